@@ -1,0 +1,4 @@
+//! Which checkout a folder belongs to.
+
+/// A checkout.
+pub struct Checkout;

@@ -1,0 +1,81 @@
+//! Running another program with a deadline, cut off from our own standard streams.
+
+use std::io::{self, Read};
+use std::process::{Child, Command, Output, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::thread;
+use std::time::{Duration, Instant};
+
+/// Runs `command` with no input and captures what it prints.
+///
+/// At `deadline` it is killed, with its children, and the error is [`io::ErrorKind::TimedOut`].
+pub fn run(command: &mut Command, deadline: Instant) -> io::Result<Output> {
+    let timed_out = || io::Error::new(io::ErrorKind::TimedOut, "no answer in time");
+    if Instant::now() >= deadline {
+        return Err(timed_out());
+    }
+    let mut child = own_group(command).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    let [stdout, stderr] = [drain(child.stdout.take()), drain(child.stderr.take())]
+        .map(|pipe| pipe.recv_timeout(deadline.saturating_duration_since(Instant::now())));
+    if let (Ok(stdout), Ok(stderr)) = (stdout, stderr) {
+        let mut pause = Duration::from_micros(20);
+        while Instant::now() < deadline {
+            if let Some(status) = child.try_wait()? {
+                return Ok(Output { status, stdout, stderr });
+            }
+            thread::sleep(pause);
+            pause = (pause * 2).min(Duration::from_millis(20));
+        }
+    }
+    kill(&mut child);
+    Err(timed_out())
+}
+
+/// Makes `command` lead a process group, so that [`kill`] reaches its children and our Ctrl-C does not reach it.
+pub fn own_group(command: &mut Command) -> &mut Command {
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(command, 0);
+    #[cfg(windows)]
+    std::os::windows::process::CommandExt::creation_flags(command, 0x200); // CREATE_NEW_PROCESS_GROUP
+    command
+}
+
+/// Kills and reaps a child that was started through [`own_group`].
+pub fn kill(child: &mut Child) {
+    // Each step fails only when the process is already gone.
+    #[cfg(unix)]
+    let _ = rustix::process::kill_process_group(rustix::process::Pid::from_child(child), rustix::process::Signal::KILL);
+    let _ = child.kill();
+    let _ = child.wait();
+}
+
+fn drain(pipe: Option<impl Read + Send + 'static>) -> Receiver<Vec<u8>> {
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || {
+        let mut bytes = Vec::new();
+        if pipe.is_some_and(|mut pipe| pipe.read_to_end(&mut bytes).is_ok()) {
+            let _ = sender.send(bytes);
+        }
+    });
+    receiver
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    fn sh(script: &str, millis: u64) -> io::Result<Output> {
+        run(Command::new("sh").args(["-c", script]), Instant::now() + Duration::from_millis(millis))
+    }
+
+    #[test]
+    fn captures_output_and_status() {
+        let output = sh("echo out; echo err >&2; exit 3", 30_000).unwrap();
+        assert_eq!((&*output.stdout, &*output.stderr, output.status.code()), (&b"out\n"[..], &b"err\n"[..], Some(3)));
+    }
+
+    #[test]
+    fn gives_up_at_the_deadline() {
+        assert_eq!(sh("sleep 600", 50).unwrap_err().kind(), io::ErrorKind::TimedOut);
+    }
+}
