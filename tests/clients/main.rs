@@ -1,4 +1,10 @@
 //! Real agent clients and MCP SDKs against a scripted model.
+//!
+//! `.ci/setup` installs the pinned clients. The tests need Linux, for its network namespaces.
+#![cfg(target_os = "linux")]
 
+mod rig;
 #[path = "../support/mod.rs"]
 mod support;
+
+mod drivers;

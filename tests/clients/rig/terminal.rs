@@ -1,0 +1,69 @@
+//! Drives a terminal program in a private tmux server.
+
+use std::ffi::OsStr;
+use std::process::Command;
+
+use super::wait_for;
+use crate::support::run;
+
+/// Dropping it closes the terminal.
+pub struct Terminal {
+    socket_folder: tempfile::TempDir,
+}
+
+impl Terminal {
+    /// Starts `program` with its own arguments, folder and variables, and no others.
+    pub fn start(program: &Command) -> Self {
+        let terminal = Terminal { socket_folder: tempfile::tempdir().unwrap() };
+        let variables = program.get_envs().filter_map(|(name, value)| Some([name, value?].join(OsStr::new("="))));
+        let mut tmux = terminal.tmux(&["new-session", "-d", "-x", "160", "-y", "100", "-c"]);
+        tmux.arg(program.get_current_dir().unwrap()).args(["env", "-i"]).args(variables);
+        run(tmux.arg(program.get_program()).args(program.get_args()), "").ok();
+        terminal
+    }
+
+    /// The screen and what has scrolled off it, without blank lines.
+    pub fn screen(&self) -> String {
+        let text = run(&mut self.tmux(&["capture-pane", "-p", "-S", "-500"]), "").ok();
+        text.lines().filter(|line| !line.trim().is_empty()).collect::<Vec<_>>().join("\n")
+    }
+
+    /// Waits until `text` is on the screen, and returns the screen.
+    #[track_caller]
+    pub fn wait_for(&self, text: &str) -> String {
+        wait_for(
+            || Some(self.screen()).filter(|screen| screen.contains(text)),
+            || format!("{text:?} on this screen:\n{}", self.screen()),
+        )
+    }
+
+    /// Presses a key, by its tmux name.
+    pub fn press(&self, key: &str) {
+        run(&mut self.tmux(&["send-keys", key]), "").ok();
+    }
+
+    /// Types one short line and submits it.
+    #[track_caller]
+    pub fn send(&self, line: &str) {
+        let before = self.screen().matches(line).count();
+        run(&mut self.tmux(&["send-keys", "-l", "--", line]), "").ok();
+        // An Enter that arrives with the text is taken as part of a paste.
+        wait_for(
+            || (self.screen().matches(line).count() > before).then_some(()),
+            || format!("the echo of {line:?} on this screen:\n{}", self.screen()),
+        );
+        self.press("Enter");
+    }
+
+    fn tmux(&self, args: &[&str]) -> Command {
+        let mut tmux = Command::new("tmux");
+        tmux.args(["-u", "-f", "/dev/null", "-S"]).arg(self.socket_folder.path().join("socket")).args(args);
+        tmux
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        run(&mut self.tmux(&["kill-server"]), "");
+    }
+}
