@@ -1,0 +1,244 @@
+//! Secrets that are known by the name they are given: in assignments, headers, flags and sentences.
+
+use super::{Secret, ahead, run, value, words};
+
+/// What a name says that its value is.
+#[derive(Clone, Copy, PartialEq)]
+enum Sort {
+    /// Chosen by a person, so it may be short or a word.
+    Password,
+    /// Generated.
+    Token,
+}
+
+/// How firmly the text ties a value to its name.
+#[derive(Clone, Copy, PartialEq)]
+enum Tie {
+    /// `NAME=value`, or a flag.
+    Assigned,
+    /// `name: value` or `name = value`, which prose and code use too.
+    Labelled,
+    /// "The name is value".
+    Said,
+    /// Side by side.
+    Beside,
+}
+
+/// Ends of names, in lower case and without `_` or `-`.
+#[rustfmt::skip]
+const NAMES: &[(Sort, &[&str])] = &[
+    (Sort::Password, &["password", "passwd", "passphrase", "passcode"]),
+    (Sort::Token, &["token", "secret", "apikey", "accesskey", "secretkey", "privatekey", "signingkey", "encryptionkey",
+        "masterkey", "accountkey", "authkey", "appkey", "licensekey", "subscriptionkey", "secretkeybase", "credential",
+        "credentials", "authorization", "bearer", "cookie"]),
+];
+
+const CHINESE_NAMES: [(Sort, &str); 7] = [
+    (Sort::Password, "密码"),
+    (Sort::Password, "密碼"),
+    (Sort::Password, "口令"),
+    (Sort::Token, "密钥"),
+    (Sort::Token, "秘钥"),
+    (Sort::Token, "金鑰"),
+    (Sort::Token, "令牌"),
+];
+
+const VERBS: [&str; 14] =
+    ["is now ", "is ", "was ", "set to ", "to ", "就是", "是", "为", "為", "改成", "改为", "设为", "设置为", "用"];
+
+/// Programs, and their flag that takes a password. In `user:password` only the password is masked.
+#[rustfmt::skip]
+const FLAGS: &[(&[&str], &[&str])] = &[
+    (&["mysql", "mysqldump", "mysqladmin", "mariadb", "mariadb-dump"], &[ATTACHED]),
+    (&["sshpass", "login", "twine", "mongo", "mongosh", "mongodump", "mongorestore"], &["-p"]),
+    (&["redis-cli"], &["-a", "--pass"]),
+    (&["sqlcmd", "zip", "unzip"], &["-P"]),
+    (&["curl"], &["-u", "--user", "--proxy-user"]),
+];
+
+/// MySQL's `-p` takes a password only with no space between.
+const ATTACHED: &str = "-p ";
+
+pub(super) fn find(text: &str) -> Vec<Secret> {
+    let mut secrets: Vec<Secret> = Vec::new();
+    let (mut previous, mut previous_end) = ("", 0);
+    let mut flags: &[&str] = &[];
+    for (at, word) in words(text) {
+        let gap = &text[previous_end..at];
+        if gap.contains(['|', ';', '`']) || gap.contains('\n') && !gap.contains('\\') {
+            flags = &[];
+        }
+        if secrets.last().is_none_or(|last| last.at.end <= at) {
+            if let Some(secret) = flags.iter().find_map(|flag| after_flag(text, at, flag)) {
+                secrets.push(secret);
+            } else if let Some(sort) = sort_of(word, if gap == " " || gap == "." { previous } else { "" }) {
+                secrets.extend(after_name(text, at, word, sort));
+            }
+        }
+        if word.starts_with("-p") && flags == ["-p"] {
+            flags = &[]; // The next one belongs to the program that this one runs.
+        }
+        flags = FLAGS.iter().find(|(programs, _)| programs.contains(&word)).map_or(flags, |(_, flags)| flags);
+        (previous, previous_end) = (word, at + word.len());
+    }
+    if !text.is_ascii() {
+        for (sort, name) in CHINESE_NAMES {
+            secrets.extend(text.match_indices(name).filter_map(|(at, _)| after_name(text, at, name, sort)));
+        }
+    }
+    secrets
+}
+
+fn sort_of(word: &str, previous: &str) -> Option<Sort> {
+    let letters = |word| str::bytes(word).rev().filter(u8::is_ascii_alphabetic).map(|b| b.to_ascii_lowercase());
+    let ends_with = |end: &&str| letters(word).chain(letters(previous)).take(end.len()).eq(end.bytes().rev());
+    let is_variable = |ends: &[&str]| ends.iter().any(|end| word.ends_with(end));
+    match NAMES.iter().find(|(_, ends)| ends.iter().any(ends_with)) {
+        _ if letters(word).next().is_none() => None,
+        Some((sort, _)) => Some(*sort),
+        None if is_variable(&["_PASS", "_PWD", "_PW", "db_pass", "_pwd"]) || ["pwd", "Pwd"].contains(&word) => {
+            Some(Sort::Password)
+        }
+        None => is_variable(&["_KEY", "_PAT", "_AUTH", "_auth"]).then_some(Sort::Token),
+    }
+}
+
+/// The password that `flag` takes, if the flag is at `at`.
+fn after_flag(text: &str, at: usize, flag: &str) -> Option<Secret> {
+    let rest = text[at..].strip_prefix(flag.trim_end())?;
+    let spaced = rest.strip_prefix([' ', '=']).filter(|_| flag != ATTACHED);
+    let mut rest = spaced.or((!flag.starts_with("--")).then_some(rest))?;
+    let mut found = Value::at(text, rest, false)?;
+    if flag == "-u" || flag.ends_with("user") {
+        rest = found.text.split_once(':')?.1;
+        found = Value { start: found.start + found.text.len() - rest.len(), text: rest, ..found };
+    }
+    let is_secret = !value::is_stand_in(found.text) && !value::is_ordinary(found.text);
+    is_secret.then(|| found.secret(text, Sort::Password))
+}
+
+/// The secret that follows `name`, which is at `at`.
+fn after_name(text: &str, at: usize, name: &str, sort: Sort) -> Option<Secret> {
+    let (before, after) = (&text[..at], &text[at + name.len()..]);
+    let (mut tie, mut rest) = tie(name, after)?;
+    if tie == Tie::Labelled && before.ends_with("${") {
+        (tie, rest) = (Tie::Assigned, rest.strip_prefix('-')?); // A shell variable's default.
+    }
+    let lower = name.to_ascii_lowercase();
+    if lower.ends_with("authorization") {
+        let credential = rest.trim_start_matches(['"', '\'']).split_at_checked(6);
+        let schemes = ["bearer", "basic ", "token ", "apikey"];
+        if let Some((_, credential)) = credential.filter(|(s, _)| schemes.iter().any(|k| s.eq_ignore_ascii_case(k))) {
+            (tie, rest) = (Tie::Assigned, credential.trim_start_matches(' '));
+        }
+    }
+    let found = Value::at(text, rest, before.ends_with(['?', '&', ';']))?;
+    let value = found.text;
+    if value::is_stand_in(value) || value::is_ordinary(value) || value::is_path(value) {
+        return None;
+    }
+    if !found.quoted && value::is_code(value) {
+        return None;
+    }
+    let is_mixed = value::is_mixed(value);
+    let is_commit = value.len() <= 12 && value.bytes().all(|b| b.is_ascii_hexdigit()) || value.len() == 40;
+    let is_setting = || {
+        let alone = before.trim_end_matches([' ', '\t', '-']);
+        let rest_of_line = text[found.start + value.len()..].trim_start_matches([' ', '\r']);
+        let is_key = alone.is_empty() || alone.ends_with(['\n', '.']) || name.contains('_');
+        is_key && (rest_of_line.is_empty() || rest_of_line.starts_with(['\n', '#']))
+    };
+    let is_pin = value.len() >= 4 && value.bytes().all(|b| b.is_ascii_digit());
+    let is_secret = match (sort, tie) {
+        _ if lower.ends_with("cookie") => value.contains('=') && value.len() >= 16,
+        _ if lower.ends_with("pass-phrase") || value.starts_with("continue") => false,
+        (Sort::Password, Tie::Assigned) => true,
+        (Sort::Password, Tie::Labelled) => found.quoted || is_mixed || is_pin || is_setting(),
+        (Sort::Password, Tie::Said) => {
+            !value.contains(' ') && (is_mixed || is_pin || found.quoted && !value.contains('_'))
+        }
+        (Sort::Password, Tie::Beside) => is_mixed && value.len() >= 6 && !is_commit && !value.contains([' ', '/']),
+        (Sort::Token, _) if value.contains(' ') => false,
+        (Sort::Token, Tie::Assigned | Tie::Labelled) => {
+            let is_firm = tie == Tie::Assigned || found.quoted || name.contains(['-', '_']) || is_setting();
+            let is_chosen = lower.ends_with("secret") || !name.contains(char::is_lowercase) && !name.ends_with("_KEY");
+            value::is_random(value)
+                || is_mixed && value.len() >= if is_firm { 6 } else { 13 }
+                || is_firm && is_chosen && value.len() >= 8 && !is_pin
+        }
+        (Sort::Token, Tie::Said) => is_mixed && value.len() >= 13,
+        (Sort::Token, Tie::Beside) => {
+            is_mixed && (lower == "bearer" && value.len() >= 8 || value::is_random(value) && !is_commit)
+        }
+    };
+    is_secret.then(|| found.secret(text, sort))
+}
+
+/// How `after` ties a value to `name`, and the text from that value on.
+fn tie<'a>(name: &str, after: &'a str) -> Option<(Tie, &'a str)> {
+    let skip = |text: &'a str| text.trim_start_matches([' ', '\t']);
+    let closed = after.trim_start_matches(['"', '\'', '`', '*', '\\', ']']);
+    let spaced = skip(closed);
+    if spaced.starts_with("==") || spaced.starts_with("::") {
+        return None;
+    }
+    if let Some(element) = after.strip_prefix('>') {
+        return run(ahead(element, 256), |c| c != '\n').contains("</").then_some((Tie::Assigned, element));
+    }
+    if let Some(rest) = ["=>", ":=", ":", "：", "="].iter().find_map(|mark| spaced.strip_prefix(mark)) {
+        return match closed.starts_with('=') && rest.len() + 1 == closed.len() {
+            true => Some((Tie::Assigned, rest)),
+            false => Some((Tie::Labelled, skip(rest.strip_prefix("** ").unwrap_or(rest)))),
+        };
+    }
+    // "The password for staging is …"
+    let whose = spaced.strip_prefix("for ").map(|rest| rest.strip_prefix("the ").unwrap_or(rest));
+    let clause = whose.and_then(|rest| ahead(rest, 64).find(" is ").map(|at| &rest[at + 1..])).unwrap_or(spaced);
+    if let Some(rest) = VERBS.iter().find_map(|verb| clause.strip_prefix(verb)).or(after.strip_prefix(" is:")) {
+        return Some((Tie::Said, skip(rest.trim_start_matches([':', '：']))));
+    }
+    let is_flag = name.starts_with("--") && after.starts_with(' ');
+    let is_apart = spaced.len() < closed.len() || !name.is_ascii();
+    is_apart.then(|| (if is_flag { Tie::Assigned } else { Tie::Beside }, skip(spaced.trim_start_matches('|'))))
+}
+
+/// The text in the place of a value.
+struct Value<'a> {
+    start: usize,
+    /// At most [`Value::JUDGED`] bytes of it.
+    text: &'a str,
+    quoted: bool,
+}
+
+impl<'a> Value<'a> {
+    const JUDGED: usize = 256;
+
+    /// The value that starts `rest`, which is an end of `text`. In a query or a connection string, `&` and `;` end it.
+    fn at(text: &'a str, rest: &'a str, in_list: bool) -> Option<Self> {
+        let start = text.len() - rest.len();
+        let rest = ahead(rest, Self::JUDGED);
+        let quotes = [("\\\"", "\\\""), ("\"", "\""), ("'", "'"), ("`", "`"), ("“", "”"), ("「", "」")];
+        let Some((open, close)) = quotes.into_iter().find(|(open, _)| rest.starts_with(open)) else {
+            let bare = run(rest, |c| Self::is_bare(c) && !(in_list && "&;".contains(c)));
+            let bare = bare.split("</").next()?.trim_end_matches(['.', ',', ';', ':', ')', '}', ']', '?', '\\']);
+            return (!bare.is_empty() && !bare.starts_with('-')).then_some(Value { start, text: bare, quoted: false });
+        };
+        let line = run(&rest[open.len()..], |c| c != '\n');
+        let end = line.match_indices(close).find(|(at, _)| !line[..*at].ends_with('\\'));
+        let inner = end.map_or_else(|| run(line, Self::is_bare), |(at, _)| &line[..at]);
+        let is_value = !inner.is_empty() && !inner.starts_with([' ', ',', '.', ')']) && inner.is_ascii();
+        is_value.then_some(Value { start: start + open.len(), text: inner, quoted: true })
+    }
+
+    fn is_bare(c: char) -> bool {
+        c.is_ascii_graphic() && !"\"'`".contains(c)
+    }
+
+    fn secret(&self, text: &str, sort: Sort) -> Secret {
+        let mut end = self.start + self.text.len();
+        if self.text.len() > Self::JUDGED / 2 {
+            end += run(&text[end..], Self::is_bare).len();
+        }
+        Secret { at: self.start..end, kind: if sort == Sort::Password { "password" } else { "key or token" } }
+    }
+}

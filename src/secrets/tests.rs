@@ -1,0 +1,116 @@
+//! Each kind of secret, beside look-alikes that must stay.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+
+/// Joined to a prefix at run time, so that no scanner takes this file for a leak.
+const TAIL: &str = "q7Zr2LmX9vB4nT6kW1yH8cD3fJ5sG0aPe2Uo";
+
+/// `sample` marks what must be masked as «secret».
+#[track_caller]
+fn check(sample: &str) {
+    let expected: String =
+        sample.split(['«', '»']).enumerate().map(|(n, s)| if n % 2 == 1 { MASK } else { s }).collect();
+    assert_eq!(redact(&sample.replace(['«', '»'], "")).text, expected);
+    assert!(redact(&expected).masked.is_empty(), "masked again: {expected}");
+}
+
+#[test]
+fn provider_tokens() {
+    let prefixes =
+        "sk-ant-api03- sk-proj- sk- ghp_ github_pat_ glpat- xoxb- sk_live_ AIza ya29. npm_ hf_ gsk_ dckr_pat_";
+    for prefix in prefixes.split(' ') {
+        check(&format!("use «{prefix}{TAIL}». 用«{prefix}{TAIL}»吧 \"a\\n«{prefix}{TAIL}»\""));
+    }
+    check(&format!("«AKIA{}» and «eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.{TAIL}».", TAIL[..16].to_uppercase()));
+    check("sk-learn-compatible-estimator-wrapper task-3fa91c2d3fa91c2d3fa91c2d npm_config_registry_timeout_in_seconds");
+    check("ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxx sk-ant-your-key-goes-right-here sk_live_... ASIAPACIFIC starts with ghp_");
+    assert_eq!(redact(&format!("GITHUB_TOKEN=ghp_{TAIL}")).masked, ["GitHub token"]);
+}
+
+#[test]
+fn private_keys_keep_their_line_count() {
+    let (header, footer) = (concat!("-----BEGIN RSA ", "PRIVATE KEY-----"), "-----END RSA PRIVATE KEY-----");
+    assert_eq!(redact(&format!("a\n{header}\n{TAIL}\nAb==\n{footer}\nb")).text, "a\n[REDACTED]\n\n\n\nb");
+    assert_eq!(redact(&format!("{header}\n{TAIL}\n{TAIL}\nand so on")).text, "[REDACTED]\n\n\nand so on");
+    check(&format!(r#"{{"pem": "«{header}\n{TAIL}\n{footer}»\n"}}"#));
+    check(&format!("It starts with {header} and ends with {footer}."));
+    check(&format!("-----BEGIN PUBLIC KEY-----\n{TAIL}\n-----END PUBLIC KEY-----"));
+}
+
+#[test]
+fn urls() {
+    check("postgres://app:«hunter2»@db:5432/x redis://:«p@ss/w0rd»@cache/0 amqp://guest:«guest»@mq");
+    check(&format!("https://«{TAIL}»@example.com/a https://example.com/?access_token=«{TAIL}»&page=2"));
+    check(&format!("https://hooks.slack.com/services/«T0/B0/{TAIL}»"));
+    check(
+        "http://localhost:3000/@vite/client ssh://git@example.com:22/a postgres://app:${DB_PASS}@db http://[::1]:80/@a",
+    );
+    check("postgres://user:password@host mysql://root:<password>@host");
+}
+
+#[test]
+fn headers_and_flags() {
+    for sample in [
+        "curl -H 'Authorization: Bearer «abc123def456»' -H \"X-Api-Key: «9f8e7d6c5b4a»\" -u admin:«swordfish» x",
+        "Authorization: Basic «YWRtaW46c3dvcmRmaXNo»",
+        "Cookie: «session=9f8e7d6c5b4a3f2e»",
+        "mysql -u root -p«swordfish» app; mysqldump -p'«a b»' app",
+        "sshpass -p «swordfish» ssh -p 22 box",
+        "docker login -u me -p «s3cret» && redis-cli -a «s3cret» ping",
+        "tool --password «swordfish» --token=«abc123def» --api-key «abc123def» --verbose",
+        "mysql -u root -p app; mkdir -p src; docker run -p 80:80 x; git push -u origin a:b; cargo test -p api",
+        "docker login --password-stdin; the --password flag; pass --token when asked; curl -u $USER:$PASS",
+        "Authorization: Bearer $TOKEN, Authorization: Bearer <token>, Bearer authentication, Authorization: required",
+    ] {
+        check(sample);
+    }
+}
+
+#[test]
+fn assignments() {
+    for sample in [
+        "export DB_PASSWORD=«swordfish» PGPASSWORD='«two words»' DB_PASS=«123456» JWT_SECRET=«keyboardcat»",
+        "aws_secret_access_key = «wJalrXUtnFEMI/K7MDENG/bPxRfiCYzEXAMPLEKEY»",
+        r#"{"password": "«swordfish»", "apiKey":"«abc123def»", "user": "sam"} {\"password\":\"«a1»\"}"#,
+        "db:\n  password: «swordfish»\n  client_secret: «abc123def» # staging",
+        "Server=db;Password=«swordfish»;Pooling=true <password>«s3cret»</password>",
+        "**Password:** `«swordfish»`, and the API key is «9f8e7d6c5b4a3f2e».",
+        "My password is «hunter2». The password for staging is «Tr0ub4dor&3», or use password «s3cret!x»",
+        "数据库密码是«abc123»，令牌：«9f8e7d6c5b4a3f2e»。密码为 «123456»",
+        "${DB_PASSWORD:-«swordfish»} STRIPE_KEY=«abc123def456»",
+    ] {
+        check(sample);
+    }
+}
+
+#[test]
+fn what_only_looks_like_a_secret_stays() {
+    for sample in [
+        "Fixed the password reset in 3fa91c2d3fa91c2d3fa91c2d3fa91c2d3fa91c2d; run 0a04d021-7c1e-4b5a-9d3f-2e8b6c4a1f70",
+        "Refresh token: 3fa91c2 fixed it. Forgot password: implemented. The password is hashed. Password: see the vault",
+        "max_tokens=4096 token: 180000 MAX_TOKEN=100000 input_token=12 tokens: 12k, the password is base64-encoded",
+        "API_KEY=$API_KEY password=${PASS} token: ${{ secrets.TOKEN }} PASSWORD=<yours> API_KEY=your_api_key_here",
+        "password = get_password() token=os.environ[\"T\"] apiKey: process.env.API_KEY password=db_password",
+        "password: String, token: Option<String>, password: &str\npassword: required\nif password == other1",
+        "PRIVATE_KEY=~/.ssh/id_ed25519 secret: config/secrets.yml PWD=/srv/app password: src/auth2.rs:40",
+        "Set DB_PASSWORD and `API_KEY` in `.env`; `PASSWORD=` is empty; password: DB_PASSWORD; PASSWORD=***",
+        "--- PASS: TestTide2\nPass-phrase: `continue A`\nPRIMARY_KEY=customer_id\ncredentials: 'include'",
+        "密码重置已完成，密码是加密的，令牌为空，修改密码：src/auth.py",
+    ] {
+        check(sample);
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn any_text_keeps_its_lines(
+        text in r#"(password|token|密码|mysql -p|curl -u |://|ghp_|eyJ|-----BEGIN PRIVATE KEY-----|[a-c1]{1,22}|[ \n=:@"'\\%.“潮]){0,30}"#
+    ) {
+        prop_assert_eq!(redact(&text).text.matches('\n').count(), text.matches('\n').count());
+    }
+}

@@ -1,0 +1,83 @@
+//! Tells a value that could be a secret from a placeholder, a reference, a path or a plain word.
+
+use super::MASK;
+
+/// Words that follow "password" or "token" in prose and code without being one.
+const ORDINARY: &str = "a an and any are argument as bool boolean broken but bytes can done empty env expired false \
+    field fixed flag for from hashed hidden if in include input instead int invalid is masked missing must needed new \
+    nil no none not now null number of off ok omit on option optional or parameter pending prompt redacted removed \
+    required reset revoked rotated same see set so str string tbd text that the to todo true unchanged undefined \
+    unknown unset updated valid value varchar via was when will with works yes";
+
+/// Starts of technical terms that mix letters and digits.
+const TERMS: &str = "sha1 sha2 sha5 sha- md5 base64 base32 argon2 pbkdf2 aes- aes1 aes2 hs256 rs256 es256 ed25519 \
+    utf-8 utf8 oauth x509";
+
+/// Whether `value` is a row of `x`s, stars or dots, or says what to put in its place.
+pub(super) fn is_placeholder(value: &str) -> bool {
+    let lower = value.to_ascii_lowercase();
+    let mut parts = lower.split(['-', '_', ' ']);
+    lower.rsplit(['-', '_']).next().is_some_and(|end| end.len() >= 3 && end.chars().all(|c| "x*.".contains(c)))
+        || !lower.chars().any(char::is_alphanumeric)
+        || lower.ends_with("...")
+        || parts.any(|part| ["your", "placeholder", "redacted"].contains(&part))
+}
+
+/// Whether `value` only stands for a secret: a placeholder, a variable or a template.
+pub(super) fn is_stand_in(value: &str) -> bool {
+    let is_name = |name: &str| name.chars().all(|c| c.is_ascii_alphabetic() || c == '_');
+    let is_capitals = |name: &str| name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
+    let is_variable = |name: &str| name.starts_with(['{', '(']) || is_name(name) || is_capitals(name);
+    is_placeholder(value)
+        || value.starts_with(MASK.trim_end_matches(']'))
+        || value.starts_with(['<', '{', '[', '('])
+        || value.strip_prefix('$').is_some_and(|name| is_variable(name) || name.starts_with("env:"))
+        || value.strip_prefix('%').is_some_and(|name| name.ends_with('%') || name == "s")
+        || value.contains('_') && is_name(value) && is_capitals(value)
+        || ["password", "pass", "token"].iter().any(|word| value.eq_ignore_ascii_case(word))
+}
+
+/// Whether `value` is a file's path, or an address.
+pub(super) fn is_path(value: &str) -> bool {
+    let file = value.trim_end_matches(|c: char| c.is_ascii_digit() || c == ':' || c == '-');
+    let has_extension = file.rsplit_once('.').is_some_and(|(_, extension)| {
+        (1..=4).contains(&extension.len()) && extension.bytes().all(|b| b.is_ascii_lowercase())
+    });
+    let is_rooted = ["/", "./", "../", "~/", "."].iter().any(|root| value.starts_with(root));
+    let is_plain = value.chars().all(|c| c.is_ascii_alphanumeric() || "/\\._-:~".contains(c));
+    value.contains("://") || is_plain && (has_extension || is_rooted && !is_random(value))
+}
+
+/// Whether unquoted `value` is code: a call, an index, a type, a member, or the name of a variable that holds a secret.
+pub(super) fn is_code(value: &str) -> bool {
+    let value = value.trim_start_matches(['&', '*']);
+    let name = super::run(value, |c| c.is_ascii_alphabetic() || "_.:".contains(c));
+    let lower = name.to_ascii_lowercase();
+    match &value[name.len()..] {
+        "" | "!" => {
+            name.contains(['.', ':']) || ["password", "token", "_key", "apikey"].iter().any(|end| lower.ends_with(end))
+        }
+        rest => name.len() > 2 && rest.starts_with(['(', '[', '<']),
+    }
+}
+
+pub(super) fn is_ordinary(value: &str) -> bool {
+    let lower = value.trim_start_matches('&').to_ascii_lowercase();
+    ORDINARY.split(' ').any(|word| word == lower) || TERMS.split(' ').any(|term| lower.starts_with(term))
+}
+
+/// Whether `value` has letters with digits or symbols among them, as words and names seldom do.
+pub(super) fn is_mixed(value: &str) -> bool {
+    let is_measure = value.split_once('-').is_some_and(|(number, _)| number.len() < 4 && number.parse::<u16>().is_ok());
+    value.contains(|c: char| c.is_ascii_alphabetic())
+        && value.contains(|c: char| c.is_ascii_digit() || "!@#$%^&*+=".contains(c))
+        && !is_measure
+}
+
+/// Whether `value` looks generated, not like words joined together.
+pub(super) fn is_random(value: &str) -> bool {
+    let longest = value.split(|c: char| !c.is_ascii_alphanumeric()).map(str::len).max().unwrap_or(0);
+    let has = |class: fn(&u8) -> bool| value.as_bytes().iter().any(class);
+    let has_all = has(u8::is_ascii_digit) && has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase);
+    longest >= 20 || longest >= 10 && has_all
+}
