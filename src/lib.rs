@@ -7,16 +7,20 @@
 pub mod activity;
 pub mod audit;
 pub mod note;
+pub mod snapshot;
 pub mod text;
 
 // Rules
 pub mod chain;
+pub mod claims;
 pub mod commands;
+pub mod drift;
 pub mod rescue;
 pub mod secrets;
 pub mod trail;
 
 // Outside world
+pub mod docker;
 pub mod git;
 pub mod process;
 pub mod transcript;

@@ -1,13 +1,24 @@
-//! The audit: extract a note's claims, gather evidence, judge.
+//! The audit: extract a note's claims, gather evidence, judge. It only ever reads.
 
+mod disk;
+mod project;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 use std::time::Instant;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use crate::audit::{Drift, Finding};
+use crate::audit::{Drift, Finding, Kind, Status};
+use crate::claims::evidence::{Answer, ChangeState, Evidence, History, Unknown};
+use crate::claims::judge::{self, Ruling, some_of};
+use crate::claims::{self, Assertion, Claim, Force, paths};
 use crate::commands::Runs;
+use crate::docker::Docker;
+use crate::git::{self, Repo};
+use crate::snapshot::fingerprint;
+use crate::{drift, text};
+use project::Project;
+
+pub use crate::snapshot::Snapshot;
 
 /// Where a note is checked, and for how long.
 #[derive(Clone, Copy)]
@@ -22,21 +33,145 @@ pub struct Scene<'a> {
     pub deadline: Instant,
 }
 
-/// The state of the checkout at a save, kept so that a load can tell what moved. The default knows nothing.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Snapshot {
-    /// The full id of HEAD.
-    pub head: Option<String>,
-    /// `None` when detached or outside git.
-    pub branch: Option<String>,
-}
-
 /// Audits normalized Markdown, and takes the snapshot for [`at_load`].
-pub fn at_save(_note: &str, _scene: Scene) -> (Vec<Finding>, Snapshot) {
-    Default::default()
+pub fn at_save(note: &str, scene: Scene) -> (Vec<Finding>, Snapshot) {
+    let claims = claims::extract(note);
+    let repo = Repo::open(scene.root, scene.deadline);
+    let project = Project::new(scene, &repo, note, &claims, None);
+    let rulings = rule_all(&claims, scene, &project, &BTreeMap::new());
+    let findings = rulings.into_iter().filter_map(|(claim, ruling)| judge::first_finding(claim, ruling)).collect();
+    (findings, snapshot(&claims, &project))
 }
 
 /// Audits a saved note again, and reports `head`, `branch` and `file` drift.
-pub fn at_load(_note: &str, _scene: Scene, saved: &[Finding], _snapshot: &Snapshot) -> (Vec<Finding>, Vec<Drift>) {
-    (saved.to_vec(), Vec::new())
+pub fn at_load(note: &str, scene: Scene, saved: &[Finding], snapshot: &Snapshot) -> (Vec<Finding>, Vec<Drift>) {
+    let claims = claims::extract(note);
+    let repo = Repo::open(scene.root, scene.deadline);
+    let was_audited = !saved.is_empty() || !snapshot.files.is_empty();
+    let project = Project::new(scene, &repo, note, &claims, was_audited.then_some(snapshot));
+    let moved = Moved::since(snapshot, &project);
+
+    let saved: HashMap<_, _> = saved.iter().map(|found| ((found.kind, found.line, &found.subject), found)).collect();
+    let again =
+        |(claim, ruling): (&Claim, Ruling)| match saved.get(&(claim.assertion.kind(), claim.line, &claim.subject)) {
+            Some(&saved) if saved.kind == Kind::Command => Some(moved.outdate(claim, saved)),
+            Some(saved) => Some(judge::second_finding(claim, ruling, saved)),
+            None if was_audited && claim.force == Force::Possible => None,
+            None if claim.assertion.is_fleeting() => {
+                judge::first_finding(&Claim { force: claim.force.max(Force::Implied), ..claim.clone() }, ruling)
+            }
+            None => judge::first_finding(claim, ruling),
+        };
+    let findings = rule_all(&claims, scene, &project, &snapshot.commits).into_iter().filter_map(again).collect();
+
+    let mut drifts = Vec::new();
+    if let Ok(repo) = &repo {
+        drifts.extend(drift::head(snapshot, repo));
+        drifts.extend(drift::branch(snapshot, repo));
+    }
+    drifts.extend(drift::files(&moved.changed, &moved.gone));
+    (findings, drifts)
+}
+
+/// The paths with uncommitted changes, untracked files among them. Empty if git cannot tell.
+pub fn uncommitted(root: &Path, deadline: Instant) -> Vec<String> {
+    let changes = git::status(root, &[], deadline).unwrap_or_default();
+    changes.into_iter().filter(|change| change.state != ChangeState::Ignored).map(|change| change.path).collect()
+}
+
+/// Rules on every claim, the slow kinds last, so that a deadline costs as few as it can.
+fn rule_all<'c>(
+    claims: &'c [Claim],
+    scene: Scene,
+    project: &Project,
+    subjects: &BTreeMap<String, String>,
+) -> Vec<(&'c Claim, Ruling)> {
+    let history: Answer<&dyn History> = project.repo.as_ref().map(|repo| repo as _).map_err(Clone::clone);
+    let evidence =
+        Evidence { files: project, history, engine: &Docker::new(scene.deadline), runs: scene.runs, subjects };
+    let is_there = scene.root.is_dir();
+    let rule = |claim: &Claim| match claim.assertion {
+        Assertion::Command(_) => judge::rule(claim, &evidence),
+        _ if !is_there => Ruling::Unknown("the project's folder is gone".into()),
+        _ if Instant::now() >= scene.deadline => Ruling::Unknown(Unknown::out_of_time().0),
+        _ => judge::rule(claim, &evidence),
+    };
+    let mut order: Vec<_> = claims.iter().enumerate().filter(|(_, claim)| claim.force != Force::Named).collect();
+    order.sort_by_key(|(_, claim)| match claim.assertion.kind() {
+        Kind::Image | Kind::Container => 3,
+        _ if claim.assertion.needs_status() => 2,
+        Kind::Symbol | Kind::Config => 1,
+        _ => 0,
+    });
+    let rulings: BTreeMap<_, _> = order.into_iter().map(|(index, claim)| (index, (claim, rule(claim)))).collect();
+    rulings.into_values().collect()
+}
+
+fn snapshot(claims: &[Claim], project: &Project) -> Snapshot {
+    let fingerprinted = |path: String| project.disk.fingerprint(&path).map(|fingerprint| (path, fingerprint));
+    let files = project.named().into_iter().filter_map(fingerprinted).collect();
+    let mut snapshot = Snapshot { files, symbols: project.symbols(), ..Snapshot::default() };
+    if let Ok(repo) = project.repo {
+        (snapshot.head, snapshot.branch) = (repo.head(), repo.branch());
+        let named = claims.iter().filter_map(|claim| match &claim.assertion {
+            Assertion::Commit { id, .. } if Instant::now() < project.disk.deadline => Some(id),
+            _ => None,
+        });
+        let commits = named.chain(&snapshot.head).filter_map(|id| repo.commit(id).ok().flatten());
+        snapshot.commits =
+            commits.map(|commit| (commit.id.clone(), fingerprint(commit.subject().as_bytes()))).collect();
+    }
+    snapshot
+}
+
+/// The files that moved since a save.
+#[derive(Default)]
+struct Moved {
+    /// Named in the note, and different now.
+    changed: BTreeSet<String>,
+    gone: BTreeSet<String>,
+    /// Not named in the note, and changed by the commits since.
+    others: Vec<String>,
+}
+
+impl Moved {
+    fn since(snapshot: &Snapshot, project: &Project) -> Moved {
+        let mut moved = Moved::default();
+        if !project.disk.root.is_dir() {
+            return moved;
+        }
+        for (path, then) in &snapshot.files {
+            match project.disk.fingerprint(path) {
+                Some(now) if now == *then => {}
+                Some(_) => drop(moved.changed.insert(path.clone())),
+                None => drop(moved.gone.insert(path.clone())),
+            }
+        }
+        // Committing a file as it was at the save changes nothing, so fingerprints have the last word.
+        let committed = || {
+            let (repo, then) = (project.repo.as_ref().ok()?, snapshot.head.as_deref()?);
+            repo.touched(&repo.head().filter(|now| now != then)?, Some(then)).ok()
+        };
+        moved.others = committed().unwrap_or_default();
+        moved.others.retain(|path| !snapshot.files.contains_key(path));
+        if !moved.others.is_empty() {
+            let named = project.named();
+            moved.changed.extend(moved.others.extract_if(.., |path| named.contains(path)));
+        }
+        moved
+    }
+
+    /// A command's finding stands until the source that it ran on changes.
+    fn outdate(&self, claim: &Claim, saved: &Finding) -> Finding {
+        use crate::commands::Task::{Build, Lint, Test};
+        let all = self.changed.iter().chain(&self.gone).chain(&self.others);
+        let source = some_of(all.filter(|path| !paths::is_prose(path)));
+        let ran_on_source =
+            matches!(&claim.assertion, Assertion::Command(run) if matches!(run.task, Test | Build | Lint));
+        if saved.status != Status::Verified || source.is_empty() || !ran_on_source {
+            return saved.clone();
+        }
+        let evidence = text::line(&format!("true when saved; changed since: {source}"), 240);
+        Finding { status: Status::Warning, evidence, ..saved.clone() }
+    }
 }

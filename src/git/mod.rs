@@ -1,11 +1,16 @@
 //! The only code that touches git repositories.
 
 mod checkout;
+mod history;
+mod repo;
+mod status;
 
 use std::path::Path;
 use std::process::Command;
 
 pub use checkout::Checkout;
+pub use repo::Repo;
+pub use status::status;
 
 /// Variables that would point git at another repository than the one in its folder.
 const REPOSITORY_VARIABLES: [&str; 9] = [

@@ -1,0 +1,219 @@
+//! What a note claims, and how each claim stands against evidence. Nothing here touches the disk or git.
+
+pub mod evidence;
+pub mod judge;
+pub mod paths;
+pub mod source;
+
+use crate::audit::Kind;
+use crate::commands;
+
+/// One checkable statement of a note.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Claim {
+    /// Counted from 1.
+    pub line: usize,
+    /// What a report calls it.
+    pub subject: String,
+    pub force: Force,
+    pub assertion: Assertion,
+}
+
+/// How firmly the wording commits the note, which limits what contrary evidence can do. Firmest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Force {
+    /// Said outright of this project: it can be refuted.
+    Stated,
+    /// Implied, or open to another reading: a warning at most.
+    Implied,
+    /// May be about another place or time: unchecked unless it holds.
+    Loose,
+    /// May be no claim at all: left out unless it holds.
+    Possible,
+    /// No claim, as in a plan. The file is only watched for drift.
+    Named,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Assertion {
+    File {
+        path: String,
+        state: FileState,
+    },
+    Symbol {
+        name: String,
+        file: Option<String>,
+        present: bool,
+    },
+    Config {
+        key: String,
+        file: Option<String>,
+        present: bool,
+    },
+    /// `wording` is the text around the id, which may quote the commit's subject.
+    Commit {
+        id: String,
+        place: Place,
+        wording: String,
+    },
+    Branch {
+        name: String,
+        state: BranchState,
+    },
+    Pushed {
+        what: Revision,
+        to: Option<String>,
+        pushed: bool,
+    },
+    /// `what` has `count` commits that `of`, or else its upstream, lacks.
+    Ahead {
+        what: Revision,
+        of: Option<String>,
+        count: usize,
+    },
+    Merged {
+        what: Revision,
+        into: Option<String>,
+        merged: bool,
+    },
+    Clean(Tree),
+    Command(commands::Claim),
+    Image {
+        name: String,
+        present: bool,
+    },
+    Container {
+        name: String,
+        state: ContainerState,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum FileState {
+    Exists,
+    /// The session made or changed it.
+    Written,
+    Absent,
+    HasLine(usize),
+    /// It is about this many lines long.
+    Length(usize),
+    Committed,
+    Uncommitted,
+    Untracked,
+    Staged,
+    ChangedIn(String),
+}
+
+/// Where a commit is said to be.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Place {
+    Anywhere,
+    Head,
+    On(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum BranchState {
+    Current,
+    Exists,
+    Absent,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Revision {
+    Head,
+    Branch(String),
+    Commit(String),
+}
+
+/// What is said of the working tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Tree {
+    Clean,
+    /// The work is committed, which leaves room for stray untracked files.
+    Committed,
+    Dirty,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ContainerState {
+    Exists,
+    Running,
+    Stopped,
+    Absent,
+}
+
+impl Assertion {
+    pub fn kind(&self) -> Kind {
+        match self {
+            Assertion::File { .. } => Kind::File,
+            Assertion::Symbol { .. } => Kind::Symbol,
+            Assertion::Config { .. } => Kind::Config,
+            Assertion::Commit { .. } => Kind::Commit,
+            Assertion::Branch { .. } => Kind::Branch,
+            Assertion::Pushed { .. } | Assertion::Ahead { .. } => Kind::Pushed,
+            Assertion::Merged { .. } => Kind::Merged,
+            Assertion::Clean(_) => Kind::Clean,
+            Assertion::Command(_) => Kind::Command,
+            Assertion::Image { .. } => Kind::Image,
+            Assertion::Container { .. } => Kind::Container,
+        }
+    }
+
+    /// The file that it names, as written.
+    pub fn path(&self) -> Option<&str> {
+        match self {
+            Assertion::File { path, .. } => Some(path),
+            Assertion::Symbol { file, .. } | Assertion::Config { file, .. } => file.as_deref(),
+            _ => None,
+        }
+    }
+
+    /// Whether `git status` is its evidence.
+    pub fn needs_status(&self) -> bool {
+        use FileState::{Committed, Staged, Uncommitted, Untracked};
+        matches!(
+            self,
+            Assertion::Clean(_) | Assertion::File { state: Committed | Uncommitted | Untracked | Staged, .. }
+        )
+    }
+
+    /// Whether ordinary work soon makes it untrue, so that an old note cannot be blamed for it.
+    pub fn is_fleeting(&self) -> bool {
+        self.needs_status()
+            || matches!(self.kind(), Kind::Branch | Kind::Pushed | Kind::Merged | Kind::Container | Kind::Image)
+    }
+}
+
+/// The claims of normalized Markdown, in the order of its lines.
+pub fn extract(note: &str) -> Vec<Claim> {
+    let mut claims = Vec::new();
+    for (index, line) in note.lines().enumerate() {
+        let lower = line.to_lowercase();
+        let mut add = |subject: &str, assertion| {
+            claims.push(Claim { line: index + 1, subject: subject.into(), force: Force::Stated, assertion });
+        };
+        if ["next", "will", "todo", "verify by", "not "].iter().any(|word| lower.contains(word)) {
+            continue;
+        }
+        for word in line.split([' ', '`', ',', '(', ')']).map(|word| word.trim_end_matches(['.', ':', ';'])) {
+            if lower.contains("branch") && line.contains(&format!("`{word}`")) && !word.contains('.') {
+                add(word, Assertion::Branch { name: word.into(), state: BranchState::Exists });
+            } else if word.contains('/') && word.contains('.') {
+                let state = if lower.contains("deleted") { FileState::Absent } else { FileState::Written };
+                add(word, Assertion::File { path: word.into(), state });
+            } else if word.len() >= 7 && word.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+                add(word, Assertion::Commit { id: word.into(), place: Place::Anywhere, wording: line.into() });
+            }
+        }
+        if lower.contains("pushed") {
+            add("pushed", Assertion::Pushed { what: Revision::Head, to: None, pushed: true });
+        }
+        if lower.contains("tests pass") {
+            let (task, scope) = (commands::Task::Test, Vec::new());
+            let claim = commands::Claim { task, succeeded: true, command: None, scope, passed: None, failed: None };
+            add("tests pass", Assertion::Command(claim));
+        }
+    }
+    claims
+}

@@ -1,0 +1,87 @@
+//! Matching a path as a note wrote it against the paths of a project.
+
+use globset::GlobBuilder;
+
+/// The last component.
+pub fn basename(path: &str) -> &str {
+    path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
+}
+
+/// What follows the last dot of the last component.
+pub fn extension(path: &str) -> Option<&str> {
+    basename(path).rsplit_once('.').map(|(_, extension)| extension)
+}
+
+pub fn is_glob(name: &str) -> bool {
+    name.contains('*')
+}
+
+/// Whether `path` is `folder` or lies below it.
+pub fn is_within(path: &str, folder: &str) -> bool {
+    path.strip_prefix(folder.trim_end_matches('/')).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+/// Whether the file holds prose, which cannot confirm a symbol.
+pub fn is_prose(path: &str) -> bool {
+    matches!(extension(path), Some("md" | "mdx" | "markdown" | "rst" | "adoc" | "log" | "jsonl"))
+        || (extension(path) == Some("txt") && !path.contains("requirements") && !path.ends_with("CMakeLists.txt"))
+}
+
+/// `name` from `folder`, without `.` and `..`. `None` if it leaves the root.
+pub fn join(folder: &str, name: &str) -> Option<String> {
+    let mut parts = Vec::new();
+    for part in folder.split('/').chain(name.split('/')) {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop()?),
+            part => parts.push(part),
+        }
+    }
+    Some(parts.join("/"))
+}
+
+/// The files and folders of `listing` that end with the whole components of `name`, which may be a glob.
+pub fn matching<'a>(name: &str, listing: impl IntoIterator<Item = &'a String>) -> Vec<String> {
+    let name = name.trim_start_matches("./").trim_end_matches('/');
+    let mut found: Vec<String> = if is_glob(name) {
+        let Ok(glob) =
+            GlobBuilder::new(&format!("**/{name}{{,/**}}")).literal_separator(true).empty_alternates(true).build()
+        else {
+            return Vec::new();
+        };
+        // Compiling a glob is slow, so its literal parts sift the listing first.
+        let literal: Vec<_> = name.split(['*', '/']).filter(|part| !part.contains(['?', '[', ']', '{', '}'])).collect();
+        let matcher = std::cell::LazyCell::new(|| glob.compile_matcher());
+        let sifted = listing.into_iter().filter(|path| literal.iter().all(|part| path.contains(part)));
+        sifted.filter(|path| matcher.is_match(path)).cloned().collect()
+    } else {
+        let finder = memchr::memmem::Finder::new(name);
+        let ending = |path: &'a String| {
+            let whole = |&at: &usize| (at == 0 || path[..at].ends_with('/')) && is_within(&path[at..], name);
+            finder.find_iter(path.as_bytes()).find(whole).map(|at| path[..at + name.len()].to_owned())
+        };
+        listing.into_iter().filter(|_| !name.is_empty()).filter_map(ending).collect()
+    };
+    found.sort();
+    found.dedup();
+    found
+}
+
+/// The path that `name` most likely meant: the same file elsewhere, or a slip of a few letters.
+pub fn nearest<'a>(name: &str, listing: &'a [String]) -> Option<&'a str> {
+    let base = basename(name);
+    let stem = |base: &'_ str| base.rsplit_once('.').map_or(base.len(), |(stem, _)| stem.len());
+    let is_near = |path: &&String| {
+        let other = basename(path);
+        is_slip(base, other) || (stem(base) > 3 && base[..stem(base)] == other[..stem(other)])
+    };
+    listing.iter().filter(is_near).min_by_key(|path| strsim::levenshtein(name, path)).map(String::as_str)
+}
+
+/// Whether two names are equal but for a letter or two.
+pub fn is_slip(one: &str, other: &str) -> bool {
+    let allowed = (one.len() / 6).min(2);
+    one.len().abs_diff(other.len()) <= allowed
+        && one.as_bytes().first().map(u8::to_ascii_lowercase) == other.as_bytes().first().map(u8::to_ascii_lowercase)
+        && strsim::osa_distance(one, other) <= allowed
+}

@@ -1,0 +1,33 @@
+//! The state of a checkout at a save, kept so that a load can tell what moved.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// The state of the checkout at a save. The default knows nothing.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Snapshot {
+    /// The full id of HEAD.
+    pub head: Option<String>,
+    /// `None` when detached or outside git.
+    pub branch: Option<String>,
+    /// A fingerprint of each file that the note names, by its path from the root.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub files: BTreeMap<String, String>,
+    /// A fingerprint of the subject of HEAD and of each commit that the note names, to know it after a rewrite.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub commits: BTreeMap<String, String>,
+    /// The file in which a search of the project found each symbol.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub symbols: BTreeMap<String, String>,
+}
+
+/// A short, stable digest (FNV-1a) that is the same for either kind of line end. It detects change, not tampering.
+pub fn fingerprint(bytes: &[u8]) -> String {
+    let bytes = bytes.iter().filter(|&&byte| byte != b'\r');
+    let hash =
+        bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
+    format!("{hash:016x}")
+}
