@@ -6,7 +6,12 @@
 // Model
 pub mod activity;
 pub mod audit;
+pub mod config;
+pub mod handover;
 pub mod note;
+pub mod outcome;
+pub mod session;
+pub mod slot;
 pub mod snapshot;
 pub mod text;
 
@@ -15,17 +20,29 @@ pub mod chain;
 pub mod claims;
 pub mod commands;
 pub mod drift;
+pub mod nudge;
+pub mod passphrase;
+pub mod render;
 pub mod rescue;
 pub mod secrets;
+pub mod select;
 pub mod trail;
+pub mod verdict;
 
 // Outside world
 pub mod docker;
 pub mod git;
+pub mod log;
 pub mod process;
+pub mod store;
 pub mod transcript;
+pub mod window;
 
 // Use cases
+pub mod app;
 pub mod check;
 
 // Front ends
+pub mod cli;
+pub mod hook;
+pub mod mcp;

@@ -89,6 +89,12 @@ struct Start {
     content: usize,
 }
 
+/// Refuses a note that is too large.
+pub fn check_size(bytes: usize) -> anyhow::Result<()> {
+    anyhow::ensure!(bytes <= MAX_BYTES, "the note is too large: the limit is 256 KiB. About 40 lines are enough");
+    Ok(())
+}
+
 /// `text` as it is stored: no byte-order mark, LF line ends, no white space at the end. Line numbers do not change.
 pub fn normalize(text: &str) -> String {
     text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n").trim_end().to_owned()

@@ -1,0 +1,46 @@
+//! Moving handovers into the archive, out of it, and out of existence.
+
+use anyhow::{Context, Result};
+
+use super::App;
+use crate::handover::{Card, Handover, Id, Status};
+use crate::store::Transaction;
+
+impl App {
+    /// Moves a handover to the archive.
+    pub fn drop(&self, name: &str) -> Result<Card> {
+        let id = self.find(name)?.card.id;
+        change(&self.begin()?, &id, |handover| handover.card.status = Status::Dropped)
+    }
+
+    /// Deletes a handover and its copies for good. By its id, a damaged one can be erased too.
+    pub fn erase(&self, name: &str) -> Result<(Id, Option<Card>)> {
+        let damaged = name.parse().ok().filter(|id| self.store.is_damaged(id));
+        let (id, card) = match damaged {
+            Some(id) => (id, None),
+            None => self.find(name).map(|Handover { card, .. }| (card.id.clone(), Some(card)))?,
+        };
+        self.begin()?.erase(&id)?;
+        Ok((id, card))
+    }
+
+    /// Makes a handover wait again: fresh, nobody's, and in its old slot if that is free.
+    pub fn restore(&self, name: &str) -> Result<Card> {
+        let Card { id, slot, .. } = self.find(name)?.card;
+        let transaction = self.begin()?;
+        let mut others = self.store.waiting()?.cards;
+        others.retain(|card| card.id != id);
+        let slot = self.store.free_slot(&others, Some(&slot))?;
+        change(&transaction, &id, |Handover { card, .. }| {
+            card.status = Status::Waiting;
+            card.slot = slot;
+            card.restored_at = Some(self.now);
+            card.owner = None;
+            card.by_name_only = false;
+        })
+    }
+}
+
+fn change(transaction: &Transaction, id: &Id, change: impl FnOnce(&mut Handover)) -> Result<Card> {
+    Ok(transaction.update(id, change)?.with_context(|| format!("handover {id} has been erased"))?.card)
+}

@@ -1,0 +1,50 @@
+//! Auditing without saving or loading, and recording a review.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+
+use super::save::CleanNote;
+use super::{App, Caller, optional};
+use crate::audit::{Audit, Remark, Review};
+use crate::check;
+use crate::outcome::Loaded;
+use crate::{secrets, text, transcript, verdict};
+
+const MAX_REMARKS: usize = 100;
+
+impl App {
+    /// Checks the claims in any text. `transcript` stands in for that of the caller's session, and must be readable.
+    pub fn audit_text(&self, caller: &Caller, text: &str, transcript: Option<&Path>) -> Result<Audit> {
+        let CleanNote { body, .. } = CleanNote::new(text, Some("-"))?;
+        let checkout = caller.project.checkout()?;
+        let activity = match transcript {
+            Some(path) => Some(transcript::read(path)?),
+            None => caller.session.transcript.as_deref().and_then(|path| optional(transcript::read(path))),
+        };
+        let runs = self.runs(activity.as_ref(), &checkout, self.loaded_by(caller, &checkout).as_ref());
+        let (claims, _) = check::at_save(&body, self.scene(&checkout.root, &checkout.folder, runs.as_ref()));
+        Ok(verdict::conclude(&body, claims, None, &[]))
+    }
+
+    /// A stored handover, audited afresh and left as it is.
+    pub fn audit_handover(&self, caller: &Caller, name: &str) -> Result<Loaded> {
+        Ok(self.open(self.find(name)?, caller.project.checkout_if_any()?.as_ref(), true))
+    }
+
+    /// Adds a review to a handover, and audits it afresh.
+    pub fn review(&self, caller: &Caller, name: &str, remarks: &[Remark]) -> Result<Loaded> {
+        ensure!(remarks.len() <= MAX_REMARKS, "a review takes at most {MAX_REMARKS} findings");
+        ensure!(remarks.iter().all(|remark| !remark.claim.trim().is_empty()), "each finding needs its `claim`");
+        let clean = |words: &str| text::line(&secrets::redact(words).text, 400);
+        let remark = |it: &Remark| Remark { claim: clean(&it.claim), status: it.status, evidence: clean(&it.evidence) };
+        let review =
+            Review { at: self.now, independent: caller.is_subagent, remarks: remarks.iter().map(remark).collect() };
+        let id = self.find(name)?.card.id;
+        self.begin()?.update(&id, |it| {
+            it.reviews.push(review);
+            it.card.verdict = verdict::conclude(&it.body, it.claims.clone(), it.gate, &it.reviews).verdict;
+        })?;
+        self.audit_handover(caller, &id.to_string())
+    }
+}

@@ -1,0 +1,109 @@
+//! Finding handovers: by name, as a list, and as candidates for a session.
+
+use anyhow::{Context, Result, bail};
+
+use super::{App, Caller};
+use crate::git::Checkout;
+use crate::handover::{Card, Handover, Id, SavedFrom, Status};
+use crate::passphrase::Phrase;
+use crate::select::{self, Candidate, Holder, Nearness, Reach, Reason, Start};
+use crate::slot::Slot;
+use crate::store::Listing;
+use crate::{render, text, window};
+
+impl App {
+    /// The handover with this slot, id or exact title.
+    pub fn find(&self, name: &str) -> Result<Handover> {
+        self.store.settle();
+        let name = name.trim();
+        if let Ok(id) = name.parse()
+            && let Some(handover) = self.store.read(&id)?
+        {
+            return Ok(handover);
+        }
+        let waiting = self.store.waiting()?;
+        let in_phrase = Phrase::parse(name).filter(|phrase| phrase.directions().is_empty()).map(|phrase| phrase.name);
+        if let Ok(slot) = in_phrase.unwrap_or(name).parse()
+            && let Some(handover) = self.holder(&slot, &waiting.cards)?
+        {
+            return Ok(handover);
+        }
+        let titled = |cards: &[Card]| cards.iter().filter(|card| card.title == name).cloned().collect::<Vec<_>>();
+        let mut matches = titled(&waiting.cards);
+        if matches.is_empty() {
+            matches = titled(&self.store.archive()?.cards);
+            if matches.iter().any(|card| card.status != Status::Replaced) {
+                matches.retain(|card| card.status != Status::Replaced);
+            }
+        }
+        let name = text::line(name, 80);
+        match matches.as_slice() {
+            [card] => self.read(&card.id),
+            [] => bail!(
+                "no handover is named \"{name}\". Give a slot, an id or an exact title.\n{}",
+                render::list::table(&waiting.cards, &waiting.problems, self.now, 10)
+            ),
+            _ => bail!(
+                "several are titled \"{name}\". Give an id.\n{}",
+                render::list::table(&matches, &[], self.now, 10)
+            ),
+        }
+    }
+
+    /// What a slot names: its waiting holder, else its latest one.
+    pub(super) fn holder(&self, slot: &Slot, waiting: &[Card]) -> Result<Option<Handover>> {
+        let id = waiting.iter().find(|card| card.slot == *slot).map(|card| card.id.clone());
+        id.or_else(|| self.store.last_holder(slot)).map_or(Ok(None), |id| self.store.read(&id))
+    }
+
+    pub(super) fn read(&self, id: &Id) -> Result<Handover> {
+        self.store.read(id)?.with_context(|| format!("handover {id} has been erased"))
+    }
+
+    /// Waiting handovers, this project's first; then, with `all`, the archive. `query` must be in the title or body.
+    pub fn list(&self, caller: &Caller, query: Option<&str>, all: bool) -> Result<Listing> {
+        self.store.settle();
+        let mut listing = self.store.waiting()?;
+        if all {
+            let archive = self.store.archive()?;
+            listing.cards.extend(archive.cards);
+            listing.problems.extend(archive.problems);
+        }
+        if let Some(query) = query.map(str::to_lowercase) {
+            let has = |text: &str| text.to_lowercase().contains(&query);
+            let body = |card: &Card| self.store.read(&card.id).ok().flatten().map(|handover| handover.body);
+            listing.cards.retain(|card| has(&card.title) || body(card).is_some_and(|body| has(&body)));
+        }
+        if let Some(checkout) = caller.project.checkout_if_any()? {
+            let machine = self.store.machine();
+            listing.cards.sort_by_cached_key(|card| (!card.is_waiting(), checkout.nearness(&card.place, &machine)));
+        }
+        Ok(listing)
+    }
+
+    /// Each of `waiting` with the rule that loads it for `caller` or holds it back.
+    pub fn weigh(&self, waiting: Vec<Card>, caller: &Caller, checkout: &Checkout, reach: Reach) -> Vec<(Card, Reason)> {
+        let machine = self.store.machine();
+        let candidate = |card: Card| {
+            let nearness = checkout.nearness(&card.place, &machine);
+            let holder = match card.owner.as_ref().filter(|owner| owner.machine == machine) {
+                Some(owner) if Some(&owner.window) == caller.window.as_ref() => Holder::ThisWindow,
+                Some(owner) if nearness != Nearness::Elsewhere && window::is_open(&owner.window) => Holder::OpenWindow,
+                _ => Holder::Nobody,
+            };
+            Candidate { card, holder, nearness }
+        };
+        let candidates: Vec<_> = waiting.into_iter().map(candidate).collect();
+        let branch = checkout.branch();
+        let start = Start {
+            reach,
+            branch: branch.as_deref(),
+            folder: checkout.subfolder(),
+            headless: caller.kind == SavedFrom::Headless,
+            max_age_days: self.settings.max_age_days,
+            now: self.now,
+        };
+        let reasons = select::decide(&candidates, &start);
+        candidates.into_iter().map(|candidate| candidate.card).zip(reasons).collect()
+    }
+}

@@ -1,0 +1,149 @@
+//! Loading: pick or find a handover, audit it afresh, and archive it once it has been delivered.
+
+use anyhow::{Context, Result};
+use chrono::TimeDelta;
+
+use super::{App, Caller, optional};
+use crate::audit::{Drift, DriftKind};
+use crate::check;
+use crate::git::Checkout;
+use crate::handover::{Card, Handover, Id, Owner};
+use crate::outcome::Loaded;
+use crate::passphrase::LAST;
+use crate::select::{Nearness, Reach, Reason};
+use crate::store::Transaction;
+use crate::{render, text, verdict, window};
+
+/// The age from which a load reports drift.
+const OLD: TimeDelta = TimeDelta::hours(24);
+
+/// What a session gets without naming a handover.
+#[derive(Debug, Default)]
+pub struct Pick {
+    pub loaded: Option<Loaded>,
+    /// What else is waiting for this repository.
+    pub offered: Vec<(Card, Reason)>,
+}
+
+/// The duty to archive a handover, once its text has been written to the reader and not before.
+#[derive(Debug)]
+#[must_use]
+pub struct Receipt {
+    pub id: Id,
+    session: Option<String>,
+}
+
+impl Receipt {
+    pub fn new(loaded: &Loaded, caller: &Caller) -> Receipt {
+        Receipt { id: loaded.handover.card.id.clone(), session: caller.session_id.clone() }
+    }
+}
+
+impl App {
+    /// The handover with this name, or without one the handover that the rules pick. With `peek`, nothing is written.
+    pub fn load(&self, caller: &Caller, name: Option<&str>, peek: bool) -> Result<Option<Loaded>> {
+        let handover = match name {
+            Some(name) if name.trim().eq_ignore_ascii_case(LAST) => self.rescue(caller, None, peek)?.handover,
+            Some(name) => self.find(name)?,
+            None => {
+                self.store.settle();
+                // A caller that asks in the wrong folder is told so, even when nothing is waiting.
+                caller.project.checkout()?;
+                return Ok(self.pick(caller, Reach::Any, peek)?.loaded);
+            }
+        };
+        Ok(Some(self.open(handover, caller.project.checkout_if_any()?.as_ref(), peek)))
+    }
+
+    /// Applies the selection rules, and unless peeking makes the winner the caller's.
+    pub(super) fn pick(&self, caller: &Caller, reach: Reach, peek: bool) -> Result<Pick> {
+        let waiting = self.store.waiting()?;
+        waiting.problems.iter().for_each(|problem| tracing::warn!("{problem}"));
+        if waiting.cards.is_empty() {
+            return Ok(Pick::default());
+        }
+        let checkout = caller.project.checkout()?;
+        let mut weighed = self.weigh(waiting.cards, caller, &checkout, reach);
+        if !peek && weighed.iter().any(|(_, reason)| reason.loads() && *reason != Reason::Own) {
+            // Another window may be starting too, so decide again under the lock.
+            let transaction = self.begin()?;
+            weighed = self.weigh(self.store.waiting()?.cards, caller, &checkout, reach);
+            self.claim(&transaction, caller, &weighed)?;
+        }
+        let winner = weighed.iter().find(|(_, reason)| reason.loads());
+        let handover = winner.map(|(card, _)| self.read(&card.id)).transpose()?;
+        weighed.retain(|(_, reason)| reason.is_offered());
+        Ok(Pick { loaded: handover.map(|handover| self.open(handover, Some(&checkout), peek)), offered: weighed })
+    }
+
+    /// Makes the winner the caller's. With no window this process holds it, so that a kill frees it again.
+    fn claim(&self, transaction: &Transaction, caller: &Caller, weighed: &[(Card, Reason)]) -> Result<()> {
+        let window = caller.window.clone().or_else(|| window::find(std::process::id()));
+        let machine = self.store.name_machine(transaction)?;
+        for (card, _) in weighed.iter().filter(|(_, reason)| *reason == Reason::Beaten) {
+            optional(transaction.update(&card.id, |handover| handover.card.by_name_only = true));
+        }
+        if let Some((card, _)) = weighed.iter().find(|(_, reason)| reason.loads()) {
+            transaction
+                .update(&card.id, |handover| handover.card.owner = window.map(|window| Owner { machine, window }))?;
+        }
+        Ok(())
+    }
+
+    /// Audits a handover afresh for a reader in `here`, and unless peeking writes its readable copy.
+    pub(super) fn open(&self, handover: Handover, here: Option<&Checkout>, peek: bool) -> Loaded {
+        let Handover { card, body, .. } = &handover;
+        let machine = self.store.machine();
+        let nearness = here.map(|here| here.nearness(&card.place, &machine));
+        let is_gone = !card.place.root.is_dir();
+        let root = match here.zip(nearness) {
+            Some((here, Nearness::Checkout)) => &here.root,
+            Some((here, Nearness::Repository)) if is_gone => &here.root,
+            _ => &card.place.root,
+        };
+        let folder = root.join(&card.place.folder);
+        let scene = self.scene(root, &folder, handover.runs.as_ref());
+        let (claims, mut drift) = check::at_load(body, scene, &handover.claims, &handover.snapshot);
+
+        let saved_in = text::line(&card.place.root.to_string_lossy(), 200);
+        let moved = match here {
+            Some(here) if here.root == card.place.root => None,
+            Some(here) if here.root == *root => Some(format!("saved in {saved_in}; checked against this checkout")),
+            _ if is_gone => Some(format!("saved in {saved_in}, which is not on this machine now")),
+            Some(_) => Some(format!("the work is in {saved_in}, not in this session's folder")),
+            None => None,
+        };
+        drift.extend(moved.map(|detail| Drift { kind: DriftKind::Project, detail }));
+        if self.now - card.saved_at > OLD {
+            drift.push(Drift {
+                kind: DriftKind::Age,
+                detail: format!("saved {}", render::ago(card.saved_at, self.now)),
+            });
+        }
+
+        let mut audit = verdict::conclude(body, claims, handover.gate, &handover.reviews);
+        audit.verdict = card.overdue(audit.verdict, self.now);
+        let mut loaded = Loaded { handover, audit, drift, copy: None };
+        if !peek {
+            let markdown = render::load::copy(&loaded, self.now);
+            loaded.copy = optional(self.store.write_copy(&loaded.handover.card, &markdown));
+        }
+        loaded
+    }
+
+    /// Archives a delivered handover, and makes it the parent of its reader's next save.
+    pub fn confirm(&self, transaction: Result<Transaction>, receipt: Receipt) -> Result<()> {
+        let archive = |Handover { card, .. }: &mut Handover| card.status = card.status.after_load();
+        let archived = transaction.and_then(|transaction| transaction.update(&receipt.id, archive));
+        if let Some(session) = &receipt.session {
+            optional(self.store.update_session(session, |session| {
+                // One that the session got at its start is still archived when the prompt has been answered.
+                session.held.take_if(|held| held.id == receipt.id);
+                session.loaded = Some(receipt.id.clone());
+            }));
+        }
+        archived.with_context(|| format!("handover {} was delivered, but is still waiting", receipt.id))?;
+        optional(self.store.prune());
+        Ok(())
+    }
+}

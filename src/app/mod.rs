@@ -1,0 +1,75 @@
+//! Use cases: gather facts, decide, commit, and return a typed outcome. Shared by every front end.
+
+pub mod archive;
+pub mod audit;
+pub mod caller;
+pub mod find;
+pub mod load;
+pub mod nudge;
+pub mod rescue;
+pub mod save;
+pub mod session;
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use chrono::{DateTime, Utc};
+
+pub use caller::Caller;
+
+use crate::check::Scene;
+use crate::commands::Runs;
+use crate::config::Settings;
+use crate::store::{Store, Transaction};
+
+/// How long a front end may keep its user waiting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pace {
+    /// A session is blocked meanwhile.
+    Hook,
+    /// Someone asked, and waits for the answer.
+    Request,
+}
+
+/// The store, the settings and the time, for one request.
+#[derive(Clone, Debug)]
+pub struct App {
+    pub store: Store,
+    pub settings: Settings,
+    pub now: DateTime<Utc>,
+    pub pace: Pace,
+}
+
+impl App {
+    pub fn new(store: Store, pace: Pace) -> App {
+        let file = store.config();
+        let mut settings = Settings::resolve(&variable, file.as_deref().unwrap_or_default());
+        settings.problems.extend(file.err().map(|error| format!("{error:#}")));
+        App { store, settings, now: Utc::now(), pace }
+    }
+
+    /// Takes the store's lock.
+    pub fn begin(&self) -> Result<Transaction> {
+        self.store.begin(Duration::from_secs(if self.pace == Pace::Hook { 1 } else { 10 }))
+    }
+
+    fn scene<'a>(&self, root: &'a Path, folder: &'a Path, runs: Option<&'a Runs>) -> Scene<'a> {
+        Scene { root, folder, runs, deadline: self.deadline() }
+    }
+
+    /// When an audit that starts now must stop.
+    fn deadline(&self) -> Instant {
+        Instant::now() + Duration::from_secs(if self.pace == Pace::Hook { 2 } else { 10 })
+    }
+}
+
+/// An environment variable that is set and not empty.
+pub fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// The value of a step that the request can do without. Its failure is logged.
+pub fn optional<T>(result: Result<T>) -> Option<T> {
+    result.inspect_err(|error| tracing::warn!("{error:#}")).ok()
+}

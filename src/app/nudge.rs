@@ -1,0 +1,32 @@
+//! Asking a large session to save a handover.
+
+use anyhow::Result;
+
+use super::session::Visit;
+use super::{App, variable};
+use crate::session::Session;
+use crate::{nudge, transcript};
+
+impl App {
+    /// The context's size, if now is the time to ask for a save. `model_window` is the model's context window.
+    pub fn nudge(
+        &self,
+        visit: &Visit,
+        session: &Session,
+        model_window: Option<u64>,
+        is_turn_end: bool,
+    ) -> Result<Option<u64>> {
+        if !self.settings.auto_nudge || session.saved_this_turn || nudge::next(session.nudged, is_turn_end).is_none() {
+            return Ok(None);
+        }
+        let compaction_window = variable("CLAUDE_CODE_AUTO_COMPACT_WINDOW").and_then(|size| size.parse().ok());
+        let threshold = nudge::threshold(self.settings.nudge_at, model_window, compaction_window);
+        let size = visit.transcript.as_deref().and_then(transcript::context_tokens);
+        let Some(size) = size.filter(|size| *size >= threshold) else { return Ok(None) };
+        // Parallel tool calls each run the hook; one of them asks.
+        self.store.update_session(&visit.session, |session| {
+            session.nudged = nudge::next(session.nudged, is_turn_end)?;
+            Some(size)
+        })
+    }
+}

@@ -1,0 +1,85 @@
+//! Building a handover from the transcript of a session that saved none.
+
+use std::cmp::Reverse;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+use super::save::{CleanNote, Draft};
+use super::{App, Caller, optional};
+use crate::activity::Activity;
+use crate::git::Checkout;
+use crate::handover::{Card, Mode, Source};
+use crate::outcome::Saved;
+use crate::session::Session;
+use crate::{check, rescue, transcript, window};
+
+/// How many empty sessions of a window are looked past.
+const LOOK_BACK: usize = 20;
+
+impl App {
+    /// Rescues the session in `transcript`, or else the last one before the caller's. With `peek`, nothing is stored.
+    pub fn rescue(&self, caller: &Caller, transcript: Option<&Path>, peek: bool) -> Result<Saved> {
+        let checkout = caller.project.checkout()?;
+        let (session, activity) = match transcript {
+            Some(path) => {
+                let activity = transcript::read(path)?;
+                ensure!(!activity.is_empty(), "there is nothing to rescue in {}", path.display());
+                let path = Some(std::path::absolute(path)?);
+                let known = self.store.sessions()?.into_iter().find(|session| session.transcript == path);
+                (known.unwrap_or(Session { transcript: path, ..Session::default() }), activity)
+            }
+            None => self.last_session(caller, &checkout)?,
+        };
+        let (title, body) = rescue::compose(&activity, &check::uncommitted(&checkout.root, self.deadline()));
+        let parent = session.saved.or(session.loaded).and_then(|id| optional(self.store.read(&id))?);
+        let draft = Draft {
+            note: CleanNote::new(&body, Some(&title))?,
+            mode: Mode::Clear,
+            source: Source::Rescued,
+            transcript: session.transcript.as_deref(),
+            activity: Some(activity),
+            parent,
+            retire: &[],
+        };
+        let mut saved = self.compose(caller, &checkout, draft);
+        let is_earlier_rescue = |card: &&Card| card.source == Source::Rescued && card.transcript == session.transcript;
+        if peek {
+            saved.handover.card.slot = self.store.free_slot(&self.store.waiting()?.cards, None)?;
+            return Ok(saved);
+        }
+        self.commit(saved, caller, |waiting| waiting.iter().find(is_earlier_rescue).cloned())
+    }
+
+    /// The window's previous session, else the checkout's latest that has stopped; never the caller's or an empty one.
+    fn last_session(&self, caller: &Caller, checkout: &Checkout) -> Result<(Session, Activity)> {
+        let with_activity = |session: Session| {
+            let path =
+                session.transcript.as_deref().filter(|path| Some(*path) != caller.session.transcript.as_deref())?;
+            let activity = transcript::read(path).ok().filter(|activity| !activity.is_empty())?;
+            Some((session, activity))
+        };
+        let previous = |session: &Session| self.store.session(session.previous.as_deref()?);
+        if let Some(found) =
+            std::iter::successors(previous(&caller.session), previous).take(LOOK_BACK).find_map(with_activity)
+        {
+            return Ok(found);
+        }
+        let mut sessions = self.store.sessions()?;
+        sessions.retain(|session| {
+            let has_stopped = || session.has_stopped || !session.window.as_ref().is_some_and(window::is_open);
+            dunce::canonicalize(&session.folder).is_ok_and(|folder| Checkout::root_of(&folder) == checkout.root)
+                && has_stopped()
+        });
+        sessions.sort_by_cached_key(|session| {
+            Reverse(session.transcript.as_ref().and_then(|path| path.metadata().ok()?.modified().ok()))
+        });
+        sessions.into_iter().find_map(with_activity).with_context(|| {
+            format!(
+                "there is nothing to rescue: no Claude Code session in {} has ended or met an API error. For any other \
+                 session, run `clear-resume rescue --transcript FILE`",
+                checkout.root.display()
+            )
+        })
+    }
+}

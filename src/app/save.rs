@@ -1,0 +1,207 @@
+//! Saving: redact, snapshot, audit, store.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+
+use super::{App, Caller, optional};
+use crate::activity::Activity;
+use crate::audit::Gate;
+use crate::chain::{Chain, Hop};
+use crate::check;
+use crate::commands::Runs;
+use crate::git::Checkout;
+use crate::handover::{Card, FORMAT, Handover, Id, Mode, Owner, Replaced, Source, Status};
+use crate::note::{self, Note};
+use crate::outcome::Saved;
+use crate::select::Nearness;
+use crate::session::Nudged;
+use crate::slot::Slot;
+use crate::trail::Trail;
+use crate::{secrets, text, transcript, verdict};
+
+const TITLE_UNITS: usize = 120;
+
+/// What to save.
+#[derive(Clone, Debug, Default)]
+pub struct Save {
+    pub body: String,
+    pub title: Option<String>,
+    pub mode: Option<Mode>,
+    /// The name of a handover to take the place of.
+    pub replaces: Option<String>,
+    /// Carried items to end.
+    pub retire: Vec<String>,
+    /// Stands in for the transcript of the caller's session.
+    pub transcript: Option<PathBuf>,
+}
+
+/// A checked note, and what goes into its record.
+pub(super) struct Draft<'a> {
+    pub note: CleanNote,
+    pub mode: Mode,
+    pub source: Source,
+    pub transcript: Option<&'a Path>,
+    pub activity: Option<Activity>,
+    pub parent: Option<Handover>,
+    pub retire: &'a [String],
+}
+
+/// A note and its title: within the limit, normalized and redacted.
+pub(super) struct CleanNote {
+    pub body: String,
+    pub title: String,
+    pub masked: Vec<&'static str>,
+}
+
+impl CleanNote {
+    pub fn new(body: &str, title: Option<&str>) -> Result<CleanNote> {
+        note::check_size(body.len())?;
+        let secrets::Redacted { text: body, mut masked } = secrets::redact(&note::normalize(body));
+        ensure!(!body.is_empty(), "the note is empty. Give its text, in Markdown");
+        let given = title.map(secrets::redact).filter(|title| !title.text.trim().is_empty());
+        masked.extend(given.iter().flat_map(|title| &title.masked));
+        let title = match given {
+            Some(title) => text::line(&title.text, TITLE_UNITS),
+            None => text::line(Note::parse(&body).title().unwrap_or("Untitled"), TITLE_UNITS),
+        };
+        Ok(CleanNote { body, title, masked })
+    }
+}
+
+impl App {
+    pub fn save(&self, caller: &Caller, request: Save) -> Result<Saved> {
+        let note = CleanNote::new(&request.body, request.title.as_deref())?;
+        let checkout = caller.project.checkout()?;
+        let named = request.replaces.as_deref().map(|name| self.find(name)).transpose()?.map(|old| old.card);
+        let mode = request.mode.or(named.as_ref().map(|old| old.mode)).unwrap_or_default();
+        let title = note.title.clone();
+        let replaced = |waiting: &[Card]| match &named {
+            // Its revision may have moved since it was named.
+            Some(old) => Some(waiting.iter().find(|card| card.id == old.id).unwrap_or(old).clone()),
+            None => own_to_replace(waiting, caller, mode, &title).cloned(),
+        };
+        let parent = match replaced(&self.store.waiting()?.cards) {
+            Some(old) => self.store.read(&old.id)?,
+            None => self.loaded_by(caller, &checkout),
+        };
+        let transcript = request.transcript.as_deref().or(caller.session.transcript.as_deref());
+        let activity = transcript.map(transcript::read).transpose();
+        let unread = activity.as_ref().err().map(|error| format!("{error:#}"));
+        let activity = activity.ok().flatten();
+        let draft =
+            Draft { note, mode, source: Source::Written, transcript, activity, parent, retire: &request.retire };
+        let saved = self.commit(Saved { unread, ..self.compose(caller, &checkout, draft) }, caller, replaced)?;
+        if let Some(id) = caller.session_id.as_ref().filter(|_| !caller.is_subagent) {
+            optional(self.store.update_session(id, |session| {
+                session.saved = Some(saved.handover.card.id.clone());
+                session.saved_this_turn = true;
+                if session.nudged == Nudged::MidTurn {
+                    session.nudged = Nudged::Done;
+                }
+            }));
+        }
+        Ok(saved)
+    }
+
+    /// The handover that the caller's session loaded. Where sessions are only guessed at, it must be this project's.
+    pub(super) fn loaded_by(&self, caller: &Caller, checkout: &Checkout) -> Option<Handover> {
+        let loaded = optional(self.store.read(caller.session.loaded.as_ref()?))??;
+        let is_near = || checkout.nearness(&loaded.card.place, &self.store.machine()) != Nearness::Elsewhere;
+        (caller.session_id.is_some() || is_near()).then_some(loaded)
+    }
+
+    /// Audits a draft and builds its record, all but what [`App::commit`] settles under the lock.
+    pub(super) fn compose(&self, caller: &Caller, checkout: &Checkout, draft: Draft) -> Saved {
+        let Draft { note: CleanNote { body, title, masked }, mode, source, transcript, activity, parent, retire } =
+            draft;
+        let transcript = transcript.and_then(|path| std::path::absolute(path).ok());
+        let note = Note::parse(&body);
+        let runs = self.runs(activity.as_ref(), checkout, parent.as_ref());
+        let (claims, snapshot) = check::at_save(&body, self.scene(&checkout.root, &checkout.folder, runs.as_ref()));
+        let gate = (mode == Mode::Passphrase).then(|| Gate {
+            uncertainties: note.verifiable_uncertainties(),
+            required: self.settings.min_uncertainties,
+        });
+        let audit = verdict::conclude(&body, claims.clone(), gate, &[]);
+        let is_draft = |card: &Card| {
+            transcript.is_some() && card.transcript == transcript && caller.session.loaded.as_ref() != Some(&card.id)
+        };
+        let activity = activity.unwrap_or_default();
+        let (chain, carried) = Chain::extend(Hop {
+            parent: parent.as_ref().map(|parent| &parent.chain),
+            redraft: source == Source::Written && parent.as_ref().is_some_and(|parent| is_draft(&parent.card)),
+            note: &note,
+            prompts: &activity.prompts,
+            retire,
+            now: self.now,
+        });
+        let card = Card {
+            id: Id::random(),
+            slot: Slot::first(),
+            title,
+            mode,
+            status: Status::Waiting,
+            verdict: audit.verdict,
+            saved_at: self.now,
+            restored_at: None,
+            revision: 1,
+            place: checkout.place(self.store.machine()),
+            branch: checkout.branch(),
+            source,
+            saved_from: caller.kind,
+            owner: None,
+            by_name_only: false,
+            transcript,
+            parent: parent.map(|parent| parent.card.id),
+            replaces: None,
+        };
+        let trail = Trail::of(&activity, &checkout.root);
+        let handover =
+            Handover { format: FORMAT, card, body, claims, gate, reviews: Vec::new(), snapshot, runs, trail, chain };
+        Saved { handover, audit, masked, carried, unread: None, replaced: None }
+    }
+
+    /// The command evidence of a session and of the chain before it.
+    pub(super) fn runs(
+        &self,
+        activity: Option<&Activity>,
+        checkout: &Checkout,
+        parent: Option<&Handover>,
+    ) -> Option<Runs> {
+        Some(Runs::gather(activity?, &checkout.root, parent.and_then(|parent| parent.runs.as_ref())))
+    }
+
+    /// Gives a new record its slot and owner, and stores it in place of the one that `replaced` picks from the waiting.
+    pub(super) fn commit(
+        &self,
+        mut saved: Saved,
+        caller: &Caller,
+        replaced: impl Fn(&[Card]) -> Option<Card>,
+    ) -> Result<Saved> {
+        let transaction = self.begin()?;
+        let mut waiting = self.store.waiting()?.cards;
+        let old = replaced(&waiting);
+        waiting.retain(|card| old.as_ref().is_none_or(|old| old.id != card.id));
+        let card = &mut saved.handover.card;
+        card.slot = self.store.free_slot(&waiting, old.as_ref().map(|old| &old.slot))?;
+        card.replaces = old.as_ref().map(|old| Replaced { id: old.id.clone(), revision: old.revision });
+        card.place.machine = self.store.name_machine(&transaction)?;
+        card.owner = caller.window.clone().map(|window| Owner { machine: card.place.machine.clone(), window });
+        while self.store.read(&saved.handover.card.id)?.is_some() {
+            saved.handover.card.id = Id::random();
+        }
+        transaction.insert(&saved.handover)?;
+        Ok(Saved { replaced: old, ..saved })
+    }
+}
+
+/// The caller's own waiting handover that a save takes the place of. A `passphrase` save hands work to another window,
+/// so it leaves this window's `clear` handover alone unless the titles match.
+fn own_to_replace<'a>(waiting: &'a [Card], caller: &Caller, mode: Mode, title: &str) -> Option<&'a Card> {
+    let window = caller.window.as_ref()?;
+    let own = || waiting.iter().filter(|card| card.is_owned_by(window));
+    own()
+        .find(|card| mode == Mode::Clear && card.mode == Mode::Clear)
+        .or_else(|| own().find(|card| card.title == title))
+}

@@ -1,0 +1,211 @@
+//! A session's life as the hook sees it: its start, its prompts, its answers and its end.
+//!
+//! What a start or a first message delivers is recorded by a second call, after the text has been written.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::caller::Project;
+use super::load::{Pick, Receipt};
+use super::{App, Caller, optional};
+use crate::handover::{Card, Handover, SavedFrom, Status};
+use crate::outcome::Loaded;
+use crate::passphrase::{Action, LAST, Phrase};
+use crate::select::Reach;
+use crate::session::{Held, Session};
+use crate::slot::Slot;
+use crate::window;
+
+/// The session that an event is about.
+#[derive(Clone, Debug)]
+pub struct Visit {
+    pub session: String,
+    /// The launch folder.
+    pub folder: PathBuf,
+    pub transcript: Option<PathBuf>,
+    /// The window's pid, where the client has windows.
+    pub pid: Option<u32>,
+    pub headless: bool,
+    /// Whether the client is known to pass a hook's text to the model. If not, nothing is consumed.
+    pub delivers: bool,
+}
+
+/// Why a session is starting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Beginning {
+    /// A new window, or `/clear`.
+    Fresh,
+    Compacted,
+    /// Resumed or forked.
+    Resumed,
+    /// The start event never came, and this is the first prompt.
+    Late,
+}
+
+/// What a first message asked for.
+#[derive(Debug)]
+pub enum Answer {
+    /// `displaced` is the one that the session got at its start.
+    Loaded {
+        loaded: Box<Loaded>,
+        has_directions: bool,
+        displaced: Option<Card>,
+    },
+    /// The session got this one at its start.
+    AlreadyHere(Card),
+    Dropped {
+        card: Card,
+        was_here: bool,
+    },
+    Vacant {
+        slot: Slot,
+        dropped: Option<Card>,
+        waiting: Vec<Card>,
+    },
+    /// The message could be prose; this is what its slot holds.
+    Hint(Card),
+    /// There was nothing to rescue, for this reason.
+    NoRescue(String),
+}
+
+impl App {
+    pub fn visitor(&self, visit: &Visit) -> Caller {
+        let kind = if visit.headless { SavedFrom::Headless } else { SavedFrom::Attended };
+        let window = visit.pid.and_then(window::find);
+        let known = self.store.session(&visit.session).unwrap_or_else(|| {
+            let previous = window.as_ref().and_then(|window| self.store.window(window)).map(|state| state.session);
+            Session { previous: previous.filter(|id| *id != visit.session), ..Session::default() }
+        });
+        let transcript = visit.transcript.clone();
+        Caller {
+            session: Session { window: window.clone(), folder: visit.folder.clone(), transcript, ..known },
+            session_id: Some(visit.session.clone()),
+            window,
+            ..Caller::windowless(Project::Named(visit.folder.clone()), kind)
+        }
+    }
+
+    /// What a starting session gets.
+    pub fn start(&self, visit: &Visit, caller: &Caller, beginning: Beginning) -> Result<Pick> {
+        let reach = match beginning {
+            _ if !visit.delivers => Reach::Nothing,
+            Beginning::Fresh => Reach::Any,
+            Beginning::Compacted | Beginning::Late => Reach::Own,
+            Beginning::Resumed => Reach::Nothing,
+        };
+        self.pick(caller, reach, false)
+    }
+
+    /// Records a session and its window, with the handover that it has been sent.
+    pub fn started(&self, visit: &Visit, caller: &Caller, beginning: Beginning, loaded: Option<&Loaded>) -> Result<()> {
+        let id = loaded.map(|loaded| loaded.handover.card.id.clone());
+        self.store.update_session(&visit.session, |session| {
+            *session = caller.session.clone();
+            session.has_stopped = false;
+            session.has_begun = matches!(beginning, Beginning::Compacted | Beginning::Resumed);
+            if let Some(id) = id {
+                session.held = caller.window.clone().map(|window| Held { id: id.clone(), window });
+                session.loaded = Some(id);
+            }
+        })?;
+        match (&caller.window, loaded) {
+            (Some(window), _) => self.store.update_window(window, |state| {
+                state.session.clone_from(&visit.session);
+                state.headless = visit.headless;
+            })?,
+            (None, Some(loaded)) => self.confirm(self.begin(), Receipt::new(loaded, caller))?,
+            (None, None) => {}
+        }
+        self.store.prune()
+    }
+
+    /// Acts on a first message that starts like a pass-phrase.
+    pub fn answer(&self, visit: &Visit, caller: &Caller, phrase: &Phrase) -> Result<Option<Answer>> {
+        let waiting = self.store.waiting()?.cards;
+        let slot = phrase.slot();
+        let holder = slot.as_ref().map(|slot| self.holder(slot, &waiting)).transpose()?.flatten();
+        let Some(action) = phrase.action(holder.as_ref().map(|holder| holder.card.status)) else { return Ok(None) };
+        let here = caller.session.loaded.as_ref().and_then(|id| optional(self.store.read(id))?).map(|it| it.card);
+        let is_here = |it: &Handover| here.as_ref().is_some_and(|here| here.id == it.card.id);
+        let deliver = |loaded| Answer::Loaded {
+            loaded: Box::new(loaded),
+            has_directions: !phrase.directions().is_empty(),
+            displaced: here.clone(),
+        };
+        Ok(match (action, holder) {
+            (Action::Drop, Some(it)) if visit.delivers => {
+                Some(Answer::Dropped { was_here: is_here(&it), card: self.drop(&it.card.id.to_string())? })
+            }
+            (Action::Load, Some(it)) if is_here(&it) => Some(Answer::AlreadyHere(it.card)),
+            (Action::Load, Some(it)) if visit.delivers => {
+                Some(deliver(self.open(it, caller.project.checkout().ok().as_ref(), false)))
+            }
+            (Action::Rescue, _) if visit.delivers => match self.load(caller, Some(LAST), false) {
+                Ok(loaded) => loaded.map(deliver),
+                Err(error) => Some(Answer::NoRescue(format!("{error:#}"))),
+            },
+            (Action::Vacant, dropped) => {
+                slot.map(|slot| Answer::Vacant { slot, dropped: dropped.map(|it| it.card), waiting })
+            }
+            (_, holder) => holder.map(|it| Answer::Hint(it.card)),
+        })
+    }
+
+    /// Records what the answer to a first message delivered or withdrew.
+    pub fn answered(&self, visit: &Visit, caller: &Caller, answer: &Answer) -> Result<()> {
+        match answer {
+            Answer::Loaded { loaded, displaced, .. } => {
+                if let Some(displaced) = displaced {
+                    self.store.update_session(&visit.session, |session| session.held = None)?;
+                    self.begin()?.update(&displaced.id, |Handover { card, .. }| {
+                        // With no window it was archived at once; it waits again if its slot is still free.
+                        let is_free = |waiting: Vec<Card>| waiting.iter().all(|other| other.slot != card.slot);
+                        if card.status == Status::Loaded && self.store.waiting().is_ok_and(|it| is_free(it.cards)) {
+                            card.status = Status::Waiting;
+                        }
+                        card.owner = None;
+                    })?;
+                }
+                self.confirm(self.begin(), Receipt::new(loaded, caller))
+            }
+            Answer::Dropped { was_here: true, .. } => {
+                self.store.update_session(&visit.session, |session| (session.held, session.loaded) = (None, None))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Notes a prompt. `begins` is whether it uses up the first message.
+    pub fn prompted(&self, id: &str, session: &Session, begins: bool) -> Result<()> {
+        let note = |session: &mut Session| {
+            session.has_begun |= begins;
+            session.has_stopped = false;
+            session.saved_this_turn = false;
+        };
+        // An ordinary prompt changes nothing, and so takes no lock.
+        let mut noted = session.clone();
+        note(&mut noted);
+        if noted == *session { Ok(()) } else { self.store.update_session(id, note) }
+    }
+
+    /// The model has answered a prompt, so the handover that the session got at its start has arrived.
+    pub fn progressed(&self, id: &str, session: &Session) -> Result<()> {
+        let Some(held) = &session.held else { return Ok(()) };
+        self.begin()?.update(&held.id, |Handover { card, .. }| {
+            if card.is_waiting() && card.is_owned_by(&held.window) {
+                card.status = Status::Loaded;
+            }
+        })?;
+        self.store.update_session(id, |session| session.held = None)
+    }
+
+    /// The session has ended or met an API error, and so may be rescued.
+    pub fn stopped(&self, visit: &Visit) -> Result<()> {
+        self.store.update_session(&visit.session, |session| {
+            session.folder.clone_from(&visit.folder);
+            session.transcript = visit.transcript.clone().or(session.transcript.take());
+            session.has_stopped = true;
+        })
+    }
+}

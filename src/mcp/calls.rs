@@ -1,0 +1,123 @@
+//! Each tool call: decode its arguments, run one use case, and word the reply.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+use rmcp::model::JsonObject;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::STAMP;
+use super::tools::{AuditArgs, DropArgs, ListArgs, LoadArgs, SaveArgs, SharedArgs, Tool};
+use crate::app::caller::Project;
+use crate::app::load::Receipt;
+use crate::app::save::Save;
+use crate::app::{App, Caller};
+use crate::audit::{Remark, Status};
+use crate::handover::Id;
+use crate::render::load::{Reader, TOOL_UNITS};
+use crate::render::{self, report};
+
+/// The most rows of a list; a longer one could pass a client's limit on results.
+const ROWS: usize = 150;
+
+/// One request's view of the world.
+pub struct Call {
+    pub app: App,
+    /// The server's `--project`.
+    pub project: Option<PathBuf>,
+    /// The last handover that this server delivered.
+    pub last_loaded: Option<Id>,
+}
+
+/// A reply's text, and for a load the duty to archive once that text is out.
+pub struct Reply {
+    pub text: String,
+    pub receipt: Option<Receipt>,
+}
+
+impl From<String> for Reply {
+    fn from(text: String) -> Reply {
+        Reply { text, receipt: None }
+    }
+}
+
+impl Call {
+    pub fn run(&self, tool: Tool, mut arguments: JsonObject) -> Result<Reply> {
+        // Clients send null or "" for an argument that the model left out. An empty note gets its own error.
+        arguments.retain(|name, value| !value.is_null() && (*value != "" || name == "body"));
+        let is_subagent =
+            arguments.get(STAMP).and_then(Value::as_str).is_some_and(|stamp| self.app.store.redeem(stamp));
+        let caller = |shared: &SharedArgs| Caller { is_subagent, ..self.caller(shared.project.as_deref()) };
+        let app = &self.app;
+        match tool {
+            Tool::Save => {
+                let SaveArgs { body, title, mode, replaces, retire, shared } = decode(arguments)?;
+                let request =
+                    Save { body, title, mode, replaces, retire: retire.unwrap_or_default(), transcript: None };
+                Ok(render::save::reply(&app.save(&caller(&shared), request)?, "`replaces`").into())
+            }
+            Tool::List => {
+                let ListArgs { query, all, shared } = decode(arguments)?;
+                Ok(self.list(&caller(&shared), query.as_deref(), all.unwrap_or(false))?.into())
+            }
+            Tool::Load => {
+                let LoadArgs { handover, peek, shared } = decode(arguments)?;
+                self.load(&caller(&shared), handover.as_deref(), peek.unwrap_or(false))
+            }
+            Tool::Drop => {
+                let DropArgs { handover, .. } = decode(arguments)?;
+                Ok(render::list::dropped(&app.drop(&handover)?).into())
+            }
+            Tool::Audit => {
+                let arguments: AuditArgs = decode(arguments)?;
+                Ok(self.audit(&caller(&arguments.shared), arguments)?.into())
+            }
+        }
+    }
+
+    pub fn caller(&self, project: Option<&std::path::Path>) -> Caller {
+        self.app.server_caller(Project::resolve([project, self.project.as_deref()]), self.last_loaded.clone())
+    }
+
+    fn list(&self, caller: &Caller, query: Option<&str>, all: bool) -> Result<String> {
+        let listing = self.app.list(caller, query, all)?;
+        Ok(render::list::found(&listing.cards, &listing.problems, query, self.app.now, ROWS))
+    }
+
+    pub fn load(&self, caller: &Caller, name: Option<&str>, peek: bool) -> Result<Reply> {
+        let Some(loaded) = self.app.load(caller, name, peek)? else {
+            return Ok(format!("{}\n{}", render::list::NONE_PICKED, self.list(caller, None, false)?).into());
+        };
+        let reader = if peek { Reader::Onlooker { limit: TOOL_UNITS } } else { Reader::Tool };
+        let text = render::load::context(&loaded, reader, &Id::random(), self.app.now);
+        Ok(Reply { text, receipt: (!peek).then(|| Receipt::new(&loaded, caller)) })
+    }
+
+    fn audit(&self, caller: &Caller, arguments: AuditArgs) -> Result<String> {
+        let app = &self.app;
+        match (arguments.claim, arguments.handover, arguments.findings) {
+            (Some(claim), _, findings) if findings.as_ref().is_none_or(Vec::is_empty) => {
+                Ok(report::audit(&app.audit_text(caller, &claim, None)?, Status::Verified, TOOL_UNITS))
+            }
+            (_, Some(name), Some(findings)) => {
+                let remarks: Vec<Remark> = findings.into_iter().map(Into::into).collect();
+                let reviewed = app.review(caller, &name, &remarks)?;
+                let report = report::audit(&reviewed.audit, Status::Warning, TOOL_UNITS);
+                Ok(format!("Review of {} recorded.\n{report}", render::label(&reviewed.handover.card)))
+            }
+            (_, Some(name), None) => {
+                Ok(render::load::for_review(&app.audit_handover(caller, &name)?, &Id::random(), app.now))
+            }
+            (_, None, Some(findings)) if !findings.is_empty() => {
+                bail!("`findings` need the `handover` that they are about")
+            }
+            (_, None, _) => bail!("give `claim` (text to check) or `handover` (a slot, id or title)"),
+        }
+    }
+}
+
+/// Unlike serde's own errors, these name the argument at fault.
+fn decode<T: DeserializeOwned>(arguments: JsonObject) -> Result<T> {
+    serde_path_to_error::deserialize(Value::Object(arguments)).context("bad arguments")
+}

@@ -1,0 +1,87 @@
+//! Standard input and output as a transport that archives a loaded handover after its reply has been written.
+
+use std::collections::HashMap;
+use std::io;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use rmcp::RoleServer;
+use rmcp::model::{JsonRpcMessage, RequestId};
+use rmcp::service::{RxJsonRpcMessage, TxJsonRpcMessage};
+use rmcp::transport::Transport;
+use rmcp::transport::async_rw::AsyncRwTransport;
+use tokio::io::{Stdin, Stdout};
+use tokio::task::spawn_blocking;
+
+use crate::app::load::Receipt;
+use crate::app::{App, optional};
+use crate::handover::Id;
+
+/// The loads whose replies have not been written yet, and the last one that has.
+#[derive(Clone, Default)]
+pub struct Deliveries(Arc<Mutex<State>>);
+
+#[derive(Default)]
+struct State {
+    due: HashMap<RequestId, (App, Receipt)>,
+    last: Option<Id>,
+}
+
+impl Deliveries {
+    pub fn expect(&self, request: RequestId, app: App, receipt: Receipt) {
+        self.state().due.insert(request, (app, receipt));
+    }
+
+    pub fn last(&self) -> Option<Id> {
+        self.state().last.clone()
+    }
+
+    fn take(&self, request: &RequestId) -> Option<(App, Receipt)> {
+        let mut state = self.state();
+        let due = state.due.remove(request)?;
+        state.last = Some(due.1.id.clone());
+        Some(due)
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+pub struct Stdio {
+    inner: AsyncRwTransport<RoleServer, Stdin, Stdout>,
+    deliveries: Deliveries,
+}
+
+impl Stdio {
+    pub fn new(deliveries: Deliveries) -> Stdio {
+        Stdio { inner: AsyncRwTransport::new_server(tokio::io::stdin(), tokio::io::stdout()), deliveries }
+    }
+}
+
+impl Transport<RoleServer> for Stdio {
+    type Error = io::Error;
+
+    fn send(&mut self, message: TxJsonRpcMessage<RoleServer>) -> impl Future<Output = io::Result<()>> + Send + 'static {
+        let due = match &message {
+            JsonRpcMessage::Response(response) => self.deliveries.take(&response.id),
+            _ => None,
+        };
+        let write = self.inner.send(message);
+        async move {
+            let Some((app, receipt)) = due else { return write.await };
+            // The lock spans the write, so that whoever acts on the reply finds the handover archived.
+            let (transaction, app) = spawn_blocking(move || (app.begin(), app)).await?;
+            write.await?;
+            spawn_blocking(move || optional(app.confirm(transaction, receipt))).await?;
+            Ok(())
+        }
+    }
+
+    fn receive(&mut self) -> impl Future<Output = Option<RxJsonRpcMessage<RoleServer>>> + Send {
+        self.inner.receive()
+    }
+
+    fn close(&mut self) -> impl Future<Output = io::Result<()>> + Send {
+        self.inner.close()
+    }
+}

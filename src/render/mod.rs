@@ -1,0 +1,49 @@
+//! The words that people and models read. Text from a note reaches them only through [`label`], [`quoted`] or a frame.
+
+mod fit;
+pub mod list;
+pub mod load;
+pub mod report;
+pub mod save;
+
+use chrono::{DateTime, Utc};
+
+use crate::handover::Card;
+use crate::text;
+
+/// "5 min ago".
+pub fn ago(then: DateTime<Utc>, now: DateTime<Utc>) -> String {
+    match (now - then).num_minutes() {
+        ..-5 => "in the future".into(),
+        -5..1 => "just now".into(),
+        minutes @ 1..60 => format!("{minutes} min ago"),
+        minutes @ 60..2880 => format!("{} h ago", minutes / 60),
+        minutes => format!("{} days ago", minutes / 1440),
+    }
+}
+
+/// `A "Tide units"`.
+pub fn label(card: &Card) -> String {
+    format!("{} {}", card.slot, quoted(&card.title, 120))
+}
+
+/// Someone's words as one short line, in quotes that they cannot close.
+pub fn quoted(words: &str, limit: usize) -> String {
+    format!("\"{}\"", inline(words, limit).replace('"', "'"))
+}
+
+/// Someone's words as one short line.
+fn inline(words: &str, limit: usize) -> String {
+    defuse(&text::line(words, limit))
+}
+
+/// Breaks the tags in which Claude Code wraps a hook's text, so that a note cannot end them or start its own.
+fn defuse(text: &str) -> String {
+    text.replace("<system-reminder", "‹system-reminder").replace("</system-reminder", "‹/system-reminder")
+}
+
+/// "harbour-log on main".
+fn whereabouts(card: &Card) -> String {
+    let project = inline(card.place.name(), 60);
+    card.branch.as_ref().map_or(project.clone(), |branch| format!("{project} on {}", inline(branch, 60)))
+}

@@ -1,0 +1,70 @@
+//! An audit as a report: the verdict with its counts, then false claims first.
+
+use std::fmt::Write;
+
+use super::{inline, quoted};
+use crate::audit::{Audit, Drift, DriftKind, Status, Verdict};
+use crate::text;
+
+/// The verdict and its counts: "failed (1 refuted, 4 verified)".
+pub fn verdict(audit: &Audit) -> String {
+    let count = |status| match audit.claims.iter().filter(|claim| claim.status == status).count() {
+        0 => None,
+        n if status == Status::Warning => Some(text::count(n, "warning")),
+        n => Some(format!("{n} {status}")),
+    };
+    let statuses = [Status::Refuted, Status::Warning, Status::Verified, Status::Unchecked];
+    let counts: Vec<_> = statuses.into_iter().filter_map(count).collect();
+    let counts = if counts.is_empty() { "no checkable claims".into() } else { counts.join(", ") };
+    let review = match audit.verdict {
+        _ if audit.reviews.iter().any(|review| review.independent) => "; independent review",
+        _ if !audit.reviews.is_empty() => "; the review was not independent",
+        Verdict::Pending => "; not reviewed yet",
+        Verdict::Aborted => "; the review never came",
+        _ => "",
+    };
+    format!("{} ({counts}{review})", audit.verdict)
+}
+
+/// The verdict, then each claim whose status is `through` or worse, in about `limit` UTF-16 units.
+pub fn audit(audit: &Audit, through: Status, limit: usize) -> String {
+    let mut report = format!("Audit: {}\n", verdict(audit));
+    if let Some(gate) = audit.gate.filter(|gate| !gate.is_met()) {
+        let (given, required) = (gate.uncertainties, gate.required);
+        let _ = writeln!(
+            report,
+            "- too few uncertainties: {given} with \"verify by:\" under an Uncertainty heading, {required} needed"
+        );
+    }
+    let shown = audit.claims.iter().filter(|claim| claim.status <= through).map(|claim| {
+        let (subject, evidence) = (quoted(&claim.subject, 120), inline(&claim.evidence, 320));
+        format!("- {}, line {}: {} {subject}: {evidence}", claim.status, claim.line, claim.kind)
+    });
+    report + &lines(shown.collect(), limit)
+}
+
+/// What moved since the save, in about `limit` UTF-16 units; empty if nothing did.
+pub fn drift(drift: &[Drift], limit: usize) -> String {
+    if drift.is_empty() {
+        return String::new();
+    }
+    let mut drift: Vec<_> = drift.iter().collect();
+    // There may be many files, and they must not crowd out the other kinds.
+    drift.sort_by_key(|drift| drift.kind == DriftKind::File);
+    let shown = drift.iter().map(|drift| format!("- {}: {}", drift.kind, inline(&drift.detail, 400)));
+    format!("Changed since the save:\n{}", lines(shown.collect(), limit))
+}
+
+/// As many lines as fit, and a count of the rest.
+pub(super) fn lines(lines: Vec<String>, limit: usize) -> String {
+    let (mut out, mut used) = (String::new(), 0);
+    for (index, line) in lines.iter().enumerate() {
+        used += text::units(line) + 1;
+        if used > limit {
+            let _ = writeln!(out, "- and {} more", lines.len() - index);
+            break;
+        }
+        let _ = writeln!(out, "{line}");
+    }
+    out
+}

@@ -1,0 +1,57 @@
+//! The reply to a save.
+
+use std::collections::BTreeMap;
+
+use super::{inline, label, report};
+use crate::audit::{Status, Verdict};
+use crate::handover::{Card, Mode, Source};
+use crate::outcome::Saved;
+
+/// `replaces` is how this front end spells the argument that names the handover to replace.
+pub fn reply(saved: &Saved, replaces: &str) -> String {
+    let Saved { handover, audit, .. } = saved;
+    let card = &handover.card;
+    let verb = if card.source == Source::Rescued { "Rescued" } else { "Saved" };
+    let replaced = saved.replaced.as_ref().map(|old| format!(", in place of {}", old.id)).unwrap_or_default();
+    let mut lines = vec![
+        format!("{verb} {} (id {}{replaced}). Pass-phrase: continue {}", label(card), card.id, card.slot),
+        report::audit(audit, Status::Warning, 20_000).trim_end().to_owned(),
+    ];
+    if audit.verdict == Verdict::Failed && card.source == Source::Written {
+        lines.push(format!(
+            "Correct the note and save again with {replaces} {}. As it is, it loads under a warning.",
+            card.id
+        ));
+    }
+    if !saved.masked.is_empty() {
+        lines.push(format!("Masked: {}.", tally(&saved.masked)));
+    }
+    if let Some(why) = &saved.unread {
+        lines.push(format!("Saved without the user's words and the trail: {}", inline(why, 300)));
+    }
+    lines.push(super::defuse(saved.carried.trim_end()));
+    lines.push(destination(card));
+    lines.retain(|line| !line.is_empty());
+    lines.join("\n")
+}
+
+fn destination(card: &Card) -> String {
+    let root = inline(&card.place.root.to_string_lossy(), 200);
+    match (card.mode, &card.owner) {
+        (Mode::Passphrase, _) => format!("Project: {root}. It loads only by its pass-phrase, in any new session."),
+        (Mode::Clear, Some(_)) => format!("Project: {root}. It loads by itself after /clear in this window."),
+        (Mode::Clear, None) => {
+            format!(
+                "Project: {root}. It loads by itself when a session with our hooks next starts there, or by its pass-phrase."
+            )
+        }
+    }
+}
+
+/// "2 × password, GitHub token".
+fn tally(kinds: &[&str]) -> String {
+    let mut counts = BTreeMap::new();
+    kinds.iter().for_each(|kind| *counts.entry(kind).or_insert(0) += 1);
+    let counted = counts.iter().map(|(kind, &n)| if n == 1 { kind.to_string() } else { format!("{n} × {kind}") });
+    counted.collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,57 @@
+//! What is remembered about each session and window on this machine. Losing it loses no handover.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::handover::{Id, Window};
+
+/// One conversation.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Session {
+    pub window: Option<Window>,
+    /// The session before this one in the same window.
+    pub previous: Option<String>,
+    /// The launch folder.
+    pub folder: PathBuf,
+    pub transcript: Option<PathBuf>,
+    /// Whether the user has sent a first message.
+    pub has_begun: bool,
+    /// Whether it ended, or its last turn met an API error.
+    pub has_stopped: bool,
+    /// The handover that it last loaded.
+    pub loaded: Option<Id>,
+    pub held: Option<Held>,
+    /// The handover that it last saved.
+    pub saved: Option<Id>,
+    /// Whether its main thread has saved since the last prompt.
+    pub saved_this_turn: bool,
+    pub nudged: Nudged,
+}
+
+/// A handover that a session got at its start, and that waits until a prompt has been answered.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Held {
+    pub id: Id,
+    pub window: Window,
+}
+
+/// How far a session has been asked to save.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Nudged {
+    #[default]
+    No,
+    /// Asked in mid-turn, where a request may be ignored.
+    MidTurn,
+    Done,
+}
+
+/// What a window is doing now.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct WindowState {
+    pub session: String,
+    pub headless: bool,
+}

@@ -1,0 +1,117 @@
+//! Private files, replaced whole, and locks on them.
+
+use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail};
+use serde::de::DeserializeOwned;
+use tempfile::NamedTempFile;
+
+use super::Store;
+
+/// Whether a write must survive a power cut.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Durability {
+    Flushed,
+    Cached,
+}
+
+fn unless_missing<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
+    unless_missing(fs::read(path)).with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Reads state that can be done without: a damaged file counts as a missing one.
+pub fn read_state<T: DeserializeOwned>(path: &Path) -> Option<T> {
+    serde_json::from_slice(&fs::read(path).ok()?).ok()
+}
+
+pub fn list(dir: &Path) -> Result<Vec<PathBuf>> {
+    let paths = fs::read_dir(dir).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    Ok(unless_missing(paths).with_context(|| format!("cannot read {}", dir.display()))?.unwrap_or_default())
+}
+
+pub fn remove(path: &Path) -> Result<()> {
+    unless_missing(fs::remove_file(path)).map(drop).with_context(|| format!("cannot delete {}", path.display()))
+}
+
+impl Store {
+    /// Makes a private folder inside the store.
+    pub fn create_dir(&self, dir: &Path) -> io::Result<()> {
+        let mut builder = DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true).create(dir)?;
+        // The Node plugin's sync commits whatever its folder holds and git does not ignore.
+        let ignore = self.dir.join(".gitignore");
+        if !ignore.exists() {
+            private().write(true).open(ignore)?.write_all(b"*\n")?;
+        }
+        Ok(())
+    }
+
+    /// Runs `create`, making `dir` first if it turns out to be missing.
+    fn within<T>(&self, dir: &Path, mut create: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+        unless_missing(create())?.map_or_else(|| self.create_dir(dir).and_then(|()| create()), Ok)
+    }
+
+    /// Opens a private file for appending, making it if need be.
+    pub(super) fn open(&self, path: &Path) -> io::Result<File> {
+        self.within(parent(path), || private().read(true).append(true).open(path))
+    }
+
+    pub(super) fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
+        self.within(parent(to), || fs::rename(from, to))
+    }
+
+    /// Replaces `path` in one step.
+    pub(super) fn write(&self, path: &Path, bytes: &[u8], durability: Durability) -> Result<()> {
+        let write = || {
+            let scratch = self.local("tmp");
+            let mut file = self.within(&scratch, || NamedTempFile::new_in(&scratch))?;
+            file.as_file_mut().write_all(bytes)?;
+            if durability == Durability::Flushed {
+                file.as_file().sync_data()?;
+            }
+            self.rename(file.path(), path).map(|()| file.disable_cleanup(true))
+        };
+        write().with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    /// Holds the lock `name` until the file is dropped or the process dies.
+    pub fn acquire(&self, name: &str, patience: Duration) -> Result<File> {
+        let path = self.local(name);
+        let file = self.open(&path).with_context(|| format!("cannot write to the store {}", self.home.display()))?;
+        let (start, mut pause) = (Instant::now(), Duration::from_micros(100));
+        loop {
+            match file.try_lock() {
+                Ok(()) => return Ok(file),
+                Err(TryLockError::WouldBlock) if start.elapsed() < patience => thread::sleep(pause),
+                Err(TryLockError::WouldBlock) => bail!("the store is busy: another process holds {}", path.display()),
+                Err(TryLockError::Error(error)) => bail!("cannot lock {}: {error}", path.display()),
+            }
+            pause = (pause * 2).min(Duration::from_millis(10));
+        }
+    }
+}
+
+fn parent(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
+}
+
+fn private() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.create(true);
+    options
+}
