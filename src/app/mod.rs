@@ -4,6 +4,7 @@ pub mod archive;
 pub mod audit;
 pub mod caller;
 pub mod find;
+pub mod import;
 pub mod load;
 pub mod nudge;
 pub mod rescue;

@@ -6,6 +6,7 @@ use chrono::{DateTime, Utc};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::app::import::Imported;
 use crate::audit::{Audit, Drift, Verdict};
 use crate::handover::{Card, Id, Mode, Source, Status};
 use crate::outcome::{Loaded, Saved};
@@ -53,6 +54,32 @@ pub struct Load<'a> {
     trail: String,
     /// The readable copy; null with `--peek`.
     copy: Option<&'a Path>,
+}
+
+/// What `import` prints.
+#[derive(Serialize, JsonSchema)]
+pub struct Import<'a> {
+    imported: Vec<Summary<'a>>,
+    /// How many had been imported before.
+    known: usize,
+    skipped: Vec<Skipped<'a>>,
+}
+
+/// A file that could not be imported.
+#[derive(Serialize, JsonSchema)]
+struct Skipped<'a> {
+    file: &'a Path,
+    reason: &'a str,
+}
+
+impl<'a> Import<'a> {
+    pub fn of(outcome: &'a Imported, now: DateTime<Utc>) -> Self {
+        Import {
+            imported: outcome.added.iter().map(|card| Summary::of(card, now)).collect(),
+            known: outcome.known,
+            skipped: outcome.skipped.iter().map(|(file, reason)| Skipped { file, reason }).collect(),
+        }
+    }
 }
 
 impl<'a> Summary<'a> {

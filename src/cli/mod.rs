@@ -3,6 +3,7 @@
 mod handovers;
 pub mod json;
 mod output;
+mod setup;
 pub mod stats;
 
 use std::io;
@@ -66,6 +67,17 @@ enum Command {
     Rescue(handovers::Rescue),
     /// Count handovers by status, verdict and project
     Stats,
+    /// Set up Claude Code or other clients, and test that it works
+    #[command(
+        after_help = "Examples:\n  clear-resume install --config auto_nudge=true\n  clear-resume install --client codex --dry-run"
+    )]
+    Install(setup::Install),
+    /// Take it out of the clients again; handovers stay
+    Uninstall(setup::Uninstall),
+    /// Show why each handover loads or not, and check the set-up
+    Doctor,
+    /// Copy in the handovers of claude-next and of the Node plugin
+    Import(setup::Import),
     /// Run the MCP server on standard input and output
     Serve,
     /// Answer one hook event from standard input
@@ -122,6 +134,10 @@ fn run(Cli { project, json, command }: Cli) -> Result<ExitCode> {
         Command::Audit(arguments) => return shell()?.audit(arguments),
         Command::Rescue(arguments) => shell()?.rescue(arguments)?,
         Command::Stats => shell()?.stats()?,
+        Command::Install(arguments) => shell()?.install(arguments)?,
+        Command::Uninstall(arguments) => shell()?.uninstall(arguments)?,
+        Command::Doctor => shell()?.doctor()?,
+        Command::Import(arguments) => shell()?.import(arguments)?,
         Command::Serve => {
             let store = Store::locate()?;
             log::to_file(&store);

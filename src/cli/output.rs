@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 /// The starts of lines that stand out in a report.
-const EMPHASIS: [(&str, AnsiColor); 8] = [
+const EMPHASIS: [(&str, AnsiColor); 10] = [
     ("Audit: failed", AnsiColor::Red),
     ("Audit: warnings", AnsiColor::Yellow),
     ("Audit: passed", AnsiColor::Green),
@@ -16,6 +16,8 @@ const EMPHASIS: [(&str, AnsiColor); 8] = [
     ("- warning", AnsiColor::Yellow),
     ("- verified", AnsiColor::Green),
     ("WARNING", AnsiColor::Red),
+    ("problem ", AnsiColor::Red),
+    ("warning ", AnsiColor::Yellow),
 ];
 
 /// How results are printed.

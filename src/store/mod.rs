@@ -105,6 +105,11 @@ impl Store {
         self.read(id).is_err_and(|error| error.is::<serde_json::Error>())
     }
 
+    /// Whether there is a file for `id`, readable or not.
+    pub fn holds(&self, id: &Id) -> bool {
+        [WAITING, ARCHIVE].iter().any(|folder| self.record(folder, id).exists())
+    }
+
     pub fn is_erased(&self, id: &Id) -> bool {
         self.dir.join(ERASED).join(id.to_string()).exists()
     }

@@ -8,3 +8,4 @@ mod rig;
 mod support;
 
 mod drivers;
+mod install;

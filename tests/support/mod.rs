@@ -112,6 +112,18 @@ impl Sandbox {
         run(self.command(BIN).args(args), "")
     }
 
+    /// `program` with no `PATH` on which to find an agent client, and with the scratch home on Windows too.
+    pub fn setup_command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+        let mut command = self.command(program);
+        command.env("PATH", self.root.join("nothing")).env("USERPROFILE", &self.home).env("TMP", &self.root);
+        command
+    }
+
+    /// Runs `install`, `uninstall`, `import` or `doctor`, which look at the whole home folder.
+    pub fn setup(&self, args: &[&str]) -> Ran {
+        run(self.setup_command(BIN).args(args), "")
+    }
+
     #[track_caller]
     pub fn git(&self, args: &[&str]) -> String {
         self.git_in(&self.project, args)

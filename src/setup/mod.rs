@@ -1,0 +1,25 @@
+//! Putting the program into agent clients, taking it out again, and finding out why it does not work.
+
+mod claude;
+mod clients;
+mod config_file;
+mod doctor;
+mod entry;
+mod host;
+mod install;
+mod plugin;
+mod predecessors;
+mod report;
+mod self_test;
+
+pub use clients::Client;
+pub use doctor::{Diagnosis, doctor};
+pub use host::Host;
+pub use install::{Request, install, uninstall};
+pub use predecessors::{describe_import, rivals};
+pub use report::{Item, Level, Report};
+
+/// The name of the binary, and of the Claude Code plugin.
+const PROGRAM: &str = "clear-resume";
+/// The MCP server's name in every client.
+const SERVER: &str = "handover";

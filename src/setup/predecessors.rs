@@ -1,0 +1,68 @@
+//! The tools that this one replaces: whether their hooks still run, and their handovers.
+
+use std::path::Path;
+
+use super::PROGRAM;
+use super::claude::{self, PLUGIN_ID, Settings};
+use super::config_file;
+use super::host::Host;
+use super::report::Item;
+use crate::app::import::Imported;
+use crate::text;
+
+/// Part of the command of claude-next's hook.
+const NEXT_HOOK: &str = "next/scripts/ingest.sh";
+
+/// Each other hook or plugin in Claude Code that would answer the same events as ours, with how to remove it.
+pub fn rivals(host: &Host) -> Vec<Item> {
+    let Ok(settings) = Settings::read(host) else { return Vec::new() };
+    let mut items = Vec::new();
+    if settings.value["hooks"].to_string().replace("\\\\", "/").contains(NEXT_HOOK) {
+        let fix = format!("in {}, delete the hook that runs {NEXT_HOOK}", host.show(&settings.path));
+        items.push(Item::warning("claude-next", "its hook also answers pass-phrases", fix));
+    }
+    let skill = claude::folder(host).join("skills/next");
+    if skill.join("scripts/ingest.sh").exists() {
+        items.push(Item::warning("claude-next", "its skill takes /next", format!("delete {}", host.show(&skill))));
+    }
+    for id in settings.enabled(PROGRAM).chain(settings.enabled("cornerman")).filter(|id| *id != PLUGIN_ID) {
+        if !is_from_our_repository(host, id) {
+            items.push(Item::warning("node plugin", format!("{id} also answers each event"), claude::removal(id)));
+        } else if settings.is_enabled() == Some(true) {
+            items.push(Item::warning(
+                "claude-code",
+                format!("{id} is a second copy of this plugin"),
+                claude::removal(id),
+            ));
+        }
+    }
+    items
+}
+
+/// Whether an installed plugin is ours, added from the repository. The Node plugin may have the very same id.
+pub fn is_from_our_repository(host: &Host, id: &str) -> bool {
+    let installed = config_file::read(&claude::folder(host).join("plugins/installed_plugins.json"));
+    let installed: serde_json::Value =
+        installed.ok().flatten().and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
+    let folder = installed["plugins"][id][0]["installPath"].as_str();
+    folder.is_some_and(|folder| Path::new(folder).join("scripts").join(PROGRAM).is_file())
+}
+
+/// What an import did, or in a dry run would do. Empty if neither tool left anything.
+pub fn describe_import(imported: &Imported, dry_run: bool, host: &Host) -> Vec<Item> {
+    let skipped = imported.skipped.iter().map(|(path, why)| format!("skipped {}: {why}", host.show(path)));
+    let mut items: Vec<_> = skipped.map(|detail| Item::note("import", detail)).collect();
+    let folders: Vec<_> = imported.folders.iter().map(|folder| host.show(folder)).collect();
+    let (folders, count) = (folders.join(", "), text::count(imported.added.len(), "handover"));
+    let waiting: Vec<_> = imported.added.iter().filter(|card| card.is_waiting()).collect();
+    let amount = format!("{count} ({} waiting) from {folders}", waiting.len());
+    if imported.added.is_empty() {
+        items.extend((!folders.is_empty()).then(|| Item::ok("import", format!("nothing new in {folders}"))));
+    } else if dry_run {
+        items.push(Item::note("import", format!("would import {amount}")).fix("clear-resume import"));
+    } else {
+        let phrases = waiting.iter().map(|card| format!("continue {:<2} {}\n", card.slot, card.title));
+        items.push(Item::ok("import", format!("imported {amount}")).listing(phrases.collect::<String>()));
+    }
+    items
+}

@@ -1,0 +1,68 @@
+//! What `install`, `uninstall` and `doctor` tell the user.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+/// What was done or found, in order.
+#[derive(Debug, Default, Serialize, JsonSchema)]
+pub struct Report {
+    pub items: Vec<Item>,
+}
+
+/// One thing that was done or found.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Item {
+    pub level: Level,
+    /// A client's name, or the part of the program concerned.
+    pub subject: String,
+    pub detail: String,
+    /// What the user can do about it.
+    pub fix: Option<String>,
+    /// Lines to show as they are: a diff, a config to copy, or log entries.
+    pub listing: Option<String>,
+}
+
+/// How much an item matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Ok,
+    Note,
+    /// Everything asked for was done, but the user has to act before it works well.
+    Warning,
+    Problem,
+}
+
+impl fmt::Display for Level {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl Item {
+    pub fn ok(subject: impl ToString, detail: impl Into<String>) -> Item {
+        Item { level: Level::Ok, subject: subject.to_string(), detail: detail.into(), fix: None, listing: None }
+    }
+
+    pub fn note(subject: impl ToString, detail: impl Into<String>) -> Item {
+        Item { level: Level::Note, ..Item::ok(subject, detail) }
+    }
+
+    pub fn problem(subject: impl ToString, detail: impl Into<String>, fix: impl Into<String>) -> Item {
+        Item { level: Level::Problem, ..Item::ok(subject, detail).fix(fix) }
+    }
+
+    pub fn warning(subject: impl ToString, detail: impl Into<String>, fix: impl Into<String>) -> Item {
+        Item { level: Level::Warning, ..Item::ok(subject, detail).fix(fix) }
+    }
+
+    pub fn fix(self, fix: impl Into<String>) -> Item {
+        Item { fix: Some(fix.into()), ..self }
+    }
+
+    pub fn listing(self, listing: impl Into<String>) -> Item {
+        Item { listing: Some(listing.into()), ..self }
+    }
+}

@@ -1,0 +1,90 @@
+//! `doctor`.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::support::{BIN, Sandbox, assert_has, run, write};
+
+fn doctor(sandbox: &Sandbox) -> Value {
+    sandbox.setup(&["doctor", "--json"]).json()
+}
+
+/// The text of each problem and warning. Every one must have a fix.
+fn complaints(sandbox: &Sandbox) -> Vec<String> {
+    let report = doctor(sandbox);
+    let checks = report["checks"].as_array().unwrap().iter();
+    let complaints = checks.filter(|check| check["level"] == "problem" || check["level"] == "warning");
+    complaints.inspect(|check| assert!(check["fix"].is_string(), "{check}")).map(Value::to_string).collect()
+}
+
+#[test]
+fn a_new_machine_is_healthy_and_stays_untouched() {
+    let sandbox = Sandbox::new();
+    assert_eq!(complaints(&sandbox), [""; 0]);
+    assert!(!sandbox.store().exists());
+}
+
+#[test]
+fn each_handover_has_its_rule_and_the_one_said_to_load_does() {
+    let sandbox = Sandbox::new();
+    let save = |title: &str, args: &[&str]| run(sandbox.command(BIN).arg("save").args(args), format!("# {title}")).ok();
+    save("Side", &[]);
+    sandbox.git(&["switch", "-qc", "tides"]);
+    save("Older", &[]);
+    save("Newer", &[]);
+    save("Asked", &["--mode", "passphrase"]);
+    save("Far", &["--project", sandbox.repository("far").to_str().unwrap()]);
+
+    let out = sandbox.setup(&["doctor"]).ok();
+    for line in [
+        "held  A  Side: from another branch; say \"continue A\"",
+        "held  B  Older: a newer one came first",
+        "loads C  Newer: the newest on this branch",
+        "held  D  Asked: loads only by its pass-phrase",
+        "held  E  Far: from another project",
+    ] {
+        assert_has(&out, line);
+    }
+    assert_eq!(doctor(&sandbox)["handovers"][0]["id"], sandbox.cli(&["load", "--json"]).json()["id"]);
+}
+
+#[test]
+fn each_setting_has_its_source() {
+    let sandbox = Sandbox::new();
+    write(sandbox.store().join("config.toml"), "max_age_days = 2\nnudge_at = 70000\n");
+    let id = "clear-resume@clear-resume-local";
+    let settings = json!({"enabledPlugins": {id: true}, "pluginConfigs": {id: {"options": {"nudge_at": 60000}}}});
+    write(sandbox.home.join(".claude/settings.json"), settings.to_string());
+    let report = run(sandbox.setup_command(BIN).env("CLEAR_RESUME_RELAY", "4").args(["doctor", "--json"]), "").json();
+    for (name, value, source) in [
+        ("auto_nudge", "false", "default"),
+        ("max_age_days", "2", "config.toml"),
+        ("nudge_at", "60000", "plugin option"),
+        ("relay", "4", "CLEAR_RESUME_RELAY"),
+    ] {
+        let wanted = json!({"name": name, "value": value, "source": source});
+        assert!(report["settings"].as_array().unwrap().contains(&wanted), "{wanted} in {report:#}");
+    }
+}
+
+#[test]
+fn each_fault_is_named_with_its_fix() {
+    let sandbox = Sandbox::new();
+    sandbox.setup(&["install", "--client", "cursor"]).ok();
+    run(sandbox.command(BIN).arg("save"), "# Sound").ok();
+    assert_eq!(complaints(&sandbox), [""; 0]);
+
+    let server = json!({"mcpServers": {"handover": {"command": "/gone/clear-resume"}}});
+    write(sandbox.home.join(".cursor/mcp.json"), server.to_string());
+    fs::remove_file(sandbox.home.join(".cursor/hooks.json")).unwrap();
+    write(sandbox.home.join(".claude/settings.json"), r#"{"disableAllHooks": true}"#);
+    write(sandbox.store().join("config.toml"), "relay = 'often'");
+    write(sandbox.store().join("store/waiting/0000000000.json"), "{");
+    run(sandbox.command(BIN).arg("hook"), "junk").ok();
+
+    let found = complaints(&sandbox);
+    let faults = ["disableAllHooks", "/gone/clear-resume", "lacks our entry", "often", "damaged", "not an event"];
+    assert_eq!(found.len(), faults.len(), "{found:#?}");
+    found.iter().zip(faults).for_each(|(complaint, fault)| assert_has(complaint, fault));
+}

@@ -1,0 +1,210 @@
+//! `install` and `uninstall` for the clients that are set up by editing their files.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use crate::support::{BIN, Ran, Sandbox, assert_has, assert_lacks, files, run, write};
+
+const CLIENTS: [&str; 9] =
+    ["cursor", "cline", "codex", "gemini", "vscode", "opencode", "zed", "windsurf", "claude-desktop"];
+
+fn for_all(sandbox: &Sandbox, command: &str) -> Ran {
+    let clients = CLIENTS.iter().flat_map(|client| ["--client", client]);
+    sandbox.setup(&[command].into_iter().chain(clients).collect::<Vec<_>>())
+}
+
+fn contents(sandbox: &Sandbox) -> BTreeMap<PathBuf, String> {
+    files(&sandbox.home).into_iter().map(|path| (path.clone(), text(&path))).collect()
+}
+
+fn text(path: &Path) -> String {
+    fs::read_to_string(path).unwrap()
+}
+
+fn value(path: &Path) -> Value {
+    serde_json::from_str(&text(path)).unwrap()
+}
+
+#[test]
+fn every_client_goes_in_once_and_out_without_a_trace() {
+    let sandbox = Sandbox::new();
+    let before = contents(&sandbox);
+    assert_has(&for_all(&sandbox, "install").ok(), "/hooks");
+    let installed = contents(&sandbox);
+    assert_eq!(installed.len(), before.len() + 11, "{:#?}", installed.keys());
+    assert_eq!(for_all(&sandbox, "install").ok().matches("already installed").count(), CLIENTS.len());
+    assert_eq!(contents(&sandbox), installed);
+    sandbox.setup(&["uninstall"]).ok();
+    assert_eq!(contents(&sandbox), before);
+}
+
+#[test]
+fn uninstall_restores_every_file_byte_for_byte() {
+    let other_hook = r#"{"hooks": {"SessionStart": [{"hooks": [{"command": "other"}]}], "Stop": []}, "version": 1}"#;
+    for (json, toml) in [
+        ("", ""),
+        ("{}", "[mcp_servers]"),
+        ("// 潮 only a comment", "# 潮 only a comment"),
+        (r#"{"mcpServers":{},"servers":{},"mcp":{},"context_servers":{},"hooks":{}}"#, "mcp_servers = {}"),
+        (r#"{"z":1,"mcpServers":{"other":{"command":"潮"}},"a":[1,2]}"#, "mcp_servers.other.command = '潮'\nz=1"),
+        (
+            "\u{feff}{\r\n\t// 潮\r\n\t\"theme\": \"dark\", /* why */\r\n}\r\n",
+            "\u{feff}# 潮\r\n[mcp_servers.other] # why\r\ncommand = 'x'\r\n\r\n# about z\r\n[z]\r\n",
+        ),
+        (other_hook, "mcp_servers = { other = { command = 'x' } }\n"),
+    ] {
+        let sandbox = Sandbox::new();
+        for_all(&sandbox, "install").ok();
+        let configs: Vec<_> = files(&sandbox.home).into_iter().filter(|path| path.extension().is_some()).collect();
+        for path in &configs {
+            write(path, if path.ends_with("config.toml") { toml } else { json });
+        }
+        let before = contents(&sandbox);
+
+        for_all(&sandbox, "install").ok();
+        for path in &configs {
+            let (old, new) = (&before[path], text(path));
+            assert_has(&new, "clear-resume");
+            for kept in ["潮", "why", "about z", "other", "\u{feff}"] {
+                assert_eq!(new.contains(kept), old.contains(kept), "{kept} in {new}");
+            }
+            assert!(!old.contains('\r') || !new.replace("\r\n", "").contains('\n'), "mixed line ends in {new:?}");
+        }
+        assert_eq!(for_all(&sandbox, "install").ok().matches("already installed").count(), CLIENTS.len());
+        for_all(&sandbox, "uninstall").ok();
+        assert_eq!(contents(&sandbox), before);
+    }
+}
+
+#[test]
+fn later_edits_outlive_a_second_install_and_the_uninstall() {
+    let sandbox = Sandbox::new();
+    let (gemini, codex) = (sandbox.home.join(".gemini/settings.json"), sandbox.home.join(".codex/config.toml"));
+    write(&gemini, "{\n  \"theme\": \"dark\"\n}\n");
+    for_all(&sandbox, "install").ok();
+
+    let mut edited = value(&gemini);
+    edited["theme"] = json!("light");
+    edited["mcpServers"]["handover"]["trust"] = json!(true);
+    edited["hooks"]["BeforeAgent"][0]["hooks"][0]["timeout"] = json!(5);
+    edited["hooks"]["SessionStart"][0]["hooks"].as_array_mut().unwrap().push(json!({"command": "mine"}));
+    write(&gemini, format!("{edited:#}"));
+    write(&codex, text(&codex) + "\n# mine\n[mcp_servers.mine]\ncommand = 'x'\n");
+    for_all(&sandbox, "install").ok();
+    assert_eq!(value(&gemini), edited);
+
+    sandbox.setup(&["uninstall"]).ok();
+    assert_eq!(
+        value(&gemini),
+        json!({"theme": "light", "hooks": {"SessionStart": [{"hooks": [{"command": "mine"}]}]}})
+    );
+    assert_eq!(text(&codex).trim_start(), "# mine\n[mcp_servers.mine]\ncommand = 'x'\n");
+}
+
+#[test]
+fn a_file_that_cannot_take_our_entry_is_left_alone_and_stops_no_other_client() {
+    for (client, file, content, cause) in [
+        ("cursor", ".cursor/hooks.json", "{\"a\": 1\n\"b\": 2}", "not valid JSON"),
+        ("cursor", ".cursor/mcp.json", "[]", "not a JSON object"),
+        ("cursor", ".cursor/mcp.json", r#"{"mcpServers": 3}"#, "mcpServers is not an object"),
+        ("cursor", ".cursor/mcp.json", r#"{"mcpServers": {"handover": {"command": "uvx"}}}"#, "already named"),
+        ("codex", ".codex/config.toml", "a = 1\nb = ", "line 2"),
+        ("codex", ".codex/config.toml", "[mcp_servers.handover]\nurl = 'x'", "already named"),
+    ] {
+        let sandbox = Sandbox::new();
+        let path = sandbox.home.join(file);
+        write(&path, content);
+        let ran = sandbox.setup(&["install", "--client", client, "--client", "gemini"]);
+        assert_eq!(ran.code, Some(2), "{ran:#?}");
+        assert_has(&ran.out, cause);
+        assert!(sandbox.home.join(".gemini/settings.json").exists());
+        sandbox.setup(&["uninstall"]).ok();
+        assert_eq!((files(path.parent().unwrap()), text(&path)), (vec![path], content.to_owned()));
+    }
+}
+
+#[test]
+fn a_dry_run_shows_the_change_and_makes_none() {
+    let sandbox = Sandbox::new();
+    write(sandbox.home.join(".cursor/mcp.json"), "{\n  \"private\": 1,\n  \"mcpServers\": {}\n}\n");
+    for (command, shown) in [("install", "+    \"handover\": {"), ("uninstall", "-    \"handover\": {")] {
+        let before = contents(&sandbox);
+        let out = sandbox.setup(&[command, "--client", "cursor", "--dry-run"]).ok();
+        assert_has(&out, shown);
+        assert_lacks(&out, "private");
+        assert_eq!(contents(&sandbox), before);
+        sandbox.setup(&[command, "--client", "cursor"]).ok();
+    }
+}
+
+#[test]
+fn without_claude_code_it_tests_itself_prints_the_config_and_names_other_clients() {
+    let sandbox = Sandbox::new();
+    write(sandbox.home.join(".codex/config.toml"), "");
+    let out = sandbox.setup(&["install"]).ok();
+    for part in ["\"mcpServers\"", "install --client codex", "loaded the note"] {
+        assert_has(&out, part);
+    }
+    assert_lacks(&out, "cursor");
+    assert!(!sandbox.store().exists());
+    assert_eq!(sandbox.setup(&["install", "--client", "claude-code"]).code, Some(2));
+}
+
+#[test]
+fn a_moved_store_is_named_to_servers_that_get_no_environment() {
+    let sandbox = Sandbox::new();
+    let (store, codex) = (sandbox.root.join("潮 store"), sandbox.root.join("codex home"));
+    let mut command = sandbox.setup_command(BIN);
+    command.env("CLEAR_RESUME_HOME", &store).env("CODEX_HOME", &codex);
+    run(command.args(["install", "--client", "codex"]), "").ok();
+    let config: toml_edit::DocumentMut = text(&codex.join("config.toml")).parse().unwrap();
+    assert_eq!(config["mcp_servers"]["handover"]["env"]["CLEAR_RESUME_HOME"].as_str(), store.to_str());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_symlink_stays_a_symlink_and_its_file_keeps_its_mode() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let sandbox = Sandbox::new();
+    let (link, file) = (sandbox.home.join(".gemini/settings.json"), sandbox.root.join("dotfiles/gemini.json"));
+    write(&file, "{}");
+    fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
+    fs::create_dir(link.parent().unwrap()).unwrap();
+    symlink("../../dotfiles/gemini.json", &link).unwrap();
+
+    for (command, is_installed) in [("install", true), ("uninstall", false)] {
+        sandbox.setup(&[command, "--client", "gemini"]).ok();
+        assert!(link.is_symlink());
+        assert_eq!(text(&file).contains("handover"), is_installed);
+        assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+        assert_eq!(files(file.parent().unwrap()).len(), 1);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_binary_at_an_awkward_path_takes_over_and_its_hook_runs_in_a_shell() {
+    let sandbox = Sandbox::new();
+    sandbox.setup(&["install", "--client", "gemini"]).ok();
+    let binary = sandbox.root.join("潮 汐 \\ it's $x/clear-resume");
+    fs::create_dir(binary.parent().unwrap()).unwrap();
+    // A copy made by this process could be held open by another test's child, and refuse to run.
+    run(sandbox.command("cp").arg(BIN).arg(&binary), "").ok();
+    run(sandbox.setup_command(&binary).args(["install", "--client", "gemini"]), "").ok();
+
+    let path = sandbox.home.join(".gemini/settings.json");
+    let settings = value(&path);
+    assert_eq!(settings["mcpServers"]["handover"]["command"].as_str(), binary.to_str());
+    let [group] = &settings["hooks"]["SessionStart"].as_array().unwrap()[..] else { panic!("{settings:#}") };
+    run(sandbox.command(BIN).arg("save"), "Read the gauge.").ok();
+    let event =
+        json!({"hook_event_name": "SessionStart", "source": "startup", "session_id": "s", "cwd": sandbox.project});
+    let hook = group["hooks"][0]["command"].as_str().unwrap();
+    assert_has(&run(sandbox.command("sh").args(["-c", hook]), event.to_string()).ok(), "Read the gauge.");
+
+    run(sandbox.setup_command(&binary).arg("uninstall"), "").ok();
+    assert!(!path.exists());
+}
