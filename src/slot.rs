@@ -27,7 +27,7 @@ impl Slot {
     }
 
     /// Every slot that is given out, in order: A to Z, then AA onward.
-    pub fn all() -> impl Iterator<Item = Slot> {
+    pub fn all() -> impl Iterator<Item = Slot> + Clone {
         let nth = |mut n: usize| {
             let mut name = String::new();
             while n > 0 {

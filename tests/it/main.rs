@@ -1,7 +1,15 @@
 //! Tests of the built binary and the library, on real repositories and real processes.
 
+mod budget;
+mod command_line;
 mod doctor;
+mod faults;
 mod import;
 mod install;
+mod passphrases;
+mod schemas;
+mod selection;
+mod server;
+mod store;
 #[path = "../support/mod.rs"]
 mod support;

@@ -1,6 +1,8 @@
 //! A scratch home folder and git project, and the built binary run in them with an empty environment.
 #![allow(dead_code, reason = "each test binary uses a part")]
 
+pub mod agent;
+
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};

@@ -1,0 +1,94 @@
+//! The command line's results, errors and exit codes.
+
+use crate::support::*;
+
+#[test]
+fn json_has_the_fields_that_scripts_rely_on() {
+    let sandbox = Sandbox::new();
+    let saved = sandbox.save("# Tides\n\nSee `src/lib.rs`.", &[]);
+    for field in ["id", "slot", "title", "mode", "status", "project", "branch", "saved_at", "verdict"] {
+        assert_eq!(sandbox.cli(&["list", "--json"]).json()[0][field].as_str().unwrap(), saved[field]);
+    }
+    sandbox.commit("src/lib.rs", "changed", "Change");
+    let loaded = sandbox.cli(&["--json", "load"]).json();
+    assert_eq!([&loaded["status"], &loaded["body"]], ["loaded", "# Tides\n\nSee `src/lib.rs`."]);
+    let claim = &loaded["audit"]["claims"][0];
+    assert_eq!([&claim["kind"], &claim["subject"]], ["file", "src/lib.rs"]);
+    assert_eq!(claim["line"], 3);
+    let kinds: Vec<_> = loaded["drift"].as_array().unwrap().iter().map(|drift| &drift["kind"]).collect();
+    assert_eq!(kinds, ["head", "file"]);
+    assert_eq!(sandbox.cli(&["stats", "--json"]).json()["by_status"]["loaded"], 1);
+}
+
+#[test]
+fn exit_codes_tell_a_failed_audit_from_an_error() {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.cli(&["audit", "--claim", "Changed `src/lib.rs`"]).code, Some(0));
+    let failed = sandbox.cli(&["audit", "--claim", "- Added `src/ghost.rs`"]);
+    assert_eq!(failed.code, Some(1));
+    assert_lacks(&failed.out, "\x1b");
+    write(sandbox.root.join("big.md"), "x".repeat(262_145));
+    write(sandbox.root.join("latin.md"), b"caf\xe9");
+    for (args, cause) in [
+        (&["save"][..], "the note is empty"),
+        (&["save", "../big.md"], "256 KiB"),
+        (&["save", "../latin.md"], "not UTF-8"),
+        (&["save", "missing.md"], "cannot read missing.md"),
+        (&["save", "README.md", "--replaces", "Q"], "no handover is named \"Q\""),
+        (&["load", "--peak"], "--peak"),
+        (&["rescue"], "nothing to rescue"),
+    ] {
+        let ran = sandbox.cli(args);
+        assert_eq!((ran.code, ran.out.as_str()), (Some(2), ""), "{args:?}");
+        assert_has(&ran.err, cause);
+    }
+    assert!(sandbox.statuses().is_empty());
+}
+
+#[test]
+fn a_note_reads_the_same_however_it_was_saved() {
+    let sandbox = Sandbox::new();
+    let note = "# 潮汐\n\n## 下一步\n修改了`src/lib.rs`，新增了`src/ghost.rs`。\n";
+    let windows = format!("\u{feff}{}", note.replace('\n', "\r\n"));
+    let utf16: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let outcome = |bytes: &[u8]| {
+        run(sandbox.command(BIN).arg("save"), bytes).ok();
+        let loaded = sandbox.cli(&["load", "--json"]).json();
+        sandbox.cli(&["drop", "--forever", loaded["id"].as_str().unwrap()]).ok();
+        ["title", "body", "audit"].map(|field| loaded[field].clone())
+    };
+    let clean = outcome(note.as_bytes());
+    assert_eq!(outcome(windows.as_bytes()), clean);
+    assert_eq!(outcome(&utf16), clean);
+}
+
+#[test]
+fn a_slot_is_not_reused_soon_and_restore_finds_a_free_one() {
+    let sandbox = Sandbox::new();
+    let first = sandbox.save("# First\nx", &[]);
+    sandbox.cli(&["drop", "a"]).ok();
+    let slots: Vec<_> = (0..25).map(|n| sandbox.save(&format!("# Note {n}\nx"), &[])["slot"].take()).collect();
+    assert_eq!([&slots[0], &slots[7], &slots[24]], ["B", "J", "A"]);
+    assert_has(&sandbox.cli(&["restore", first["id"].as_str().unwrap()]).ok(), "continue AA");
+}
+
+#[test]
+fn secrets_and_erased_notes_leave_no_trace() {
+    let sandbox = Sandbox::new();
+    let token = format!("ghp_{}", "a1B2c3".repeat(6));
+    let store =
+        || files(&sandbox.store()).iter().map(|path| std::fs::read_to_string(path).unwrap()).collect::<String>();
+    let reply = run(sandbox.command(BIN).args(["save", "--title", &token]), format!("narwhal {token}")).ok();
+    assert_has(&reply, "Masked: 2 × GitHub token");
+    sandbox.cli(&["load", "A"]).ok();
+    assert_has(&store(), "narwhal");
+    assert_lacks(&store(), &token);
+    sandbox.cli(&["drop", "A", "--forever"]).ok();
+    assert_lacks(&store(), "narwhal");
+    assert_eq!(sandbox.cli(&["restore", "A"]).code, Some(2));
+}
+
+#[test]
+fn completions_name_the_commands() {
+    assert_has(&Sandbox::new().cli(&["completions", "bash"]).ok(), "--forever");
+}

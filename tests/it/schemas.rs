@@ -1,0 +1,37 @@
+//! `schemas/` is generated from the types. `UPDATE_SCHEMAS=1 cargo test schemas` writes it again.
+
+use std::path::Path;
+
+use clear_resume::audit::Audit;
+use clear_resume::cli::{json, stats};
+use clear_resume::handover::Handover;
+use clear_resume::mcp::Tool;
+use schemars::schema_for;
+use serde_json::Value;
+
+use crate::support::{files, write};
+
+#[test]
+fn schemas_are_current() {
+    let types = [
+        ("record", schema_for!(Handover)),
+        ("output/list", schema_for!(Vec<json::Summary>)),
+        ("output/save", schema_for!(json::Save)),
+        ("output/load", schema_for!(json::Load)),
+        ("output/audit", schema_for!(Audit)),
+        ("output/stats", schema_for!(stats::Stats)),
+    ];
+    let tools = Tool::ALL.map(|tool| (format!("tools/{}", tool.name()), tool.definition().schema_as_json_value()));
+    let schemas: Vec<(String, Value)> =
+        types.into_iter().map(|(name, it)| (name.into(), it.into())).chain(tools).collect();
+    let dir = Path::new(env!("CARGO_MANIFEST_DIR")).join("schemas");
+    for (name, schema) in &schemas {
+        let path = dir.join(format!("{name}.json"));
+        if std::env::var_os("UPDATE_SCHEMAS").is_some() {
+            write(&path, format!("{schema:#}\n"));
+        }
+        let committed: Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+        assert!(committed == *schema, "{name}.json is stale: run `UPDATE_SCHEMAS=1 cargo test schemas`");
+    }
+    assert_eq!(files(&dir).len(), schemas.len(), "schemas/ holds a file that nothing generates");
+}
