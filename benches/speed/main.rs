@@ -1,0 +1,206 @@
+//! `cargo bench [-- FILTER]`: whole processes, timed beside `node -e 0` and `git status`. Exits 1 if a target is missed.
+
+mod inputs;
+#[path = "../../tests/support/mod.rs"]
+mod support;
+mod table;
+
+use std::process::{Command, ExitCode};
+use std::time::{Duration, Instant};
+
+use clear_resume::handover::Status;
+use serde_json::{Value, json};
+
+use support::agent::{Server, Window};
+use support::{BIN, Sandbox};
+use table::Target::{self, Faster, Within};
+use table::{Table, time};
+
+/// One size of every input. Targets hold at scale 1.
+struct Bench<'a> {
+    table: &'a mut Table,
+    scale: usize,
+    node: Command,
+}
+
+fn main() -> ExitCode {
+    let filter = std::env::args().skip(1).find(|word| !word.starts_with("--")).unwrap_or_default();
+    let mut table = Table { filter, misses: 0 };
+    for (scale, title) in [(1, "At the usual size"), (10, "At ten times the size")] {
+        table.heading(title, "node -e 0");
+        let mut node = Command::new(which::which("node").expect("the yardstick is node"));
+        node.args(["-e", "0"]).env_clear();
+        let mut bench = Bench { table: &mut table, scale, node };
+        let sandbox = inputs::project(1000 * scale);
+        bench.quiet_hooks(&sandbox);
+        bench.saves_and_loads(&sandbox);
+        bench.lists(&sandbox);
+    }
+    large_repository(&mut table);
+    if table.misses == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn hook(window: &Window, event: &str, fields: Value) -> Duration {
+    time(window.command().arg("hook"), &window.payload(event, fields))
+}
+
+fn cli(sandbox: &Sandbox, args: &[&str]) -> Duration {
+    time(sandbox.command(BIN).args(args), "")
+}
+
+fn call(server: &mut Server, tool: &str, arguments: Value) -> Duration {
+    let start = Instant::now();
+    server.call(tool, arguments).unwrap();
+    start.elapsed()
+}
+
+fn empty_store(sandbox: &Sandbox) {
+    let _ = std::fs::remove_dir_all(sandbox.store());
+}
+
+impl Bench<'_> {
+    fn row(&mut self, name: &str, target: Target, work: impl FnMut() -> Duration) {
+        self.table.row(name, if self.scale == 1 { target } else { Target::None }, &mut self.node, work);
+    }
+
+    fn quiet_hooks(&mut self, sandbox: &Sandbox) {
+        let mut window = sandbox.own_window();
+        window.env.push(("CLEAR_RESUME_AUTO", "1".into()));
+        window.start("startup");
+        let megabytes = 200 * self.scale;
+        inputs::transcript(&window.transcript(), &sandbox.project, megabytes);
+        if self.scale == 1 {
+            self.row("`/bin/true`", Target::None, || time(&mut sandbox.command("/bin/true"), ""));
+        }
+        let output = json!({ "stdout": "a line of output\n".repeat(200 * self.scale) });
+        for (moment, event, fields) in [
+            ("prompt", "UserPromptSubmit", json!({ "prompt": "Now fix the parser. ".repeat(self.scale) })),
+            ("tool call", "PostToolUse", json!({ "tool_name": "Bash", "tool_response": output })),
+            ("turn end", "Stop", json!({ "stop_hook_active": false })),
+        ] {
+            self.row(&format!("Hook: {moment}, nudge on, {megabytes} MB transcript"), Faster(20.0), || {
+                hook(&window, event, fields.clone())
+            });
+        }
+
+        let (note, mut server) = (inputs::note(sandbox, 30, true), sandbox.server());
+        let save = || call(&mut server, "save_handover", json!({ "body": note }));
+        self.row(&format!("MCP: save, {megabytes} MB transcript"), Within(15.0), save);
+        self.table.memory(&format!("MCP: save, {megabytes} MB transcript, peak memory"), server.process.id(), 50.0);
+        std::fs::remove_file(window.transcript()).unwrap();
+
+        let transcript = sandbox.root.join("small.jsonl");
+        inputs::transcript(&transcript, &sandbox.project, 1);
+        empty_store(sandbox);
+        let archived = 10_000 * self.scale;
+        inputs::fill(sandbox, &note, &transcript, Status::Loaded, archived);
+        self.row(&format!("Hook: session start, nothing waiting, {archived} archived"), Faster(10.0), || {
+            window.skip_start();
+            hook(&window, "SessionStart", json!({ "source": "clear" }))
+        });
+        self.row(&format!("Command: `list --all`, {archived} archived"), Target::None, || {
+            cli(sandbox, &["list", "--all"])
+        });
+        self.row(&format!("Command: `stats`, {archived} archived"), Target::None, || cli(sandbox, &["stats"]));
+        if self.scale == 1 {
+            self.row("MCP: spawn to `tools/list` reply", Faster(6.0), || {
+                let start = Instant::now();
+                let mut server = sandbox.server();
+                server.request("tools/list", json!({}));
+                start.elapsed()
+            });
+            let mut server = sandbox.server();
+            server.request("tools/list", json!({}));
+            self.table.memory("MCP: spawn to `tools/list` reply, peak memory", server.process.id(), 10.0);
+        }
+    }
+
+    fn saves_and_loads(&mut self, sandbox: &Sandbox) {
+        empty_store(sandbox);
+        let (claims, files, megabytes) = (30 * self.scale, 1000 * self.scale, 2 * self.scale);
+        let note = inputs::note(sandbox, claims, true);
+        let (mut window, mut server) = (sandbox.own_window(), sandbox.server());
+        window.start("startup");
+        let transcript = window.transcript();
+        inputs::transcript(&transcript, &sandbox.project, megabytes);
+        let saved = window.save(&note, &[]);
+        assert!(saved["audit"]["claims"].as_array().unwrap().len() >= claims, "{saved:#}");
+
+        let size = format!("{claims} claims, {files} files, {megabytes} MB transcript");
+        self.row(&format!("Command: `save`, {size}"), Faster(1.5), || time(window.command().arg("save"), &note));
+        self.row(&format!("MCP: save, {size}"), Faster(1.5), || {
+            call(&mut server, "save_handover", json!({ "body": note }))
+        });
+        self.row(&format!("Command: `audit`, {size}"), Target::None, || time(window.command().arg("audit"), &note));
+        self.row(&format!("MCP: audit, {size}"), Target::None, || {
+            call(&mut server, "audit_claim", json!({ "claim": note }))
+        });
+
+        let size = format!("{claims} claims, {files} files");
+        self.row(&format!("Hook: load after `/clear`, {size}"), Faster(3.0), || {
+            window.skip_start();
+            hook(&window, "SessionStart", json!({ "source": "clear" }))
+        });
+        let restore = || cli(sandbox, &["restore", "A"]);
+        self.row(&format!("Hook: load by pass-phrase, {size}"), Faster(3.0), || {
+            cli(sandbox, &["drop", "A"]);
+            window.start("clear");
+            restore();
+            hook(&window, "UserPromptSubmit", json!({ "prompt": "continue A" }))
+        });
+        self.row(&format!("Command: `load`, {size}"), Faster(3.0), || {
+            restore();
+            cli(sandbox, &["load", "A"])
+        });
+        self.row(&format!("MCP: load, {size}"), Faster(3.0), || {
+            restore();
+            call(&mut server, "load", json!({ "handover": "A" }))
+        });
+        self.row("Command: `drop` and `restore`", Target::None, || cli(sandbox, &["drop", "A"]) + restore());
+        self.row("MCP: drop", Target::None, || {
+            restore();
+            call(&mut server, "drop", json!({ "handover": "A" }))
+        });
+        let rescue = || cli(sandbox, &["rescue", "--transcript", transcript.to_str().unwrap()]);
+        self.row(&format!("Command: `rescue`, {megabytes} MB transcript"), Target::None, rescue);
+    }
+
+    fn lists(&mut self, sandbox: &Sandbox) {
+        empty_store(sandbox);
+        let (waiting, note) = (500 * self.scale, inputs::note(sandbox, 30, true));
+        inputs::fill(sandbox, &note, &sandbox.root.join("small.jsonl"), Status::Waiting, waiting);
+        let (mut window, mut server) = (sandbox.own_window(), sandbox.server());
+        self.row(&format!("Command: `list`, {waiting} waiting"), Faster(2.0), || cli(sandbox, &["list"]));
+        self.row(&format!("MCP: list, {waiting} waiting"), Faster(2.0), || call(&mut server, "list", json!({})));
+        self.row(&format!("Command: `list QUERY`, {waiting} waiting"), Target::None, || {
+            cli(sandbox, &["list", "parser"])
+        });
+        self.row(&format!("Command: `save`, {waiting} waiting"), Target::None, || {
+            time(window.command().arg("save"), &note)
+        });
+        window.folder = sandbox.repository("other");
+        self.row(&format!("Hook: session start, {waiting} waiting"), Target::None, || {
+            window.skip_start();
+            hook(&window, "SessionStart", json!({ "source": "resume" }))
+        });
+    }
+}
+
+fn large_repository(table: &mut Table) {
+    table.heading("In a repository of 50,000 files", "git status");
+    let sandbox = inputs::project(50_000);
+    let mut status = sandbox.command("git");
+    status.args(["status", "--porcelain"]);
+    let window = sandbox.own_window();
+    for (varied, claims, load_target) in
+        [(true, "30 claims of all kinds", Target::None), (false, "30 paths and commits", Within(0.5))]
+    {
+        let note = inputs::note(&sandbox, 30, varied);
+        window.save(&note, &[]);
+        table.row(&format!("Command: `save`, {claims}"), Within(1.3), &mut status, || {
+            time(window.command().arg("save"), &note)
+        });
+        let load = || hook(&window, "SessionStart", json!({ "source": "clear" }));
+        table.row(&format!("Hook: load, {claims}"), load_target, &mut status, load);
+    }
+}
