@@ -20,6 +20,7 @@ pub const PLUGIN_ID: &str = "clear-resume@clear-resume-local";
 const CLIENT: Client = Client::ClaudeCode;
 /// The keys that `claude plugin` adds to the settings, and leaves behind empty.
 const KEYS: [&str; 3] = ["enabledPlugins", "extraKnownMarketplaces", "pluginConfigs"];
+const OPTIONS: [&str; 3] = ["auto_nudge", "nudge_at", "relay"];
 /// Claude Code may first wait for its organisation's policy to be fetched.
 const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -30,8 +31,12 @@ pub struct Settings {
 }
 
 impl Settings {
+    fn path(host: &Host) -> PathBuf {
+        folder(host).join("settings.json")
+    }
+
     pub fn read(host: &Host) -> Result<Settings> {
-        let path = folder(host).join("settings.json");
+        let path = Settings::path(host);
         let value = parse(config_file::read(&path)?.as_deref()).with_context(|| host.show(&path))?;
         Ok(Settings { path, value })
     }
@@ -44,6 +49,22 @@ impl Settings {
     /// The folder that our marketplace is read from.
     pub fn marketplace(&self) -> Option<&Path> {
         self.value["extraKnownMarketplaces"][MARKETPLACE]["source"]["path"].as_str().map(Path::new)
+    }
+
+    /// Other enabled plugins with our name: the Node plugin, or ours from the repository. Either would hide this one.
+    pub fn namesakes(&self) -> impl Iterator<Item = &str> {
+        self.enabled(PROGRAM).filter(|id| *id != PLUGIN_ID)
+    }
+
+    /// The value that the user gave an option of the enabled plugin with our name.
+    pub fn option(&self, key: &str) -> Option<String> {
+        let value = self.enabled(PROGRAM).find_map(|id| self.value["pluginConfigs"][id]["options"].get(key))?;
+        Some(value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+    }
+
+    /// What the user set in a namesake, as `KEY=VALUE`. Both spell these options alike.
+    fn inherited_options(&self) -> Vec<String> {
+        OPTIONS.iter().filter_map(|key| Some(format!("{key}={}", self.option(key)?))).collect()
     }
 
     /// The ids of the plugins called `name` that are switched on.
@@ -69,10 +90,9 @@ pub fn install(host: &Host, request: &Request) -> Result<Vec<Item>> {
     let (marketplace, changes) = (plugin::folder(host), plugin::plan(host)?);
     if request.dry_run {
         let (files, place) = (text::count(changes.len(), "file"), host.show(&marketplace));
-        return Ok(vec![Item::ok(
-            CLIENT,
-            format!("would write {files} in {place}, and install {PLUGIN_ID} from there"),
-        )]);
+        let plan = Item::ok(CLIENT, format!("would write {files} in {place}, and install {PLUGIN_ID} from there"));
+        let disabled = settings.namesakes().map(|id| Item::note(CLIENT, format!("would disable {id}")));
+        return Ok([plan].into_iter().chain(disabled).collect());
     }
     host.store.create_dir(&marketplace).with_context(|| format!("cannot make {}", marketplace.display()))?;
     changes.iter().try_for_each(Change::apply)?;
@@ -81,9 +101,12 @@ pub fn install(host: &Host, request: &Request) -> Result<Vec<Item>> {
     }
 
     run(&claude, &["marketplace", "add", marketplace.to_str().context("the store's path is not UTF-8")?])?;
-    let options = request.options.iter().flat_map(|option| ["--config", option]);
-    let said = run(&claude, &["install", PLUGIN_ID].into_iter().chain(options).collect::<Vec<_>>())?;
     let was_installed = settings.is_enabled().is_some();
+    let mut options = if was_installed { Vec::new() } else { settings.inherited_options() };
+    options.retain(|old| request.options.iter().all(|new| new.split('=').next() != old.split('=').next()));
+    options.extend(request.options.iter().cloned());
+    let flags = options.iter().flat_map(|option| ["--config", option]);
+    let said = run(&claude, &["install", PLUGIN_ID].into_iter().chain(flags).collect::<Vec<_>>())?;
     if was_installed && !changes.is_empty() {
         run(&claude, &["update", PLUGIN_ID])?;
     }
@@ -94,38 +117,41 @@ pub fn install(host: &Host, request: &Request) -> Result<Vec<Item>> {
         (true, true) => "already installed",
     };
     let mut items = vec![Item::ok(CLIENT, format!("plugin {PLUGIN_ID} {done}"))];
+    for id in settings.namesakes() {
+        run(&claude, &["disable", "--scope", "user", "--", id])?;
+        items.push(Item::note(CLIENT, format!("disabled {id}: only one plugin of a name loads")).fix(removal(id)));
+    }
     // A refused option does not fail the command.
     if let Some((_, refusal)) = said.split_once("--config not applied: ") {
         items.push(Item::problem(CLIENT, text::line(refusal, 300), "run install again with a valid --config"));
-    } else if !request.options.is_empty() {
-        items.push(Item::ok(CLIENT, format!("set {}", request.options.join(", "))));
+    } else if !options.is_empty() {
+        items.push(Item::ok(CLIENT, format!("set {}", options.join(", "))));
     }
     Ok(items)
 }
 
 /// Nothing is reported if nothing of ours is installed.
 pub fn uninstall(host: &Host, request: &Request) -> Result<Vec<Item>> {
-    let marketplace = plugin::folder(host);
-    let mut items = Vec::new();
-    let path = folder(host).join("settings.json");
-    if config_file::read(&path)?.is_some_and(|text| text.contains(MARKETPLACE)) {
-        if request.dry_run {
-            return Ok(vec![Item::ok(CLIENT, format!("would remove plugin {PLUGIN_ID}"))]);
+    if !config_file::read(&Settings::path(host))?.is_some_and(|text| text.contains(PROGRAM)) {
+        return Ok(Vec::new());
+    }
+    let settings = Settings::read(host)?;
+    let others = settings.namesakes();
+    let left =
+        others.map(|id| Item::note(CLIENT, format!("{id} was not added by install, and stays")).fix(removal(id)));
+    let done = match settings.marketplace() {
+        None => None,
+        Some(_) if request.dry_run => Some(format!("would remove plugin {PLUGIN_ID}")),
+        Some(_) => {
+            // This uninstalls the marketplace's plugin too.
+            run(&require(host)?, &["marketplace", "remove", MARKETPLACE])?;
+            restore(settings.path.clone())?;
+            // Nothing reads these files now, so they do no harm if they stay.
+            let _ = fs::remove_dir_all(plugin::folder(host));
+            Some(format!("plugin {PLUGIN_ID} removed; restart Claude Code"))
         }
-        // This uninstalls the marketplace's plugin too.
-        run(&require(host)?, &["marketplace", "remove", MARKETPLACE])?;
-        restore(path)?;
-        items.push(Item::ok(CLIENT, format!("plugin {PLUGIN_ID} removed; restart Claude Code")));
-    }
-    if marketplace.exists() && !request.dry_run {
-        fs::remove_dir_all(&marketplace).with_context(|| format!("cannot delete {}", marketplace.display()))?;
-    }
-    let others = Settings::read(host).ok().into_iter().flat_map(|settings| {
-        let others = settings.enabled(PROGRAM).filter(|id| *id != PLUGIN_ID);
-        let left = |id| Item::note(CLIENT, format!("{id} was not added by install, and stays")).fix(removal(id));
-        others.map(left).collect::<Vec<_>>()
-    });
-    Ok(items.into_iter().chain(others).collect())
+    };
+    Ok(done.map(|done| Item::ok(CLIENT, done)).into_iter().chain(left).collect())
 }
 
 /// The command that removes a plugin. An id that is not a plain word is left for the user to pick.
@@ -134,15 +160,21 @@ pub fn removal(id: &str) -> String {
     if is_plain { format!("claude plugin uninstall {id}") } else { "remove it in /plugin".into() }
 }
 
-/// Claude Code rewrites its settings whole. Puts back the user's own text if it says the same, else only tidies up.
+/// Undoes what is left of the install in the settings. Claude Code rewrites them whole, so the user's own text is put
+/// back if it says the same.
 fn restore(path: PathBuf) -> Result<()> {
     let backup = Change::to(config_file::backup_of(&path), None)?;
-    let original = parse(backup.before.as_deref())?;
+    let original = Settings { path: backup.path.clone(), value: parse(backup.before.as_deref())? };
     let tidied = json::edit(&config_file::read(&path)?.unwrap_or_default(), |top| {
-        KEYS.iter().for_each(|key| json::prune(top, key, &original));
+        KEYS.iter().for_each(|key| json::prune(top, key, &original.value));
+        let plugins = top.object_value("enabledPlugins");
+        original
+            .namesakes()
+            .filter_map(|id| plugins.as_ref()?.get(id))
+            .for_each(|plugin| plugin.set_value(true.into()));
         Ok(())
     })?;
-    let after = if parse(Some(&tidied))? == original { backup.before.clone() } else { Some(tidied) };
+    let after = if parse(Some(&tidied))? == original.value { backup.before.clone() } else { Some(tidied) };
     Change::to(path, after)?.apply()?;
     backup.apply()
 }

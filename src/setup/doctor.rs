@@ -5,7 +5,6 @@ use std::fs;
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::Value;
 
 use super::claude::{self, PLUGIN_ID};
 use super::config_file::ConfigFile;
@@ -62,7 +61,7 @@ pub fn doctor(host: &Host, app: &App, caller: &Caller) -> Diagnosis {
     let settings = settings(app, claude.as_ref().ok());
     checks.extend(settings.problems.iter().map(|problem| Item::problem("settings", problem, "correct or remove it")));
     checks.extend(store(host, app));
-    checks.extend(app.import(true).iter().flat_map(|imported| predecessors::describe_import(imported, true, host)));
+    checks.extend(not_imported(app));
     checks.push(log(host));
 
     let handovers = waiting(app, caller).unwrap_or_else(|error| {
@@ -89,11 +88,7 @@ fn waiting(app: &App, caller: &Caller) -> Result<Vec<Waiting>> {
 
 /// The settings as a hook in Claude Code sees them: only there do the plugin's options arrive as variables.
 fn settings(app: &App, claude: Option<&claude::Settings>) -> Settings {
-    let option = |name: &str| {
-        let (claude, key) = (claude?, name.strip_prefix("CLAUDE_PLUGIN_OPTION_")?.to_lowercase());
-        let value = claude.enabled(PROGRAM).find_map(|id| claude.value["pluginConfigs"][id]["options"].get(&key))?;
-        Some(value.as_str().map_or_else(|| Value::to_string(value), str::to_owned))
-    };
+    let option = |name: &str| claude?.option(&name.strip_prefix("CLAUDE_PLUGIN_OPTION_")?.to_lowercase());
     match app.store.config() {
         Ok(file) => Settings::resolve(&|name| variable(name).or_else(|| option(name)), &file),
         Err(_) => app.settings.clone(),
@@ -174,6 +169,12 @@ fn store(host: &Host, app: &App) -> Vec<Item> {
         items.push(Item::problem("store", "other users can enter it", format!("chmod 700 {}", host.show(ours))));
     }
     items
+}
+
+fn not_imported(app: &App) -> Option<Item> {
+    let count = app.import(true).ok()?.added.len();
+    let detail = format!("an earlier tool has {} that this one lacks", text::count(count, "handover"));
+    (count > 0).then(|| Item::note("import", detail).fix("clear-resume import"))
 }
 
 fn log(host: &Host) -> Item {

@@ -122,7 +122,9 @@ fn carry_out(
             items.push(Item::ok(client, format!("would {verb} {path}")).listing(change.diff()));
         } else {
             plan.iter().try_for_each(Change::apply)?;
-            items.push(Item::ok(client, format!("{done} {path}")));
+            let backup = Some(config_file::backup_of(&file.path)).filter(|backup| backup.exists());
+            let backup = backup.map(|backup| format!(" (backup: {})", host.show(&backup))).unwrap_or_default();
+            items.push(Item::ok(client, format!("{done} {path}{backup}")));
         }
     }
     Ok(items)

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use super::PROGRAM;
-use super::claude::{self, PLUGIN_ID, Settings};
+use super::claude::{self, Settings};
 use super::config_file;
 use super::host::Host;
 use super::report::Item;
+use super::{Client, PROGRAM};
 use crate::app::import::Imported;
 use crate::text;
 
@@ -25,16 +25,13 @@ pub fn rivals(host: &Host) -> Vec<Item> {
     if skill.join("scripts/ingest.sh").exists() {
         items.push(Item::warning("claude-next", "its skill takes /next", format!("delete {}", host.show(&skill))));
     }
-    for id in settings.enabled(PROGRAM).chain(settings.enabled("cornerman")).filter(|id| *id != PLUGIN_ID) {
-        if !is_from_our_repository(host, id) {
-            items.push(Item::warning("node plugin", format!("{id} also answers each event"), claude::removal(id)));
-        } else if settings.is_enabled() == Some(true) {
-            items.push(Item::warning(
-                "claude-code",
-                format!("{id} is a second copy of this plugin"),
-                claude::removal(id),
-            ));
-        }
+    for id in settings.enabled("cornerman") {
+        items.push(Item::warning("node plugin", format!("{id} also answers each event"), claude::removal(id)));
+    }
+    for id in settings.namesakes().filter(|id| settings.is_enabled() == Some(true) || !is_from_our_repository(host, id))
+    {
+        let detail = format!("{id} has this plugin's name, and only one of them loads");
+        items.push(Item::warning(Client::ClaudeCode, detail, claude::removal(id)));
     }
     items
 }
@@ -54,12 +51,14 @@ pub fn describe_import(imported: &Imported, dry_run: bool, host: &Host) -> Vec<I
     let mut items: Vec<_> = skipped.map(|detail| Item::note("import", detail)).collect();
     let folders: Vec<_> = imported.folders.iter().map(|folder| host.show(folder)).collect();
     let (folders, count) = (folders.join(", "), text::count(imported.added.len(), "handover"));
-    let waiting: Vec<_> = imported.added.iter().filter(|card| card.is_waiting()).collect();
+    let mut waiting: Vec<_> = imported.added.iter().filter(|card| card.is_waiting()).collect();
+    waiting.sort_by_key(|card| (!card.slot.is_single(), &card.slot));
     let amount = format!("{count} ({} waiting) from {folders}", waiting.len());
     if imported.added.is_empty() {
-        items.extend((!folders.is_empty()).then(|| Item::ok("import", format!("nothing new in {folders}"))));
+        let detail = format!("nothing new; {} imported before", imported.known);
+        items.extend((!folders.is_empty()).then(|| Item::ok("import", detail)));
     } else if dry_run {
-        items.push(Item::note("import", format!("would import {amount}")).fix("clear-resume import"));
+        items.push(Item::note("import", format!("would import {amount}")));
     } else {
         let phrases = waiting.iter().map(|card| format!("continue {:<2} {}\n", card.slot, card.title));
         items.push(Item::ok("import", format!("imported {amount}")).listing(phrases.collect::<String>()));

@@ -35,7 +35,7 @@ pub fn run(host: &Host) -> Result<&'static str> {
     server.expect("save_handover", json!({"body": body}), "1 verified")?;
     server.expect("audit_claim", json!({"claim": "Edited `src/absent.rs`."}), "1 refuted")?;
     server.expect("load", json!({"handover": "Self-test"}), NEXT_ACTION)?;
-    Ok("over MCP, in a scratch store: saved a note, verified a true claim, refuted a false one, loaded the note")
+    Ok("saved, audited and loaded a note over MCP, in a scratch store")
 }
 
 fn is_setting(variable: &str) -> bool {

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+use crate::rig::model::say;
 use crate::rig::{Rig, isolated};
 use crate::support::{BIN, Ran, assert_has, assert_lacks, run, write};
 
@@ -102,7 +103,7 @@ fn the_repository_is_a_marketplace_with_the_binary_missing_or_present() {
 
         let terminal = rig.terminal(&[]);
         terminal.wait_for("clear-resume is off");
-        rig.model.script([crate::rig::model::say("an answer")]);
+        rig.model.script([say("an answer")]);
         terminal.send("hello there");
         let screen = terminal.wait_for("an answer");
         assert_eq!(screen.matches("clear-resume is off").count(), 1, "{screen}");
@@ -111,6 +112,37 @@ fn the_repository_is_a_marketplace_with_the_binary_missing_or_present() {
 
         link(BIN, &rig.home.join(".cargo/bin/clear-resume"));
         assert!(works(rig));
+        assert_lacks(&ours(rig, &["doctor"]).ok(), "fix:");
+        assert_has(&ours(rig, &["install"]).ok(), "disabled clear-resume@clear-resume:");
+    });
+}
+
+#[test]
+fn an_older_plugin_of_the_same_name_gives_way_until_the_uninstall() {
+    isolated(|rig| {
+        let old = rig.root.join("old");
+        let plugins = json!([{"name": "clear-resume", "source": "./plugin"}]);
+        let catalogue = json!({"name": "clear-resume", "owner": {"name": "test"}, "plugins": plugins});
+        write(old.join(".claude-plugin/marketplace.json"), catalogue.to_string());
+        let option = json!({"type": "string", "title": "t", "description": "d"});
+        let manifest = json!({"name": "clear-resume", "userConfig": {"relay": option, "nudge_at": option}});
+        write(old.join("plugin/.claude-plugin/plugin.json"), manifest.to_string());
+        let hooks = json!({"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "echo old hook"}]}]}});
+        write(old.join("plugin/hooks/hooks.json"), hooks.to_string());
+        claude(rig, &["plugin", "marketplace", "add", old.to_str().unwrap()]);
+        claude(rig, &["plugin", "install", "clear-resume", "--config", "relay=5", "--config", "nudge_at=90000"]);
+        let before = settings(rig);
+
+        let out = ours(rig, &["install", "--config", "nudge_at=60000"]).ok();
+        assert_has(&out, "claude plugin uninstall clear-resume@clear-resume\n");
+        assert!(works(rig));
+        assert_lacks(&rig.model.last().text, "old hook");
+        assert_lacks(&ours(rig, &["doctor"]).ok(), "fix:");
+        let options = &settings(rig)["pluginConfigs"]["clear-resume@clear-resume-local"]["options"];
+        assert_eq!(*options, json!({"relay": "5", "nudge_at": 60000}));
+
+        ours(rig, &["uninstall"]).ok();
+        assert_eq!(settings(rig), before);
     });
 }
 

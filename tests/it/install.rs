@@ -145,7 +145,7 @@ fn without_claude_code_it_tests_itself_prints_the_config_and_names_other_clients
     let sandbox = Sandbox::new();
     write(sandbox.home.join(".codex/config.toml"), "");
     let out = sandbox.setup(&["install"]).ok();
-    for part in ["\"mcpServers\"", "install --client codex", "loaded the note"] {
+    for part in ["\"mcpServers\"", "install --client codex", "saved, audited and loaded"] {
         assert_has(&out, part);
     }
     assert_lacks(&out, "cursor");

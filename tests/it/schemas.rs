@@ -6,6 +6,7 @@ use clear_resume::audit::Audit;
 use clear_resume::cli::{json, stats};
 use clear_resume::handover::Handover;
 use clear_resume::mcp::Tool;
+use clear_resume::setup;
 use schemars::schema_for;
 use serde_json::Value;
 
@@ -20,6 +21,9 @@ fn schemas_are_current() {
         ("output/load", schema_for!(json::Load)),
         ("output/audit", schema_for!(Audit)),
         ("output/stats", schema_for!(stats::Stats)),
+        ("output/import", schema_for!(json::Import)),
+        ("output/install", schema_for!(setup::Report)),
+        ("output/doctor", schema_for!(setup::Diagnosis)),
     ];
     let tools = Tool::ALL.map(|tool| (format!("tools/{}", tool.name()), tool.definition().schema_as_json_value()));
     let schemas: Vec<(String, Value)> =
