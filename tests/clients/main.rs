@@ -9,3 +9,4 @@ mod support;
 
 mod drivers;
 mod install;
+mod other_agents;

@@ -5,6 +5,7 @@ pub mod claude;
 pub mod headless;
 mod isolation;
 pub mod model;
+pub mod others;
 pub mod terminal;
 
 use std::ffi::OsStr;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Block, Decoded, HttpAnswer, HttpCall, Lane, Reply, Request, Wire};
+use super::{Block, Decoded, HttpAnswer, HttpCall, Lane, Reply, Request, Wire, items};
 
 pub struct Messages;
 
@@ -48,10 +48,6 @@ fn turn(call: &HttpCall) -> Request {
         Lane::Main
     };
     Request { lane, text: text_of(messages), new_text, tools, body: call.body.clone() }
-}
-
-fn items(array: &Value) -> &[Value] {
-    array.as_array().map_or(&[], Vec::as_slice)
 }
 
 /// The text in messages or content blocks, at any depth.

@@ -1,6 +1,8 @@
 //! A scripted model on loopback. Scripts and recorded requests know no wire format; each [`Wire`] translates one.
 
 mod anthropic;
+mod gemini;
+mod openai;
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex};
@@ -11,7 +13,8 @@ use serde_json::Value;
 use super::wait_for;
 
 /// Every format that the server speaks. The first to recognise a request answers it.
-const WIRES: &[&dyn Wire] = &[&anthropic::Messages];
+const WIRES: &[&dyn Wire] =
+    &[&anthropic::Messages, &gemini::GenerateContent, &openai::Responses, &openai::ChatCompletions];
 
 /// One provider's HTTP API.
 trait Wire: Sync {
@@ -26,6 +29,30 @@ enum Decoded {
     Turn(Request),
     /// Housekeeping that the format answers by itself, such as counting tokens.
     Answered(HttpAnswer),
+}
+
+impl Decoded {
+    /// A turn whose messages are the array under `key`, for a format with no subagents or compaction to tell apart.
+    fn turn(call: &HttpCall, key: &str, is_reply: impl Fn(&Value) -> bool, tools: Vec<String>) -> Self {
+        let messages = items(&call.body[key]);
+        let answered = messages.iter().rposition(is_reply).map_or(0, |last| last + 1);
+        let [text, new_text] = [messages, &messages[answered..]].map(|part| part.iter().map(strings).collect());
+        let lane = if tools.is_empty() { Lane::Side } else { Lane::Main };
+        Decoded::Turn(Request { lane, text, new_text, tools, body: call.body.clone() })
+    }
+}
+
+fn items(array: &Value) -> &[Value] {
+    array.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// Every string in `value`, each on its own line.
+fn strings(value: &Value) -> String {
+    match value {
+        Value::String(text) => format!("{text}\n"),
+        Value::Object(fields) => fields.values().map(strings).collect(),
+        other => items(other).iter().map(strings).collect(),
+    }
 }
 
 struct HttpCall {
