@@ -1,6 +1,11 @@
 //! What a session did, as far as its transcript tells. It knows no client's format.
 
+use std::path::{Component, Path, PathBuf};
+
 use chrono::{DateTime, Utc};
+
+/// The time of an event that its transcript does not date.
+pub const UNDATED: DateTime<Utc> = DateTime::UNIX_EPOCH;
 
 /// Something that the user typed.
 #[derive(Clone, Debug, PartialEq)]
@@ -9,15 +14,87 @@ pub struct Prompt {
     pub text: String,
 }
 
-/// A session's doings, oldest first.
+/// Something that the session or one of its subagents did.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Step {
+    pub at: DateTime<Utc>,
+    /// The working folder; empty when unknown.
+    pub folder: PathBuf,
+    pub action: Action,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    Edit(PathBuf),
+    Run(Command),
+}
+
+/// A shell command that was started.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Command {
+    pub script: String,
+    pub end: End,
+    pub output: String,
+    /// Whether part of the output is missing.
+    pub is_cut: bool,
+}
+
+/// How a command ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum End {
+    Exit(i32),
+    /// It ended, but its exit code was not recorded.
+    Unrecorded,
+    /// It was interrupted or timed out.
+    Stopped,
+    /// It is still running, or its result is not yet written.
+    Pending,
+}
+
+/// The folder that a session was launched in.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Launch {
+    /// As the transcript spells it.
+    pub written: PathBuf,
+    /// Its canonical path; `None` if it is gone, as when the project has moved.
+    pub real: Option<PathBuf>,
+}
+
+/// A session's doings, oldest first. Nothing in it is redacted.
 #[derive(Clone, Debug, Default)]
 pub struct Activity {
     pub prompts: Vec<Prompt>,
+    /// Of steps that repeat, only the last.
+    pub steps: Vec<Step>,
+    /// The to-do items that are still open.
+    pub todos: Vec<String>,
+    /// The last text that the model wrote.
+    pub last_answer: Option<String>,
+    /// The API error that came in place of the last reply.
+    pub api_error: Option<String>,
+    pub launch: Option<Launch>,
 }
 
 impl Activity {
     /// Whether there is nothing to rescue.
     pub fn is_empty(&self) -> bool {
-        self.prompts.is_empty()
+        self.prompts.is_empty() && self.steps.is_empty()
+    }
+
+    /// `path` from the checkout at `root`, with `/` between its parts. `None` if it lies in another checkout or project.
+    pub fn locate(&self, path: &Path, root: &Path) -> Option<String> {
+        let launched = self.launch.as_ref().and_then(|launch| {
+            Some(launch.real.as_deref().unwrap_or(root).join(path.strip_prefix(&launch.written).ok()?))
+        });
+        let mut whole = PathBuf::new();
+        for part in launched.unwrap_or_else(|| root.join(path)).components() {
+            match part {
+                Component::ParentDir => drop(whole.pop()),
+                part => whole.push(part),
+            }
+        }
+        let parts: Vec<_> = whole.strip_prefix(root).ok()?.iter().map(|part| part.to_string_lossy()).collect();
+        let inside = parts.join("/");
+        (!inside.starts_with(".claude/worktrees/") && !inside.starts_with(".worktrees/")).then_some(inside)
     }
 }

@@ -1,12 +1,25 @@
 //! Holds claims such as "tests pass" against the commands that a session really ran.
 
+mod judge;
+mod output;
+mod runners;
+mod script;
+mod shell;
+
 use std::path::Path;
 
+use chrono::{DateTime, Utc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::activity::Activity;
-use crate::audit::Status;
+use crate::activity::{Action, Activity, Command};
+use crate::secrets;
+pub use judge::judge;
+pub use runners::may_be_evidence;
+use script::{Deed, Ran};
+
+/// How many runs of one task are kept.
+const MOST_RUNS: usize = 10;
 
 /// What a command is run for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -36,16 +49,154 @@ pub struct Claim {
 
 /// The command evidence of a session and its chain: small, redacted, and stored with the handover.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Runs {}
+pub struct Runs {
+    /// Oldest first.
+    #[serde(default)]
+    runs: Vec<Run>,
+}
+
+/// The last run of one runner on one part of the project.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+struct Run {
+    task: Task,
+    command: String,
+    /// The ecosystem, such as `rust`, with the suite if it is a separate one, as in `js:e2e`.
+    family: String,
+    /// The folder and arguments that narrow it; none for the whole project.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    part: Vec<String>,
+    at: DateTime<Utc>,
+    outcome: Outcome,
+    /// The line of output that shows a failure.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    quote: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    counts: Option<Counts>,
+    /// Whether the counts come from only a part of the output.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    partial_counts: bool,
+    /// A source file that was edited after it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    edited: Option<String>,
+}
+
+/// How a run ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(rename = "RunOutcome")]
+enum Outcome {
+    Passed,
+    Failed,
+    /// It was one of several in a script that failed.
+    OneFailed,
+    /// Its result is not written yet, or is hidden.
+    Unknown,
+}
+
+/// How many tests passed and failed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "TestCounts")]
+struct Counts {
+    passed: u64,
+    failed: u64,
+}
+
+/// Whether `script` runs anything that a claim could be about.
+pub fn is_evidence(script: &str) -> bool {
+    script::commands(script).iter().any(|command| !runners::recognize(&command.words).is_empty())
+}
+
+/// Whether a runner in `command` failed, even if a pipe or `|| true` hid that from the exit code.
+pub fn shows_failure(command: &Command) -> bool {
+    let deeds = script::deeds(&command.script, command, Path::new(""));
+    deeds.iter().any(|deed| matches!(deed, Deed::Run(Ran { outcome: Outcome::Failed | Outcome::OneFailed, .. })))
+}
 
 impl Runs {
     /// The evidence of `activity` in the checkout at `root`, on top of that of `earlier` handovers.
-    pub fn gather(_activity: &Activity, _root: &Path, _earlier: Option<&Runs>) -> Runs {
-        Runs {}
+    pub fn gather(activity: &Activity, root: &Path, earlier: Option<&Runs>) -> Runs {
+        let mut runs = earlier.cloned().unwrap_or_default();
+        for step in &activity.steps {
+            let deeds = match &step.action {
+                Action::Edit(file) => vec![Deed::Edit(step.folder.join(file))],
+                Action::Run(command) => script::deeds(&secrets::redact(&command.script).text, command, &step.folder),
+            };
+            for deed in deeds {
+                match deed {
+                    Deed::Edit(file) => runs.edit(activity.locate(&file, root), step.at),
+                    Deed::Run(ran) => runs.run(activity.locate(&ran.folder, root), ran, step.at),
+                }
+            }
+        }
+        runs
+    }
+
+    fn edit(&mut self, file: Option<String>, at: DateTime<Utc>) {
+        let Some(file) = file.filter(|file| is_source(file)) else { return };
+        for run in self.runs.iter_mut().filter(|run| run.edited.is_none() && run.at <= at) {
+            run.edited = Some(secrets::line(&file, 80));
+        }
+    }
+
+    fn run(&mut self, folder: Option<String>, ran: Ran, at: DateTime<Utc>) {
+        let Some(folder) = folder else { return };
+        let part = Some(folder).filter(|folder| !folder.is_empty()).into_iter().chain(ran.runner.part);
+        let run = Run {
+            task: ran.runner.task,
+            command: secrets::line(&ran.command, 80),
+            family: crate::text::line(&ran.runner.family, 40),
+            part: part.take(6).map(|part| secrets::line(&part, 80)).collect(),
+            at,
+            outcome: ran.outcome,
+            quote: ran.quote.map(|quote| secrets::line(quote.trim_matches(['=', ' ']), 120)),
+            counts: ran.counts,
+            partial_counts: ran.is_partial,
+            edited: None,
+        };
+        // Tests of a compiled language that ran at all show that it builds.
+        let has_compiled = run.task == Task::Test && (run.outcome == Outcome::Passed || run.counts.is_some());
+        if has_compiled && ["rust", "go", "java", "dotnet"].contains(&run.family.as_str()) {
+            let command = run.command.clone() + " (compiling)";
+            let built = Run { task: Task::Build, outcome: Outcome::Passed, quote: None, counts: None, ..run.clone() };
+            self.add(Run { command, part: Vec::new(), ..built });
+        }
+        self.add(run);
+    }
+
+    fn add(&mut self, run: Run) {
+        let task = run.task;
+        self.runs.retain(|old| (old.task, &old.family, &old.part) != (task, &run.family, &run.part));
+        self.runs.push(run);
+        // Of too many, the oldest narrow one goes.
+        let of_task: Vec<_> = (0..self.runs.len()).filter(|at| self.runs[*at].task == task).collect();
+        if of_task.len() > MOST_RUNS {
+            let narrow = of_task[..MOST_RUNS].iter().find(|at| !self.runs[**at].part.is_empty());
+            self.runs.remove(*narrow.unwrap_or(&of_task[0]));
+        }
     }
 }
 
-/// A claim's status and evidence. `runs` is `None` without a transcript.
-pub fn judge(_claim: &Claim, _runs: Option<&Runs>) -> (Status, String) {
-    (Status::Unchecked, "no transcript to check it against".into())
+impl Run {
+    /// Whether this run includes all that `other` ran.
+    fn covers(&self, other: &Run) -> bool {
+        covers((&self.family, &self.part), (&other.family, &other.part))
+    }
+}
+
+/// Whether a run of one family and part includes all of another.
+fn covers((family, part): (&str, &[String]), (other_family, other_part): (&str, &[String])) -> bool {
+    let is_plain = |family: &str| !family.contains(':') && family != runners::TYPES && family != runners::FORMAT;
+    let is_wild = [family, other_family].contains(&runners::ANY) && is_plain(family) && is_plain(other_family);
+    let is_within = |inner: &String| part.iter().any(|outer| inner.starts_with(outer));
+    let adds_nothing = part.iter().all(|outer| other_part.iter().any(|inner| inner.starts_with(outer)));
+    (family == other_family || is_wild) && (adds_nothing || !other_part.is_empty() && other_part.iter().all(is_within))
+}
+
+/// Whether a change to `file` could change how a command ends.
+fn is_source(file: &str) -> bool {
+    const PROSE: [&str; 8] = [".md", ".mdx", ".markdown", ".rst", ".adoc", ".log", ".gitignore", "license"];
+    let file = file.to_lowercase();
+    let is_text = file.ends_with(".txt") && !file.contains("requirements") && !file.ends_with("cmakelists.txt");
+    let is_aside = ["docs/", "doc/", ".claude/", ".git/"].iter().any(|folder| file.starts_with(folder));
+    !is_text && !is_aside && !PROSE.iter().any(|end| file.ends_with(end))
 }

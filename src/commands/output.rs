@@ -1,0 +1,166 @@
+//! What a runner's output says about how it ended, for when the exit code does not.
+
+use super::{Counts, Task};
+
+/// Starts of lines that show a failure: of one task, or with `None` of whatever ran.
+#[rustfmt::skip]
+const FAILURES: &[(Option<Task>, &[&str])] = &[
+    (Some(Task::Test), &["test result: FAILED", "error: test failed", "error: test run failed", "error: doctest failed",
+        "FAILED ", "FAIL ", "FAIL\t", "--- FAIL", "not ok ", "Failed!", "There were failing tests"]),
+    (Some(Task::Build), &["Failed to compile", "error during build", "Build failed", "ninja: build stopped"]),
+    (Some(Task::Lint), &["Diff in ", "[warn] Code style issues", "would reformat", "Would reformat"]),
+    (Some(Task::Deploy), &["Error:", "ERROR", "error:", "Error!", "✘ [ERROR]", "│ Error:", "Error from server"]),
+    (Some(Task::Publish), &["Error:", "ERROR", "error:", "denied:", "unauthorized:"]),
+    (None, &["error: could not compile", "error[E", "make: ***", "make[1]: ***", "npm ERR!", "npm error", "ELIFECYCLE",
+        "error Command failed", "error: Recipe", "error: script", "BUILD FAILED", "[INFO] BUILD FAILURE", "BUILD FAILURE",
+        "[ERROR] Failed to execute goal", "ERROR: failed to solve"]),
+];
+
+/// The same for a success.
+#[rustfmt::skip]
+const SUCCESSES: &[(Option<Task>, &[&str])] = &[
+    (Some(Task::Test), &["ok  \t", "ok \t", "Passed!", "100% tests passed"]),
+    (Some(Task::Build), &["Finished `", "Finished dev", "Finished release", "✓ built in", "✓ Compiled successfully",
+        "Compiled successfully", "Successfully built", "Build succeeded"]),
+    (Some(Task::Lint), &["Finished `", "Finished dev", "All checks passed", "Success: no issues", "0 issues",
+        "All matched files use Prettier", "✔ No ESLint warnings"]),
+    (Some(Task::Deploy), &["Apply complete!", "STATUS: deployed", "Deployed ", "✔  Deploy complete", "Deploy is live",
+        "Visit your newly deployed app"]),
+    (Some(Task::Publish), &["Published ", "View at:", "Successfully published"]),
+    (None, &["BUILD SUCCESS", "[INFO] BUILD SUCCESS"]),
+];
+
+/// Words in a short output which show that the runner never started its task, or had nothing left to do.
+#[rustfmt::skip]
+const FALSE_STARTS: &[&str] = &["command not found", ": not found", "Missing script", "No rule to make target",
+    "no such command", "No module named pytest", "could not find `Cargo.toml`", "unexpected argument",
+    "unrecognized arguments", "no tests ran", "No tests found", "No test files found", "did not match any packages",
+    "no test target named", "cd: ", "Could not read package.json", "cannot publish over", "already exists on",
+    "File already exists"];
+
+/// What an output shows.
+#[derive(Debug, Default)]
+pub(super) struct Reading {
+    /// The line that best shows a failure of this task.
+    pub failure: Option<String>,
+    pub has_success: bool,
+    /// The sums over all summaries of tests.
+    pub counts: Option<Counts>,
+    /// Whether the last summary has failures.
+    pub ends_failed: bool,
+}
+
+pub(super) fn is_false_start(output: &str) -> bool {
+    output.len() < 1500 && FALSE_STARTS.iter().any(|words| output.contains(words))
+}
+
+/// Reads output that has no colours. Unless the runner was `alone`, lines that any task could print prove nothing.
+pub(super) fn read(output: &str, task: Task, alone: bool) -> Reading {
+    let shows = |marks: &[(Option<Task>, &[&str])], line: &str| {
+        let mut rows = marks.iter().filter(|(only, _)| only.map_or(alone, |only| only == task));
+        rows.any(|(_, starts)| starts.iter().any(|start| line.starts_with(start)))
+    };
+    let mut reading = Reading::default();
+    let (mut failed_summary, mut ran) = (None, None);
+    for line in output.lines().map(str::trim) {
+        let is_failure =
+            shows(FAILURES, line) || task != Task::Test && counts_errors(line) || alone && is_diagnostic(line, task);
+        if is_failure && reading.failure.is_none() {
+            reading.failure = Some(line.to_owned());
+        }
+        reading.has_success |=
+            shows(SUCCESSES, line) || task == Task::Publish && line.starts_with("+ ") && line.contains('@');
+        if task != Task::Test {
+            continue;
+        }
+        if let Some(found) = summary(line).or_else(|| unittest(line, &mut ran)) {
+            let sum = reading.counts.get_or_insert_default();
+            *sum = Counts { passed: sum.passed + found.passed, failed: sum.failed + found.failed };
+            reading.ends_failed = found.failed > 0;
+            failed_summary = failed_summary.or(reading.ends_failed.then_some(line));
+        }
+    }
+    reading.failure = failed_summary.map(str::to_owned).or(reading.failure);
+    reading.has_success |= reading.counts.is_some_and(|counts| counts.passed > 0);
+    // Maven repeats the counts of each class in its total.
+    if let Some(total) = output.lines().rev().filter(|_| task == Task::Test).find_map(surefire) {
+        reading.counts = Some(total.1);
+        reading.has_success |= total.1.failed == 0 && !total.0.contains("Time elapsed");
+        reading.failure = (total.1.failed > 0).then(|| total.0.to_owned()).or(reading.failure);
+    }
+    reading
+}
+
+/// "Found 2 errors" or "✖ 3 problems (1 error, 2 warnings)", unless all were fixed.
+fn counts_errors(line: &str) -> bool {
+    let found = line.strip_prefix("Found ").or_else(|| Some(line.strip_prefix("✖ ")?.split_once('(')?.1));
+    let errors = found.and_then(|rest| rest.split_once(" error")).and_then(|(count, _)| number(count));
+    errors.is_some_and(|errors| errors > 0) && !line.contains(" 0 remaining")
+}
+
+/// A compiler's or linter's error about a place in a file.
+fn is_diagnostic(line: &str, task: Task) -> bool {
+    let is_go = || line.split_once(".go:").is_some_and(|(file, _)| !file.contains(' '));
+    matches!(task, Task::Build | Task::Lint) && (line.contains("error TS") || line.contains(": error: ") || is_go())
+}
+
+/// Bounded, so that no sum of them overflows.
+fn number(word: &str) -> Option<u64> {
+    word.parse::<u32>().ok().map(u64::from)
+}
+
+/// The counts in a summary line: "2 passed, 1 failed", "3 passing", "# pass 3" or "5 examples, 0 failures".
+fn summary(line: &str) -> Option<Counts> {
+    const OPENINGS: [&str; 6] = ["test result:", "Tests:", "Tests ", "Summary ", "# ", "ℹ "];
+    let line = line.trim_start_matches(['=', ' ']);
+    let is_labelled = OPENINGS.iter().any(|opening| line.starts_with(opening));
+    if !is_labelled && !line.starts_with(|c: char| c.is_ascii_digit()) || !line.contains(' ') {
+        return None;
+    }
+    let words: Vec<_> = line.split([' ', ',', ';', '|']).filter(|word| !word.is_empty()).collect();
+    let (mut counts, mut total) = (None::<Counts>, None);
+    if let ["#" | "ℹ", label @ ("pass" | "fail"), count] = words[..] {
+        let (count, passes) = (number(count)?, label == "pass");
+        return Some(Counts { passed: if passes { count } else { 0 }, failed: if passes { 0 } else { count } });
+    }
+    // "3 failed attempts" is a log line.
+    const AFTER: [&str; 3] = ["in", "of", "tests"];
+    let is_prose = words.get(2).is_some_and(|word| word.chars().all(char::is_alphabetic) && !AFTER.contains(word));
+    if !is_labelled && is_prose && words[1] != "tests" || line.starts_with(['#', 'ℹ']) {
+        return None;
+    }
+    for pair in words.windows(2).map(|pair| (number(pair[0]), pair[1])) {
+        match pair {
+            (Some(count), "passed" | "passing" | "pass") => counts.get_or_insert_default().passed += count,
+            (Some(count), "failed" | "failing" | "fail" | "failure" | "failures" | "error" | "errors") => {
+                counts.get_or_insert_default().failed += count;
+            }
+            (Some(count), "examples" | "example" | "tests") => total = Some(count),
+            _ => {}
+        }
+    }
+    counts.map(|counts| match total.filter(|_| counts.passed == 0) {
+        Some(total) => Counts { passed: total.saturating_sub(counts.failed), ..counts },
+        None => counts,
+    })
+}
+
+/// Python's "Ran 3 tests", then on a later line "OK" or "FAILED (failures=1)".
+fn unittest(line: &str, ran: &mut Option<u64>) -> Option<Counts> {
+    if let Some((count, _)) = line.strip_prefix("Ran ").and_then(|rest| rest.split_once(" test")) {
+        *ran = number(count);
+    }
+    let total = ran.take_if(|_| line.starts_with("OK") || line.starts_with("FAILED ("))?;
+    let count = |name| line.split(['(', ',', ')']).find_map(|it| number(it.trim().strip_prefix(name)?)).unwrap_or(0);
+    let failed = count("failures=") + count("errors=");
+    Some(Counts { passed: total.saturating_sub(failed + count("skipped=")), failed })
+}
+
+/// Maven's "Tests run: 3, Failures: 1, Errors: 0, Skipped: 0".
+fn surefire(line: &str) -> Option<(&str, Counts)> {
+    let line = line.trim();
+    let rest = line.trim_start_matches(|c: char| c.is_ascii_uppercase() || c == '[').strip_prefix("] ").unwrap_or(line);
+    let mut counts = rest.strip_prefix("Tests run: ")?.split(", ").map(|field| number(field.rsplit(' ').next()?));
+    let (total, failed) = (counts.next()??, counts.next()?? + counts.next()??);
+    Some((line, Counts { passed: total.saturating_sub(failed + counts.next().flatten().unwrap_or(0)), failed }))
+}
