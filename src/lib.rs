@@ -23,6 +23,7 @@ pub mod drift;
 pub mod import;
 pub mod nudge;
 pub mod passphrase;
+pub mod prompt;
 pub mod render;
 pub mod rescue;
 pub mod secrets;

@@ -91,30 +91,16 @@ fn is_punctuation(c: char) -> bool {
     ".,!?;:…。，！？；：、".contains(c)
 }
 
-/// What the user typed: `prompt` without the tagged blocks that hosts put in front. `None` for a slash command, or if
-/// nothing is left.
-pub fn typed(prompt: &str) -> Option<&str> {
-    let mut rest = prompt.trim_start_matches('\u{feff}').trim_start();
-    while let Some(tag) = rest.strip_prefix('<') {
-        let name = &tag[..tag.bytes().take_while(|byte| byte.is_ascii_lowercase() || b"-_".contains(byte)).count()];
-        match tag.split_once(&format!("</{name}>")) {
-            Some((_, after)) if name.contains(['-', '_']) => rest = after.trim_start(),
-            _ => break,
-        }
-    }
-    let first_word = rest.split_whitespace().next()?;
-    let is_command = first_word.strip_prefix('/').is_some_and(|name| !name.contains('/'));
-    (!is_command && !prompt.trim_start().starts_with("<task-notification>")).then_some(rest)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::prompt::typed;
     use proptest::prelude::*;
 
     /// A and B are waiting, C is loaded, D is dropped.
     fn action(message: &str) -> Option<Action> {
-        let phrase = Phrase::parse(typed(message)?)?;
+        let typed = typed(message)?;
+        let phrase = Phrase::parse(&typed)?;
         phrase.action(match phrase.name.to_uppercase().as_str() {
             "A" | "B" => Some(Status::Waiting),
             "C" => Some(Status::Loaded),
@@ -148,16 +134,6 @@ mod tests {
         check(None, &["continue last week's work", "drop last", "please continue A", "/next A", "next Q please"]);
     }
 
-    #[test]
-    fn commands_and_host_text_are_not_typed() {
-        for prompt in ["/next list", "<task-notification>done</task-notification>\nRead it", "<a-b>x</a-b>", " "] {
-            assert_eq!(typed(prompt), None, "{prompt}");
-        }
-        for prompt in ["/etc/hosts is wrong", "<div>why</div>"] {
-            assert_eq!(typed(prompt), Some(prompt));
-        }
-    }
-
     proptest! {
         #![proptest_config(ProptestConfig {
             rng_seed: proptest::test_runner::RngSeed::Fixed(1),
@@ -166,7 +142,7 @@ mod tests {
         })]
 
         #[test]
-        fn only_the_bare_phrase_drops(message in "(<a-b>|</a-b>|drop|移除|next|继续|[ .。/AaB]|\\PC){0,8}") {
+        fn only_the_bare_phrase_drops(message in "(<ide_a>|</ide_a>|drop|移除|next|继续|[ .。/AaB]|\\PC){0,8}") {
             if action(&message) == Some(Action::Drop) {
                 let words: String = typed(&message).unwrap().chars().filter(|c| c.is_alphanumeric()).collect();
                 prop_assert!(words.chars().count() <= "dropA".len(), "{words}");

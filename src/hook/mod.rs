@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use crate::app::caller::{claude_pid, is_headless};
 use crate::app::session::{Answer, Beginning, Visit};
 use crate::app::{App, Caller, Pace, optional, variable};
-use crate::passphrase::{self, Phrase, Verb};
+use crate::passphrase::{Phrase, Verb};
 use crate::store::Store;
 use crate::{log, mcp, window};
 use wire::{Event, Moment, Output, Specific};
@@ -164,8 +164,8 @@ impl Hook<'_> {
             return app.prompted(&visit.session, session, false);
         }
         let prompt = self.event.prompt_text();
-        let typed = passphrase::typed(&prompt);
-        let phrase = typed.and_then(Phrase::parse);
+        let typed = crate::prompt::typed(&prompt);
+        let phrase = typed.as_deref().and_then(Phrase::parse);
         let is_drop = phrase.as_ref().is_some_and(|phrase| phrase.verb == Verb::Drop && phrase.directions().is_empty());
         let caller = app.visitor(visit);
         let answer = phrase.map(|phrase| app.answer(visit, &caller, &phrase)).transpose()?.flatten();

@@ -3,7 +3,6 @@
 mod lines;
 mod result;
 mod scan;
-mod typed;
 mod wire;
 
 use std::fs;

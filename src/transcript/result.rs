@@ -1,8 +1,8 @@
 //! How a tool call ended, from the way the client words its result.
 
-use super::typed::element;
 use super::wire::{Block, Details, Line, decode};
 use crate::activity::{Command, End};
+use crate::prompt::element;
 
 /// How much of each end of an output is kept, in bytes.
 const KEPT: usize = 16 * 1024;

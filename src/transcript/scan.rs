@@ -13,10 +13,10 @@ use chrono::{DateTime, Utc};
 
 use super::lines::Lines;
 use super::result::{self, Outcome};
-use super::typed::{self, element};
 use super::wire::{Block, Input, Key, Line, decode};
 use crate::activity::{Action, Activity, Command, End, Prompt, Step, UNDATED};
 use crate::commands;
+use crate::prompt::{self, element};
 
 /// How many of the latest commands are kept whatever they are.
 const RECENT_COMMANDS: usize = 40;
@@ -246,7 +246,7 @@ impl Scan {
         for refusal in content.blocks.iter().filter(|block| block.is_error == Some(true)) {
             let text = refusal.content.text();
             if let Some((_, feedback)) = text.split_once(FEEDBACK).filter(|_| text.starts_with("The user ")) {
-                self.prompt(line, &typed::words(feedback).unwrap_or_default());
+                self.prompt(line, &prompt::words(feedback).unwrap_or_default());
             }
         }
         let text = content.text();
@@ -256,7 +256,7 @@ impl Scan {
         }
         let is_human = origin.as_ref().is_none_or(|origin| &*origin.kind == "human");
         if is_human && !line.is_meta && !line.attachment.is_meta && !line.is_compact_summary {
-            self.prompt(line, &content.texts().filter_map(typed::words).collect::<Vec<_>>().join("\n"));
+            self.prompt(line, &content.texts().filter_map(prompt::words).collect::<Vec<_>>().join("\n"));
         }
     }
 

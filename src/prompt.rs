@@ -8,12 +8,14 @@ const OWN_MARK: &str = "[clear-resume]";
 /// Starts of the tags that hosts wrap their own text in.
 #[rustfmt::skip]
 const HOST_TAGS: &[&str] = &["system-", "system_", "ide_", "local-command-", "command-", "bash-", "task-notification",
-    "user-prompt-submit-hook", "session-start-hook", "teammate-message", "persisted-output", "user-memory-input"];
+    "user-prompt-submit-hook", "session-start-hook", "teammate-message", "persisted-output", "user-memory-input",
+    "hook_context", "environment_"];
 
 /// Starts of messages that hosts write in the user's name.
 const HOST_OPENINGS: &[&str] = &[
     "[Request interrupted",
     "[Image:",
+    "<task-notification>",
     "This session is being continued from a previous conversation",
     "Caveat: The messages below were generated",
     "Base directory for this skill:",
@@ -27,30 +29,39 @@ const HOUSEKEEPING: &str = "next handover relay add-dir agents clear color compa
     export fast help hooks login mcp memory model permissions plugin rename resume rewind status theme usage";
 
 /// The text between `<tag>` and `</tag>`.
-pub(super) fn element<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
+pub fn element<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
     Some(text.split_once(&format!("<{tag}>"))?.1.split_once(&format!("</{tag}>"))?.0)
 }
 
-/// The user's own words in a message, if it has any.
-pub(super) fn words(message: &str) -> Option<String> {
-    let message = message.trim();
-    if message.starts_with(OWN_MARK) || HOST_OPENINGS.iter().any(|opening| message.starts_with(opening)) {
-        return None;
-    }
+/// What the user typed, unless it is a slash command or nothing.
+pub fn typed(message: &str) -> Option<String> {
+    without_host_text(message).filter(|text| slash_command(text).is_none())
+}
+
+/// What the user said about the work, if anything.
+pub fn words(message: &str) -> Option<String> {
+    let text = without_host_text(message)?;
+    let is_housekeeping = slash_command(&text).is_some_and(|(name, arguments)| {
+        arguments.is_empty() || name.starts_with("clear-resume:") || HOUSEKEEPING.split(' ').any(|known| known == name)
+    });
+    let text = without_pass_phrase(&text);
+    (!is_housekeeping && !text.is_empty() && !text.starts_with(OWN_MARK)).then(|| text.to_owned())
+}
+
+/// A slash command's name and arguments.
+fn slash_command(text: &str) -> Option<(&str, &str)> {
+    let command = text.strip_prefix('/')?;
+    Some(command.split_once(char::is_whitespace).unwrap_or((command, ""))).filter(|(name, _)| !name.contains('/'))
+}
+
+fn without_host_text(message: &str) -> Option<String> {
+    let message = message.trim_start_matches('\u{feff}').trim();
     let text = match message.starts_with("<command-") {
+        _ if HOST_OPENINGS.iter().any(|opening| message.starts_with(opening)) => return None,
         true => format!("{} {}", element(message, "command-name")?, element(message, "command-args")?),
         false => without_host_tags(message),
     };
-    let text = text.trim();
-    if let Some(command) = text.strip_prefix('/') {
-        let (name, arguments) = command.split_once(char::is_whitespace).unwrap_or((command, ""));
-        let is_housekeeping = name.starts_with("clear-resume:") || HOUSEKEEPING.split(' ').any(|known| known == name);
-        if is_housekeeping || arguments.is_empty() && !name.contains('/') {
-            return None;
-        }
-    }
-    let text = without_pass_phrase(text);
-    (!text.is_empty() && !text.starts_with(OWN_MARK)).then(|| text.to_owned())
+    Some(text.trim().to_owned()).filter(|text| !text.is_empty())
 }
 
 fn without_host_tags(message: &str) -> String {
@@ -102,6 +113,16 @@ mod tests {
             "drop A",
         ] {
             assert_eq!(words(message), None, "{message}");
+        }
+    }
+
+    #[test]
+    fn commands_and_host_text_are_not_typed() {
+        for message in ["/next list", "<task-notification>done</task-notification>\nRead it", "<ide_a>x</ide_a>", " "] {
+            assert_eq!(typed(message), None, "{message}");
+        }
+        for message in ["/etc/hosts is wrong", "<div>why</div>", "<house_rules>No tabs</house_rules>"] {
+            assert_eq!(typed(message).as_deref(), Some(message));
         }
     }
 
