@@ -8,5 +8,8 @@ mod rig;
 mod support;
 
 mod drivers;
+mod flows;
 mod install;
 mod other_agents;
+mod script;
+mod sdks;

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 use std::process::Command;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::headless::Headless;
 use super::terminal::Terminal;
 use super::{Rig, installed};
-use crate::support::{files, write};
+use crate::support::{BIN, files, run, write};
 
 const DUMMY_KEY: &str = "a-dummy-that-only-the-scripted-model-sees";
 
@@ -41,6 +41,17 @@ impl Rig {
         let mut command = self.command(installed("node_modules/.bin/claude"));
         command.args(args);
         command
+    }
+
+    /// Installs the plugin as a user would. Each option is `name=value`.
+    pub fn install(&self, options: &[&str]) {
+        let options = options.iter().flat_map(|option| ["--config", option]);
+        run(self.command(BIN).args(["install", "--client", "claude-code"]).args(options), "").ok();
+    }
+
+    /// The summary of every handover in the store.
+    pub fn handovers(&self) -> Vec<Value> {
+        self.cli(&["list", "--all", "--json"]).json().as_array().unwrap().clone()
     }
 
     /// A window that speaks stream-json.

@@ -16,7 +16,8 @@ impl Terminal {
     pub fn start(program: &Command) -> Self {
         let terminal = Terminal { socket_folder: tempfile::tempdir().unwrap() };
         let variables = program.get_envs().filter_map(|(name, value)| Some([name, value?].join(OsStr::new("="))));
-        let mut tmux = terminal.tmux(&["new-session", "-d", "-x", "160", "-y", "100", "-c"]);
+        // In a wider one, Claude Code opens a side panel whose lines run into the conversation's.
+        let mut tmux = terminal.tmux(&["new-session", "-d", "-x", "120", "-y", "100", "-c"]);
         tmux.arg(program.get_current_dir().unwrap()).args(["env", "-i"]).args(variables);
         run(tmux.arg(program.get_program()).args(program.get_args()), "").ok();
         terminal
@@ -28,11 +29,12 @@ impl Terminal {
         text.lines().filter(|line| !line.trim().is_empty()).collect::<Vec<_>>().join("\n")
     }
 
-    /// Waits until `text` is on the screen, and returns the screen.
+    /// Waits until `text` is on the screen, wrapped or not, and returns the screen.
     #[track_caller]
     pub fn wait_for(&self, text: &str) -> String {
+        let unwrapped = |screen: &str| screen.split_whitespace().collect::<Vec<_>>().join(" ");
         wait_for(
-            || Some(self.screen()).filter(|screen| screen.contains(text)),
+            || Some(self.screen()).filter(|screen| unwrapped(screen).contains(text)),
             || format!("{text:?} on this screen:\n{}", self.screen()),
         )
     }
