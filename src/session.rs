@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::handover::{Id, Window};
+use crate::relay::RelayState;
 
 /// One conversation.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -54,4 +55,5 @@ pub enum Nudged {
 pub struct WindowState {
     pub session: String,
     pub headless: bool,
+    pub relay: RelayState,
 }

@@ -7,6 +7,7 @@ pub mod find;
 pub mod import;
 pub mod load;
 pub mod nudge;
+pub mod relay;
 pub mod rescue;
 pub mod save;
 pub mod session;

@@ -3,6 +3,7 @@
 mod handovers;
 pub mod json;
 mod output;
+mod relay;
 mod setup;
 pub mod stats;
 
@@ -65,6 +66,8 @@ enum Command {
     Audit(handovers::AuditArgs),
     /// Build a handover from a session that ended without one
     Rescue(handovers::Rescue),
+    #[command(subcommand, hide = true)]
+    Relay(relay::Report),
     /// Count handovers by status, verdict and project
     Stats,
     /// Set up Claude Code or other clients, and test that it works
@@ -133,6 +136,7 @@ fn run(Cli { project, json, command }: Cli) -> Result<ExitCode> {
         Command::Restore(arguments) => shell()?.restore(arguments)?,
         Command::Audit(arguments) => return shell()?.audit(arguments),
         Command::Rescue(arguments) => shell()?.rescue(arguments)?,
+        Command::Relay(report) => shell()?.relay(report)?,
         Command::Stats => shell()?.stats()?,
         Command::Install(arguments) => shell()?.install(arguments)?,
         Command::Uninstall(arguments) => shell()?.uninstall(arguments)?,

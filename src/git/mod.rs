@@ -1,6 +1,7 @@
 //! The only code that touches git repositories.
 
 mod checkout;
+mod fingerprint;
 mod history;
 mod repo;
 mod status;
@@ -9,6 +10,7 @@ use std::path::Path;
 use std::process::Command;
 
 pub use checkout::Checkout;
+pub use fingerprint::fingerprint;
 pub use repo::Repo;
 pub use status::status;
 

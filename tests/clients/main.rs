@@ -11,5 +11,6 @@ mod drivers;
 mod flows;
 mod install;
 mod other_agents;
+mod relay;
 mod script;
 mod sdks;
