@@ -61,7 +61,7 @@ pub struct Card {
     pub saved_from: SavedFrom,
     /// The window that saved it, or that loaded it at a start.
     pub owner: Option<Owner>,
-    /// Set once a newer handover of the same branch has loaded in its stead.
+    /// Set once a newer handover of the same branch has loaded in its stead, and on all that `auto` saves.
     pub by_name_only: bool,
     /// The transcript of the session that it describes.
     pub transcript: Option<PathBuf>,

@@ -47,6 +47,7 @@ pub mod app;
 pub mod check;
 
 // Front ends
+pub mod auto;
 pub mod cli;
 pub mod hook;
 pub mod mcp;

@@ -99,7 +99,8 @@ impl Reason {
             Reason::OtherCheckout => "from another checkout",
             Reason::Sibling => "from another sub-project",
             Reason::Attended => "not for a headless session",
-            Reason::ByNameOnly | Reason::Beaten => "a newer one came first",
+            Reason::ByNameOnly => "loads only by name",
+            Reason::Beaten => "a newer one came first",
             Reason::OtherBranch => "from another branch",
             Reason::NotNow => "waiting",
         }

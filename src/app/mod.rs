@@ -2,6 +2,7 @@
 
 pub mod archive;
 pub mod audit;
+pub mod auto;
 pub mod caller;
 pub mod find;
 pub mod import;
@@ -41,6 +42,8 @@ pub struct App {
     pub settings: Settings,
     pub now: DateTime<Utc>,
     pub pace: Pace,
+    /// The user's task, inside a run of `auto`.
+    pub auto_task: Option<String>,
 }
 
 impl App {
@@ -48,7 +51,7 @@ impl App {
         let file = store.config();
         let mut settings = Settings::resolve(&variable, file.as_deref().unwrap_or_default());
         settings.problems.extend(file.err().map(|error| format!("{error:#}")));
-        App { store, settings, now: Utc::now(), pace }
+        App { store, settings, now: Utc::now(), pace, auto_task: variable(auto::TASK_VARIABLE) }
     }
 
     /// Takes the store's lock.

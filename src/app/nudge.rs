@@ -7,6 +7,11 @@ use super::{App, variable};
 use crate::session::Session;
 use crate::{nudge, transcript};
 
+/// The user's override of the size within which Claude Code compacts.
+pub fn compaction_window() -> Option<u64> {
+    variable("CLAUDE_CODE_AUTO_COMPACT_WINDOW")?.parse().ok()
+}
+
 impl App {
     /// The context's size, if now is the time to ask for a save. `model_window` is the model's context window.
     pub fn nudge(
@@ -19,8 +24,7 @@ impl App {
         if !self.settings.auto_nudge || session.saved_this_turn || nudge::next(session.nudged, is_turn_end).is_none() {
             return Ok(None);
         }
-        let compaction_window = variable("CLAUDE_CODE_AUTO_COMPACT_WINDOW").and_then(|size| size.parse().ok());
-        let threshold = nudge::threshold(self.settings.nudge_at, model_window, compaction_window);
+        let threshold = nudge::threshold(self.settings.nudge_at, model_window, compaction_window());
         let size = visit.transcript.as_deref().and_then(transcript::context_tokens);
         let Some(size) = size.filter(|size| *size >= threshold) else { return Ok(None) };
         // Parallel tool calls each run the hook; one of them asks.

@@ -23,7 +23,7 @@ impl App {
         let checkout = caller.project.checkout()?;
         let (session, activity) = match transcript {
             Some(path) => {
-                let activity = transcript::read(path)?;
+                let activity = self.activity(path)?;
                 ensure!(!activity.is_empty(), "there is nothing to rescue in {}", path.display());
                 let path = Some(std::path::absolute(path)?);
                 let known = self.store.sessions()?.into_iter().find(|session| session.transcript == path);

@@ -18,7 +18,7 @@ use crate::select::Nearness;
 use crate::session::Nudged;
 use crate::slot::Slot;
 use crate::trail::Trail;
-use crate::{secrets, text, transcript, verdict};
+use crate::{secrets, text, verdict};
 
 const TITLE_UNITS: usize = 120;
 
@@ -86,7 +86,7 @@ impl App {
             None => self.loaded_by(caller, &checkout),
         };
         let transcript = request.transcript.as_deref().or(caller.session.transcript.as_deref());
-        let activity = transcript.map(transcript::read).transpose();
+        let activity = transcript.map(|path| self.activity(path)).transpose();
         let unread = activity.as_ref().err().map(|error| format!("{error:#}"));
         let activity = activity.ok().flatten();
         let draft =
@@ -151,7 +151,7 @@ impl App {
             source,
             saved_from: caller.kind,
             owner: None,
-            by_name_only: false,
+            by_name_only: self.auto_task.is_some(),
             transcript,
             parent: parent.map(|parent| parent.card.id),
             replaces: None,

@@ -88,6 +88,9 @@ impl App {
 
     /// What a starting session gets.
     pub fn start(&self, visit: &Visit, caller: &Caller, beginning: Beginning) -> Result<Pick> {
+        if self.auto_task.is_some() {
+            return Ok(Pick::default()); // The run brings its own handover, and must take nobody else's.
+        }
         let reach = match beginning {
             _ if !visit.delivers => Reach::Nothing,
             Beginning::Fresh => Reach::Any,

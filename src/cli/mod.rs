@@ -17,7 +17,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use crate::app::caller::Project;
 use crate::app::{App, Caller, Pace};
 use crate::store::Store;
-use crate::{hook, log, mcp, text};
+use crate::{auto, hook, log, mcp, text};
 use output::Output;
 
 const EXAMPLES: &str = "\
@@ -66,6 +66,9 @@ enum Command {
     Audit(handovers::AuditArgs),
     /// Build a handover from a session that ended without one
     Rescue(handovers::Rescue),
+    /// Work on a task in headless Claude Code, over as many fresh windows as it takes
+    #[command(after_help = auto::EXAMPLES)]
+    Auto(Box<auto::Options>),
     #[command(subcommand, hide = true)]
     Relay(relay::Report),
     /// Count handovers by status, verdict and project
@@ -136,6 +139,7 @@ fn run(Cli { project, json, command }: Cli) -> Result<ExitCode> {
         Command::Restore(arguments) => shell()?.restore(arguments)?,
         Command::Audit(arguments) => return shell()?.audit(arguments),
         Command::Rescue(arguments) => shell()?.rescue(arguments)?,
+        Command::Auto(options) => return auto::main(shell()?.app, *options, project.as_deref(), json),
         Command::Relay(report) => shell()?.relay(report)?,
         Command::Stats => shell()?.stats()?,
         Command::Install(arguments) => shell()?.install(arguments)?,

@@ -39,6 +39,7 @@ fn destination(card: &Card) -> String {
     let root = inline(&card.place.root.to_string_lossy(), 200);
     match (card.mode, &card.owner) {
         (Mode::Passphrase, _) => format!("Project: {root}. It loads only by its pass-phrase, in any new session."),
+        _ if card.by_name_only => format!("Project: {root}. The run gives it to its next window."),
         (Mode::Clear, Some(_)) => format!("Project: {root}. It loads by itself after /clear in this window."),
         (Mode::Clear, None) => {
             format!(

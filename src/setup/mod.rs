@@ -16,6 +16,7 @@ pub use clients::Client;
 pub use doctor::{Diagnosis, doctor};
 pub use host::Host;
 pub use install::{Request, install, uninstall};
+pub use plugin::unpack as unpack_plugin;
 pub use predecessors::{describe_import, rivals};
 pub use report::{Item, Level, Report};
 

@@ -32,7 +32,18 @@ pub fn folder(host: &Host) -> PathBuf {
 
 /// The changes that bring the marketplace up to date with this binary.
 pub fn plan(host: &Host) -> Result<Vec<Change>> {
-    let root = folder(host);
+    plan_in(host, &folder(host))
+}
+
+/// Writes a copy below `root`, and returns the folder to give to Claude Code's `--plugin-dir`.
+pub fn unpack(root: &Path) -> Result<PathBuf> {
+    let host = Host::current()?;
+    host.store.create_dir(root)?;
+    plan_in(&host, root)?.iter().try_for_each(Change::apply)?;
+    Ok(root.join("plugin"))
+}
+
+fn plan_in(host: &Host, root: &Path) -> Result<Vec<Change>> {
     let mut catalogue: Value = serde_json::from_str(CATALOGUE)?;
     catalogue["name"] = json!(MARKETPLACE);
     let mut wanted = BTreeMap::from([(root.join(".claude-plugin/marketplace.json"), Some(format!("{catalogue:#}\n")))]);

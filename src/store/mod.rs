@@ -4,6 +4,7 @@
 
 mod files;
 mod local;
+mod runs;
 mod transaction;
 
 use std::path::{Path, PathBuf};
@@ -13,6 +14,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 pub use local::Log;
+pub use runs::{RunFolder, StoredRun};
 pub use transaction::Transaction;
 
 use crate::handover::{Card, FORMAT, Handover, Id, Status};
