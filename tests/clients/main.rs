@@ -11,6 +11,7 @@ mod auto;
 mod drivers;
 mod flows;
 mod install;
+mod memory;
 mod other_agents;
 mod relay;
 mod script;
