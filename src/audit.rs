@@ -101,7 +101,7 @@ impl Gate {
 }
 
 /// What a model found on reading a note.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct Review {
     pub at: DateTime<Utc>,
     /// Whether a subagent filed it, as the hook saw.
@@ -110,7 +110,7 @@ pub struct Review {
 }
 
 /// One finding of a review.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct Remark {
     pub claim: String,
     /// `unchecked` adds an uncertainty.

@@ -53,11 +53,16 @@ pub struct Card {
     pub saved_at: DateTime<Utc>,
     /// Freshness counts from here, if set.
     pub restored_at: Option<DateTime<Utc>>,
-    /// Goes up by one with each change of the record.
+    /// Goes up by one with each change of status, and with each restore.
     pub revision: u64,
+    /// Goes up by one with each change of slot.
+    #[serde(default)]
+    pub slot_revision: u64,
     pub place: Place,
     pub branch: Option<String>,
     pub source: Source,
+    /// For one from a branch in web mode.
+    pub signature: Option<Signature>,
     pub saved_from: SavedFrom,
     /// The window that saved it, or that loaded it at a start.
     pub owner: Option<Owner>,
@@ -138,6 +143,25 @@ pub enum Source {
     Rescued,
     /// A session, through another tool.
     Imported,
+    /// Anyone who can push to the project's repository.
+    Web,
+}
+
+/// What git says of a commit's signature.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "state", rename_all = "snake_case")]
+pub enum Signature {
+    Good {
+        signer: String,
+    },
+    Bad,
+    /// Expired or revoked.
+    Lapsed,
+    /// Sound, but made with a key that the user's git does not trust.
+    UnknownKey,
+    /// Git is not set up to check this kind, or lacks the key.
+    Unchecked,
+    Missing,
 }
 
 /// The kind of caller that saved a handover.
@@ -248,9 +272,11 @@ impl Card {
             saved_at: DateTime::UNIX_EPOCH,
             restored_at: None,
             revision: 1,
+            slot_revision: 0,
             place: Place { root: "/code/harbour".into(), ..Place::default() },
             branch: Some("main".into()),
             source: Source::Written,
+            signature: None,
             saved_from: SavedFrom::Attended,
             owner: None,
             by_name_only: false,

@@ -21,6 +21,7 @@ pub mod claims;
 pub mod commands;
 pub mod drift;
 pub mod import;
+pub mod merge;
 pub mod nudge;
 pub mod passphrase;
 pub mod progress;
@@ -32,6 +33,7 @@ pub mod secrets;
 pub mod select;
 pub mod trail;
 pub mod verdict;
+pub mod web;
 
 // Outside world
 pub mod docker;

@@ -1,9 +1,14 @@
 //! What the use cases return, and the front ends show.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
+use serde::Serialize;
+
 use crate::audit::{Audit, Drift};
-use crate::handover::{Card, Handover};
+use crate::handover::{Card, Handover, Id};
+use crate::session::Stuck;
 
 /// A handover that has just been saved.
 #[derive(Clone, Debug)]
@@ -17,6 +22,8 @@ pub struct Saved {
     /// Why the transcript could not be read.
     pub unread: Option<String>,
     pub replaced: Option<Card>,
+    /// Present in web mode.
+    pub published: Option<Published>,
 }
 
 /// A handover audited afresh for its reader. Its card has the status from before the load.
@@ -27,4 +34,39 @@ pub struct Loaded {
     pub drift: Vec<Drift>,
     /// The readable copy, if one was written.
     pub copy: Option<PathBuf>,
+}
+
+/// How the push of a note in web mode went.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(tag = "outcome", rename_all = "lowercase")]
+pub enum Published {
+    Pushed {
+        branch: String,
+        /// Why the commit is not signed, although git is set to sign.
+        unsigned: Option<String>,
+    },
+    Failed {
+        reason: String,
+    },
+}
+
+/// What a sync did.
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+pub struct Synced {
+    /// How many handovers changed on the remote.
+    pub sent: usize,
+    /// How many changed here.
+    pub received: usize,
+    /// Why each handover that could not be read was left alone, by id.
+    pub skipped: BTreeMap<Id, String>,
+}
+
+/// What a session's user should know about sync.
+#[derive(Clone, Debug, Default)]
+pub struct News {
+    /// Waiting handovers that lost their slot to another machine's.
+    pub moved: Vec<Card>,
+    pub stuck: Option<Stuck>,
+    /// How many handovers cannot be read.
+    pub skipped: usize,
 }

@@ -49,6 +49,50 @@ pub fn kill(child: &mut Child) {
     let _ = child.wait();
 }
 
+/// Starts `command` to outlive us, holding none of our streams. The receiver hears when it has ended.
+pub fn detach(command: &mut Command) -> io::Result<Receiver<()>> {
+    #[cfg(windows)]
+    {
+        keep_streams_to_ourselves();
+        // CREATE_NO_WINDOW | CREATE_NEW_PROCESS_GROUP
+        std::os::windows::process::CommandExt::creation_flags(command, 0x0800_0200);
+    }
+    let mut child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || {
+        let _ = child.wait();
+        let _ = sender.send(());
+    });
+    Ok(receiver)
+}
+
+/// A Windows child inherits every handle that allows it, whatever its own streams are.
+#[cfg(windows)]
+#[allow(unsafe_code)]
+fn keep_streams_to_ourselves() {
+    use std::os::windows::io::{AsRawHandle, RawHandle};
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        fn SetHandleInformation(handle: RawHandle, mask: u32, flags: u32) -> i32;
+    }
+    for handle in [io::stdin().as_raw_handle(), io::stdout().as_raw_handle(), io::stderr().as_raw_handle()] {
+        // SAFETY: this clears HANDLE_FLAG_INHERIT, and only returns an error if the handle is not valid.
+        unsafe { SetHandleInformation(handle, 1, 0) };
+    }
+}
+
+/// Takes a detached child out of its parent's session, so that it has no terminal to prompt on or be hung up by.
+pub fn leave_terminal() {
+    #[cfg(unix)]
+    let _ = rustix::process::setsid(); // It fails only for the leader of a group, which a detached child is not.
+}
+
+/// Makes what this process and its children create from now on private to the user.
+pub fn keep_files_private() {
+    #[cfg(unix)]
+    rustix::process::umask(rustix::fs::Mode::RWXG | rustix::fs::Mode::RWXO);
+}
+
 fn drain(pipe: Option<impl Read + Send + 'static>) -> Receiver<Vec<u8>> {
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || {

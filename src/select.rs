@@ -4,10 +4,10 @@ use std::path::Path;
 
 use chrono::{DateTime, TimeDelta, Utc};
 
-use crate::handover::{Card, Mode, SavedFrom};
+use crate::handover::{Card, Mode, SavedFrom, Source};
 
 /// How far ahead of this machine's clock a save may be dated.
-const CLOCK_SLACK: TimeDelta = TimeDelta::minutes(5);
+pub const CLOCK_SLACK: TimeDelta = TimeDelta::minutes(5);
 
 /// Whose a handover is, as seen from the starting session.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,6 +64,7 @@ pub enum Reason {
     OnlyOne,
     Passphrase,
     OtherProject,
+    Untrusted,
     Stale,
     Future,
     OpenWindow,
@@ -93,6 +94,7 @@ impl Reason {
             Reason::OnlyOne => "the only one in this checkout",
             Reason::Passphrase => "loads only by its pass-phrase",
             Reason::OtherProject => "from another project",
+            Reason::Untrusted => "from the repository, so untrusted",
             Reason::Stale => "too old to load by itself",
             Reason::Future => "dated in the future",
             Reason::OpenWindow => "belongs to another open window",
@@ -151,6 +153,8 @@ fn screen(Candidate { card, holder, nearness }: &Candidate, start: &Start) -> Re
         Reason::Passphrase
     } else if !is_own && *nearness == Nearness::Elsewhere {
         Reason::OtherProject
+    } else if card.source == Source::Web {
+        Reason::Untrusted
     } else if age.as_seconds_f64() > start.max_age_days * 86_400.0 {
         Reason::Stale
     } else if -age > CLOCK_SLACK {

@@ -1,7 +1,9 @@
-//! What is remembered about each session and window on this machine. Losing it loses no handover.
+//! What is remembered about each session, each window and sync on this machine. Losing it loses no handover.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use chrono::{DateTime, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 
 use crate::handover::{Id, Window};
@@ -29,6 +31,8 @@ pub struct Session {
     /// Whether its main thread has saved since the last prompt.
     pub saved_this_turn: bool,
     pub nudged: Nudged,
+    /// With sync or web mode on, the handovers that it has been told of.
+    pub offered: Option<BTreeSet<Id>>,
 }
 
 /// A handover that a session got at its start, and that waits until a prompt has been answered.
@@ -56,4 +60,35 @@ pub struct WindowState {
     pub session: String,
     pub headless: bool,
     pub relay: RelayState,
+}
+
+/// How sync has been going.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SyncState {
+    /// When the last sync that got through began.
+    pub synced_at: Option<DateTime<Utc>>,
+    /// When the first one since then began.
+    pub trying_since: Option<DateTime<Utc>>,
+    pub failure: Option<String>,
+    /// Why each handover that could not be read was left alone.
+    pub skipped: BTreeMap<Id, String>,
+    /// Those that lost their slot, until the user has been told.
+    pub moved: BTreeSet<Id>,
+}
+
+/// Since when no sync has got through, and why.
+#[derive(Clone, Debug)]
+pub struct Stuck {
+    pub since: DateTime<Utc>,
+    pub reason: String,
+}
+
+impl SyncState {
+    /// A sync that is killed leaves no failure, so a long silence counts as one.
+    pub fn stuck(&self, now: DateTime<Utc>) -> Option<Stuck> {
+        let since = self.trying_since?;
+        let silence = || (now - since > TimeDelta::minutes(15)).then(|| "it was cut short".into());
+        Some(Stuck { since, reason: self.failure.clone().or_else(silence)? })
+    }
 }

@@ -15,7 +15,7 @@ impl App {
 
     /// Deletes a handover and its copies for good. By its id, a damaged one can be erased too.
     pub fn erase(&self, name: &str) -> Result<(Id, Option<Card>)> {
-        let damaged = name.parse().ok().filter(|id| self.store.is_damaged(id));
+        let damaged = name.parse().ok().filter(|id| self.store.is_damaged(id) || self.is_only_on_remote(id));
         let (id, card) = match damaged {
             Some(id) => (id, None),
             None => self.find(name).map(|Handover { card, .. }| (card.id.clone(), Some(card)))?,

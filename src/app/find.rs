@@ -63,7 +63,9 @@ impl App {
     /// Waiting handovers, this project's first; then, with `all`, the archive. `query` must be in the title or body.
     pub fn list(&self, caller: &Caller, query: Option<&str>, all: bool) -> Result<Listing> {
         self.store.settle();
+        let unfetched = self.refresh_web(caller, None).err();
         let mut listing = self.store.waiting()?;
+        listing.problems.extend(unfetched.map(|error| format!("{error:#}")));
         if all {
             let archive = self.store.archive()?;
             listing.cards.extend(archive.cards);

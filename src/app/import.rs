@@ -118,7 +118,7 @@ impl App {
     }
 
     /// Whether the store has, or once had, this handover. A damaged record is not ours to overwrite.
-    fn has(&self, id: &Id) -> bool {
+    pub(super) fn has(&self, id: &Id) -> bool {
         self.store.is_erased(id) || self.store.holds(id)
     }
 
@@ -146,6 +146,8 @@ impl App {
             saved_at: record.saved_at,
             restored_at: record.restored_at,
             revision: 1,
+            slot_revision: 0,
+            signature: None,
             place,
             branch: record.branch.clone(),
             source: Source::Imported,

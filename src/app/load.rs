@@ -7,8 +7,8 @@ use super::{App, Caller, optional};
 use crate::audit::{Drift, DriftKind};
 use crate::check;
 use crate::git::Checkout;
-use crate::handover::{Card, Handover, Id, Owner};
-use crate::outcome::Loaded;
+use crate::handover::{Card, Handover, Id, Owner, Source};
+use crate::outcome::{Loaded, News};
 use crate::passphrase::LAST;
 use crate::select::{Nearness, Reach, Reason};
 use crate::store::Transaction;
@@ -23,6 +23,8 @@ pub struct Pick {
     pub loaded: Option<Loaded>,
     /// What else is waiting for this repository.
     pub offered: Vec<(Card, Reason)>,
+    /// Present at a start with sync or web mode on.
+    pub news: Option<News>,
 }
 
 /// The duty to archive a handover, once its text has been written to the reader and not before.
@@ -44,7 +46,7 @@ impl App {
     pub fn load(&self, caller: &Caller, name: Option<&str>, peek: bool) -> Result<Option<Loaded>> {
         let handover = match name {
             Some(name) if name.trim().eq_ignore_ascii_case(LAST) => self.rescue(caller, None, peek)?.handover,
-            Some(name) => self.find(name)?,
+            Some(name) => self.find_anywhere(caller, name)?,
             None => {
                 self.store.settle();
                 // A caller that asks in the wrong folder is told so, even when nothing is waiting.
@@ -73,7 +75,8 @@ impl App {
         let winner = weighed.iter().find(|(_, reason)| reason.loads());
         let handover = winner.map(|(card, _)| self.read(&card.id)).transpose()?;
         weighed.retain(|(_, reason)| reason.is_offered());
-        Ok(Pick { loaded: handover.map(|handover| self.open(handover, Some(&checkout), peek)), offered: weighed })
+        let loaded = handover.map(|handover| self.open(handover, Some(&checkout), peek));
+        Ok(Pick { loaded, offered: weighed, news: None })
     }
 
     /// Makes the winner the caller's. With no window this process holds it, so that a kill frees it again.
@@ -98,7 +101,7 @@ impl App {
         let is_gone = !card.place.root.is_dir();
         let root = match here.zip(nearness) {
             Some((here, Nearness::Checkout)) => &here.root,
-            Some((here, Nearness::Repository)) if is_gone => &here.root,
+            Some((here, Nearness::Repository)) if is_gone || card.source == Source::Web => &here.root,
             _ => &card.place.root,
         };
         let folder = root.join(&card.place.folder);

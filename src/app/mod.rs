@@ -3,6 +3,7 @@
 pub mod archive;
 pub mod audit;
 pub mod auto;
+mod background;
 pub mod caller;
 pub mod find;
 pub mod import;
@@ -12,6 +13,8 @@ pub mod relay;
 pub mod rescue;
 pub mod save;
 pub mod session;
+mod sync;
+mod web;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -51,6 +54,7 @@ impl App {
         let file = store.config();
         let mut settings = Settings::resolve(&variable, file.as_deref().unwrap_or_default());
         settings.problems.extend(file.err().map(|error| format!("{error:#}")));
+        let store = store.on_change(settings.sync.then_some(background::send));
         App { store, settings, now: Utc::now(), pace, auto_task: variable(auto::TASK_VARIABLE) }
     }
 

@@ -101,7 +101,7 @@ impl App {
                 }
             }));
         }
-        Ok(saved)
+        Ok(Saved { published: self.publish(&checkout, &saved.handover), ..saved })
     }
 
     /// The handover that the caller's session loaded. Where sessions are only guessed at, it must be this project's.
@@ -146,6 +146,8 @@ impl App {
             saved_at: self.now,
             restored_at: None,
             revision: 1,
+            slot_revision: 0,
+            signature: None,
             place: checkout.place(self.store.machine()),
             branch: checkout.branch(),
             source,
@@ -159,7 +161,7 @@ impl App {
         let trail = Trail::of(&activity, &checkout.root);
         let handover =
             Handover { format: FORMAT, card, body, claims, gate, reviews: Vec::new(), snapshot, runs, trail, chain };
-        Saved { handover, audit, masked, carried, unread: None, replaced: None }
+        Saved { handover, audit, masked, carried, unread: None, replaced: None, published: None }
     }
 
     /// The command evidence of a session and of the chain before it.

@@ -97,7 +97,8 @@ impl App {
             Beginning::Compacted | Beginning::Late => Reach::Own,
             Beginning::Resumed => Reach::Nothing,
         };
-        self.pick(caller, reach, false)
+        let news = self.catch_up(caller, reach);
+        Ok(Pick { news, ..self.pick(caller, reach, false)? })
     }
 
     /// Records a session and its window, with the handover that it has been sent.
@@ -125,6 +126,7 @@ impl App {
 
     /// Acts on a first message that starts like a pass-phrase.
     pub fn answer(&self, visit: &Visit, caller: &Caller, phrase: &Phrase) -> Result<Option<Answer>> {
+        self.await_arrivals(caller);
         let waiting = self.store.waiting()?.cards;
         let slot = phrase.slot();
         let holder = slot.as_ref().map(|slot| self.holder(slot, &waiting)).transpose()?.flatten();

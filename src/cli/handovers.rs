@@ -143,9 +143,9 @@ impl Shell {
         if forever {
             let (id, card) = self.app.erase(&handover)?;
             let name = card.as_ref().map_or(id.to_string(), render::label);
-            return self
-                .output
-                .show(serde_json::json!({ "id": id, "erased": true }), || format!("Erased {name} and its copies."));
+            let beyond = render::sharing::beyond_erase(self.app.remote()?.is_some(), self.app.settings.web);
+            let words = || format!("Erased {name} and its copies.{beyond}");
+            return self.output.show(serde_json::json!({ "id": id, "erased": true }), words);
         }
         let card = self.app.drop(&handover)?;
         self.output.show(json::Summary::of(&card, self.app.now), || render::list::dropped(&card))

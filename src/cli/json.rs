@@ -8,8 +8,8 @@ use serde::Serialize;
 
 use crate::app::import::Imported;
 use crate::audit::{Audit, Drift, Verdict};
-use crate::handover::{Card, Id, Mode, Source, Status};
-use crate::outcome::{Loaded, Saved};
+use crate::handover::{Card, Id, Mode, Signature, Source, Status};
+use crate::outcome::{Loaded, Published, Saved};
 use crate::slot::Slot;
 
 /// A handover in brief.
@@ -25,7 +25,11 @@ pub struct Summary<'a> {
     branch: Option<&'a str>,
     saved_at: DateTime<Utc>,
     verdict: Verdict,
+    /// `web` means untrusted.
     source: Source,
+    /// For one from a branch in web mode.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    signature: Option<&'a Signature>,
     /// The handover whose chain it continues.
     parent: Option<&'a Id>,
 }
@@ -38,6 +42,9 @@ pub struct Save<'a> {
     audit: &'a Audit,
     /// The kind of each secret that was masked.
     masked: &'a [&'a str],
+    /// Present in web mode.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    web: Option<&'a Published>,
 }
 
 /// What `load` prints.
@@ -95,6 +102,7 @@ impl<'a> Summary<'a> {
             saved_at: card.saved_at,
             verdict: card.verdict_at(now),
             source: card.source,
+            signature: card.signature.as_ref(),
             parent: card.parent.as_ref(),
         }
     }
@@ -102,7 +110,12 @@ impl<'a> Summary<'a> {
 
 impl<'a> Save<'a> {
     pub fn of(saved: &'a Saved, now: DateTime<Utc>) -> Self {
-        Save { summary: Summary::of(&saved.handover.card, now), audit: &saved.audit, masked: &saved.masked }
+        Save {
+            summary: Summary::of(&saved.handover.card, now),
+            audit: &saved.audit,
+            masked: &saved.masked,
+            web: saved.published.as_ref(),
+        }
     }
 }
 

@@ -6,6 +6,7 @@ mod output;
 mod relay;
 mod setup;
 pub mod stats;
+pub mod sync;
 
 use std::io;
 use std::path::PathBuf;
@@ -84,6 +85,11 @@ enum Command {
     Doctor,
     /// Copy in the handovers of claude-next and of the Node plugin
     Import(setup::Import),
+    /// Share handovers between your machines through a private git repository
+    #[command(
+        after_help = "Examples:\n  clear-resume sync init git@example.com:you/handovers.git\n  clear-resume sync"
+    )]
+    Sync(sync::Arguments),
     /// Run the MCP server on standard input and output
     Serve,
     /// Answer one hook event from standard input
@@ -146,6 +152,7 @@ fn run(Cli { project, json, command }: Cli) -> Result<ExitCode> {
         Command::Uninstall(arguments) => shell()?.uninstall(arguments)?,
         Command::Doctor => shell()?.doctor()?,
         Command::Import(arguments) => shell()?.import(arguments)?,
+        Command::Sync(arguments) => sync::run(arguments, project.as_deref(), shell)?,
         Command::Serve => {
             let store = Store::locate()?;
             log::to_file(&store);

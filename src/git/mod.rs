@@ -3,6 +3,7 @@
 mod checkout;
 mod fingerprint;
 mod history;
+pub mod remote;
 mod repo;
 mod status;
 

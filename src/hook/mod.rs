@@ -154,7 +154,8 @@ impl Hook<'_> {
             pick.offered.clear();
         }
         self.send(words::start(&pick, self.app.now))?;
-        self.app.started(&self.visit, caller, beginning, pick.loaded.as_ref())
+        self.app.started(&self.visit, caller, beginning, pick.loaded.as_ref())?;
+        self.app.note_offers(caller, &pick)
     }
 
     fn prompt(&self) -> Result<()> {
@@ -175,6 +176,10 @@ impl Hook<'_> {
                 self.start(&caller, Beginning::Late)?
             }
             None if known.is_none() => app.started(visit, &caller, Beginning::Late, None)?,
+            None if typed.is_some() => {
+                let late = optional(app.arrivals(&caller)).unwrap_or_default();
+                self.send(words::start(&late, app.now))?
+            }
             None => {}
             Some(answer) => {
                 self.send(words::answer(answer, is_drop, app.now))?;

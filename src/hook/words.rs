@@ -7,7 +7,7 @@ use crate::app::session::Answer;
 use crate::handover::Id;
 use crate::outcome::Loaded;
 use crate::render::load::Reader;
-use crate::render::{self, label, list};
+use crate::render::{self, label, list, sharing};
 use crate::text::{self, units};
 
 /// A hook's reply, in no client's format.
@@ -25,6 +25,8 @@ pub fn start(pick: &Pick, now: DateTime<Utc>) -> Reply {
         true => String::new(),
         false => format!("clear-resume: {offers}\nLoad one only if the user asks.\n"),
     };
+    let news = pick.news.iter().flat_map(|news| sharing::news(news, now));
+    let offers = news.map(|line| line + "\n").collect::<String>() + &offers;
     match &pick.loaded {
         Some(loaded) => Reply::Say {
             model: format!("{}\n{aside}", context(loaded, false, units(&aside) + 1, now)),

@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, Utc};
 
-use super::{ago, inline, label, quoted, whereabouts};
+use super::{ago, inline, label, quoted, sharing, whereabouts};
 use crate::handover::Card;
 use crate::select::Reason;
 
@@ -17,7 +17,8 @@ pub fn table(cards: &[Card], problems: &[String], now: DateTime<Utc>, most: usiz
     let row = |card: &Card| {
         let status = if card.is_waiting() { String::new() } else { format!(", {}", card.status) };
         let (title, age, verdict) = (quoted(&card.title, 120), ago(card.saved_at, now), card.verdict_at(now));
-        format!("{:<2} {title}: {}, {age}, audit {verdict}{status} (id {})", card.slot, whereabouts(card), card.id)
+        let trust = sharing::provenance(card).unwrap_or_else(|| format!("audit {verdict}"));
+        format!("{:<2} {title}: {}, {age}, {trust}{status} (id {})", card.slot, whereabouts(card), card.id)
     };
     let mut lines: Vec<_> = cards.iter().take(most).map(row).collect();
     match cards.len() {
@@ -45,10 +46,11 @@ pub fn offers(offered: &[(Card, Reason)], now: DateTime<Utc>) -> String {
     let row = |(card, reason): &(Card, Reason)| {
         let branch = card.branch.as_ref().map(|branch| inline(branch, 40) + ", ").unwrap_or_default();
         let why = if *reason == Reason::NotNow { String::new() } else { format!("; {}", reason.explain()) };
+        let why = sharing::provenance(card).map_or(why, |provenance| format!("; {provenance}"));
         format!("\n  continue {}: {} ({branch}{}{why})", card.slot, quoted(&card.title, 60), ago(card.saved_at, now))
     };
     let mut offered: Vec<_> = offered.iter().collect();
-    offered.sort_by_key(|(_, reason)| matches!(reason, Reason::Stale | Reason::Future));
+    offered.sort_by_key(|(_, reason)| (matches!(reason, Reason::Stale | Reason::Future), *reason == Reason::Untrusted));
     let rows: String = offered.iter().copied().take(OFFERS).map(row).collect();
     match offered.len() {
         0 => rows,

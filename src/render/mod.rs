@@ -5,6 +5,7 @@ pub mod list;
 pub mod load;
 pub mod report;
 pub mod save;
+pub mod sharing;
 
 use chrono::{DateTime, Utc};
 

@@ -61,6 +61,7 @@ pub fn doctor(host: &Host, app: &App, caller: &Caller) -> Diagnosis {
     let settings = settings(app, claude.as_ref().ok());
     checks.extend(settings.problems.iter().map(|problem| Item::problem("settings", problem, "correct or remove it")));
     checks.extend(store(host, app));
+    checks.extend(super::sync::checks(app, settings.sync));
     checks.extend(not_imported(app));
     checks.push(log(host));
 

@@ -11,6 +11,7 @@ mod plugin;
 mod predecessors;
 mod report;
 mod self_test;
+mod sync;
 
 pub use clients::Client;
 pub use doctor::{Diagnosis, doctor};

@@ -117,7 +117,7 @@ impl Store {
         self.local("windows").join(format!("{}-{}.json", window.pid, window.started))
     }
 
-    fn update_state<T, R>(&self, path: &Path, change: impl FnOnce(&mut T) -> R) -> Result<R>
+    pub(super) fn update_state<T, R>(&self, path: &Path, change: impl FnOnce(&mut T) -> R) -> Result<R>
     where
         T: Clone + Default + PartialEq + Serialize + DeserializeOwned,
     {

@@ -5,6 +5,7 @@
 mod files;
 mod local;
 mod runs;
+mod sync;
 mod transaction;
 
 use std::path::{Path, PathBuf};
@@ -33,6 +34,8 @@ pub struct Store {
     home: PathBuf,
     /// Our own folder in `home`, which the Node plugin of the same name may share.
     dir: PathBuf,
+    /// Called after a transaction that leaves something to sync.
+    on_change: Option<fn(&Store)>,
 }
 
 /// The cards of one folder, newest first, and what is wrong with each file that could not be read.
@@ -47,7 +50,7 @@ type Ledger = Vec<(Slot, Id)>;
 
 impl Store {
     pub fn at(home: PathBuf) -> Store {
-        Store { dir: home.join("store"), home }
+        Store { dir: home.join("store"), home, on_change: None }
     }
 
     /// The store named by `CLEAR_RESUME_HOME`, else `~/.clear-resume`.

@@ -3,6 +3,7 @@
 //! Two things always hold: an id has one file, and a waiting handover's file is in `waiting/`. A change takes effect
 //! when its file is replaced; moving the file between folders comes before or after, and means nothing by itself.
 
+use std::cell::Cell;
 use std::collections::HashSet;
 use std::fs::File;
 use std::time::Duration;
@@ -11,7 +12,8 @@ use anyhow::{Context, Result};
 
 use super::files::{self, Durability};
 use super::{ARCHIVE, COPIES, ERASED, Store, WAITING};
-use crate::handover::{Card, Handover, Id, Status};
+use crate::handover::{Card, Handover, Id, Source, Status};
+use crate::merge::Progress;
 use crate::slot::Slot;
 
 const LOCK: &str = "lock";
@@ -20,11 +22,21 @@ const LOCK: &str = "lock";
 pub struct Transaction {
     store: Store,
     _lock: File,
+    /// Whether it has changed something that a remote should learn of.
+    has_news: Cell<bool>,
+}
+
+impl Drop for Transaction {
+    fn drop(&mut self) {
+        if let Some(on_change) = self.store.on_change.filter(|_| self.has_news.get()) {
+            on_change(&self.store);
+        }
+    }
 }
 
 impl Store {
     pub fn begin(&self, patience: Duration) -> Result<Transaction> {
-        Ok(Transaction { _lock: self.acquire(LOCK, patience)?, store: self.clone() })
+        Ok(Transaction { _lock: self.acquire(LOCK, patience)?, store: self.clone(), has_news: Cell::new(false) })
     }
 
     /// `wanted` if no card in `waiting` holds it, else the slot that a new handover takes.
@@ -53,8 +65,10 @@ impl Transaction {
         if after != before {
             // While a record waits, it hides the one that it replaced. That must outlast this change.
             self.archive_replaced(&before.card)?;
-            after.card.revision += 1;
-            self.put(&after)?;
+            let (old, new) = (&before.card, &mut after.card);
+            new.revision += u64::from((old.status, old.restored_at) != (new.status, new.restored_at));
+            new.slot_revision += u64::from(old.slot != new.slot);
+            if Progress::of(&before) == Progress::of(&after) { self.write(&after)? } else { self.put(&after)? }
         }
         Ok(Some(after))
     }
@@ -67,6 +81,13 @@ impl Transaction {
 
     /// Writes a record exactly as it is.
     pub fn put(&self, handover: &Handover) -> Result<()> {
+        if handover.card.source != Source::Web {
+            self.mark(&handover.card.id)?;
+        }
+        self.write(handover)
+    }
+
+    fn write(&self, handover: &Handover) -> Result<()> {
         let (store, card) = (&self.store, &handover.card);
         let (waiting, archived) = (store.record(WAITING, &card.id), store.record(ARCHIVE, &card.id));
         let bytes = serde_json::to_vec(handover)?;
@@ -97,12 +118,22 @@ impl Transaction {
                 self.free(&card)?;
             }
         }
+        self.mark(id)?;
         store.write(&store.dir.join(ERASED).join(id.to_string()), b"", Durability::Flushed)?;
         let copies = files::list(&store.dir.join(COPIES))?.into_iter();
         let copies = copies.filter(|path| path.to_string_lossy().ends_with(&format!("-{id}.md")));
         copies
             .chain([WAITING, ARCHIVE].map(|folder| store.record(folder, id)))
             .try_for_each(|path| files::remove(&path))
+    }
+
+    /// Deletes a waiting record that only reflected a file in a repository. It may come back.
+    pub fn withdraw(&self, id: &Id) -> Result<()> {
+        files::remove(&self.store.record(WAITING, id))
+    }
+
+    fn mark(&self, id: &Id) -> Result<()> {
+        self.store.mark(id).map(|has_remote| self.has_news.set(has_remote))
     }
 
     fn archive_replaced(&self, successor: &Card) -> Result<()> {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use clear_resume::audit::Audit;
-use clear_resume::cli::{json, stats};
+use clear_resume::cli::{json, stats, sync};
 use clear_resume::handover::Handover;
 use clear_resume::mcp::Tool;
 use clear_resume::setup;
@@ -22,6 +22,7 @@ fn schemas_are_current() {
         ("output/audit", schema_for!(Audit)),
         ("output/stats", schema_for!(stats::Stats)),
         ("output/import", schema_for!(json::Import)),
+        ("output/sync", schema_for!(sync::Report)),
         ("output/install", schema_for!(setup::Report)),
         ("output/doctor", schema_for!(setup::Diagnosis)),
     ];

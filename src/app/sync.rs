@@ -1,0 +1,200 @@
+//! Sync: fetch, merge what arrived into the store, merge what changed into the remote's files, push.
+//!
+//! Every step can be repeated, and marks are cleared last, so a sync that is cut short leaves nothing to mend.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use chrono::Utc;
+
+use super::{App, background, optional};
+use crate::git::remote::{self, Commit, Mirror};
+use crate::handover::{Card, Id};
+use crate::merge::{self, Entry};
+use crate::outcome::Synced;
+use crate::store::Transaction;
+
+/// How long a remote has to show that it is there.
+pub(super) const ANSWER_TIME: Duration = Duration::from_secs(20);
+/// How long a transfer may take while someone watches. The first carries the whole archive.
+const TRANSFER_TIME: Duration = Duration::from_secs(600);
+/// How often a push is tried while other machines keep getting in first.
+const TRIES: usize = 10;
+
+impl App {
+    /// Makes `url` the store's remote, if it answers, and syncs.
+    pub fn join(&self, url: &str) -> Result<Synced> {
+        let url = remote::probe(url, ANSWER_TIME)?;
+        let _turn = background::take_turn(&self.store, background::SYNC);
+        self.store.set_remote(Some(&url))?;
+        self.sync_within(TRANSFER_TIME)
+    }
+
+    /// Syncs now. The first sync, which may be a long one, gets more time.
+    pub fn sync(&self) -> Result<Synced> {
+        let _turn = background::take_turn(&self.store, background::SYNC);
+        self.sync_within(if self.store.sync_state().synced_at.is_some() { ANSWER_TIME } else { TRANSFER_TIME })
+    }
+
+    /// The store's remote as it may be shown.
+    pub fn remote(&self) -> Result<Option<String>> {
+        Ok(self.store.remote()?.as_deref().map(remote::shown))
+    }
+
+    /// Whether `id` is a file on the remote that could not be read, and nothing here.
+    pub(super) fn is_only_on_remote(&self, id: &Id) -> bool {
+        !self.store.holds(id) && self.store.sync_state().skipped.contains_key(id)
+    }
+
+    /// Syncs, and records how it went. `patience` is for each fetch or push.
+    pub(super) fn sync_within(&self, patience: Duration) -> Result<Synced> {
+        let url = self.store.remote()?.context("sync is not set up. Run `clear-resume sync init URL`")?;
+        let began = Utc::now();
+        self.store.update_sync_state(|state| state.trying_since = state.trying_since.or(Some(began)))?;
+        // What a sync changes, it sends itself.
+        let app = App { store: self.store.clone().on_change(None), ..self.clone() };
+        let dir = self.store.mirror();
+        let attempt = || app.exchange(&Mirror::open(&dir, &url, patience)?);
+        let outcome = attempt().or_else(|error| match Mirror::is_at_fault(&error) {
+            true => {
+                Mirror::discard(&dir);
+                attempt()
+            }
+            false => Err(error),
+        });
+        if self.store.remote()?.as_ref() == Some(&url) {
+            self.store.update_sync_state(|state| match &outcome {
+                Ok(synced) => {
+                    (state.synced_at, state.trying_since, state.failure) = (Some(began), None, None);
+                    state.skipped.clone_from(&synced.skipped);
+                }
+                // A later sync got through while this one hung.
+                Err(_) if state.synced_at.is_some_and(|at| (began..Utc::now()).contains(&at)) => {}
+                Err(error) => {
+                    state.trying_since = state.trying_since.or(Some(began));
+                    state.failure = Some(format!("{error:#}"));
+                }
+            })?;
+        }
+        outcome.with_context(|| format!("sync with {} failed", remote::shown(&url)))
+    }
+
+    fn exchange(&self, mirror: &Mirror) -> Result<Synced> {
+        let base = mirror.base();
+        let mut synced = Synced::default();
+        let mut tip = mirror.fetch()?;
+        let mut tries = 1..TRIES;
+        loop {
+            let mut ids = mirror.changed(base, tip)?;
+            ids.extend(self.store.sync_state().skipped.into_keys());
+            synced.received += self.receive(mirror, tip, &ids)?;
+
+            // A writer marks before it writes, so marks are listed under the lock.
+            let transaction = self.begin()?;
+            let marks = self.store.marks()?;
+            ids.extend(marks.iter().map(|mark| mark.id.clone()));
+            if base.is_none() {
+                ids.extend(self.store.ids(&transaction)?);
+            }
+            drop(transaction);
+
+            let commit = self.prepare(mirror, tip, &ids, &mut synced)?;
+            if let Some(refusal) = commit.and_then(|commit| mirror.push(commit).err()) {
+                thread::sleep(Duration::from_millis(fastrand::u64(20..200)));
+                let is_timeout = refusal.root_cause().to_string().starts_with(remote::SILENCE);
+                match tries.next().filter(|_| !is_timeout).map(|_| mirror.fetch()) {
+                    Some(Ok(moved)) if moved != tip => tip = moved,
+                    _ => return Err(refusal),
+                }
+                continue;
+            }
+            mirror.set_base(commit.or(tip))?;
+            marks.into_iter().try_for_each(|mark| mark.clear())?;
+            if commit.or(tip) != base {
+                optional(mirror.tidy());
+            }
+            return Ok(synced);
+        }
+    }
+
+    /// Merges the remote's `ids` into the store, and returns how many changed. [`App::prepare`] reports the unreadable.
+    fn receive(&self, mirror: &Mirror, tip: Option<Commit>, ids: &BTreeSet<Id>) -> Result<usize> {
+        let (mut received, mut waiting) = (0, Vec::new());
+        for id in ids {
+            match mirror.read(tip, id)? {
+                Ok(Some(Entry::Kept(handover))) if handover.card.is_waiting() => waiting.push((id, handover)),
+                Ok(Some(entry)) => received += usize::from(self.absorb(&self.begin()?, id, entry)?),
+                Ok(None) | Err(_) => {}
+            }
+        }
+        // The waiting come last and together, so that no slot is contested by one that is about to leave it.
+        let transaction = self.begin()?;
+        let before = self.store.waiting()?.cards;
+        for (id, handover) in waiting {
+            received += usize::from(self.absorb(&transaction, id, Entry::Kept(handover))?);
+        }
+        let after = self.settle_slots(&transaction)?;
+        let slots: BTreeMap<_, _> = before.iter().map(|card| (&card.id, &card.slot)).collect();
+        let moved = after.iter().filter(|card| slots.get(&card.id).is_some_and(|slot| **slot != card.slot));
+        self.store.update_sync_state(|state| state.moved.extend(moved.map(|card| card.id.clone())))?;
+        Ok(received)
+    }
+
+    /// Whether `theirs` changed the store.
+    fn absorb(&self, transaction: &Transaction, id: &Id, theirs: Entry) -> Result<bool> {
+        let ours = match self.store.entry(transaction, id) {
+            // An erase that was cut short has left its tombstone, and the record too.
+            _ if theirs == Entry::Erased && self.store.holds(id) => None,
+            Ok(ours) => ours,
+            Err(_) => return Ok(false),
+        };
+        match merge::learn(ours.as_ref(), theirs) {
+            Some(Entry::Kept(handover)) => transaction.put(&handover)?,
+            Some(Entry::Erased) => transaction.erase(id)?,
+            None => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    /// Gives each waiting handover a slot of its own, and returns them all.
+    fn settle_slots(&self, transaction: &Transaction) -> Result<Vec<Card>> {
+        let mut waiting = self.store.waiting()?.cards;
+        for id in merge::displaced(&waiting) {
+            let slot = self.store.free_slot(&waiting, None)?;
+            let moved = transaction.update(&id, |handover| handover.card.slot = slot)?;
+            waiting.retain(|card| card.id != id);
+            waiting.extend(moved.map(|handover| handover.card));
+        }
+        Ok(waiting)
+    }
+
+    /// A commit on `tip` with all that the remote lacks of `ids`; `None` if it lacks nothing.
+    fn prepare(
+        &self,
+        mirror: &Mirror,
+        tip: Option<Commit>,
+        ids: &BTreeSet<Id>,
+        synced: &mut Synced,
+    ) -> Result<Option<Commit>> {
+        let mut staged = Vec::new();
+        synced.skipped.clear();
+        for id in ids {
+            let ours = self.store.entry(&self.begin()?, id);
+            let news = match (ours, mirror.read(tip, id)?.context("the remote's copy is left alone")) {
+                (Ok(Some(Entry::Erased)), Err(_)) => Some(Entry::Erased),
+                // A sound copy mends a damaged one, which stays in the history.
+                (Ok(Some(ours)), Err(problem)) if problem.is::<serde_json::Error>() => merge::learn(None, ours),
+                (Ok(ours), Ok(theirs)) => ours.and_then(|ours| merge::learn(theirs.as_ref(), ours)),
+                (Err(problem), _) | (_, Err(problem)) => {
+                    synced.skipped.insert(id.clone(), crate::secrets::line(&format!("{problem:#}"), 300));
+                    None
+                }
+            };
+            staged.extend(news.map(|entry| mirror.stage(id, &entry)).transpose()?);
+        }
+        synced.sent = staged.len();
+        (!staged.is_empty()).then(|| mirror.commit(tip, &staged)).transpose()
+    }
+}

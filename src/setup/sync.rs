@@ -1,0 +1,35 @@
+//! What `doctor` says about sync. It goes by the record of past syncs, and does not touch the network.
+
+use super::report::Item;
+use crate::app::App;
+use crate::render::ago;
+use crate::text;
+
+const SUBJECT: &str = "sync";
+
+/// Nothing for a store with no remote.
+pub fn checks(app: &App, is_on: bool) -> Vec<Item> {
+    let remote = match app.remote() {
+        Ok(Some(remote)) => remote,
+        Ok(None) => return Vec::new(),
+        Err(error) => return vec![Item::problem(SUBJECT, format!("{error:#}"), "clear-resume sync init URL")],
+    };
+    let state = app.store.sync_state();
+    let last = state.synced_at.map_or("never synced".into(), |at| format!("last synced {}", ago(at, app.now)));
+    let unsent = text::count(app.store.marks().map_or(0, |marks| marks.len()), "change");
+    let standing = format!("{remote}: {last}, {unsent} to send");
+    let mut items = vec![match state.stuck(app.now) {
+        Some(stuck) => {
+            let detail = format!("{standing}; stuck, first failed {}", ago(stuck.since, app.now));
+            let fix = "make sure that git can fetch and push there with no prompt, then run clear-resume sync";
+            Item::problem(SUBJECT, detail, fix).listing(stuck.reason)
+        }
+        None if !is_on => Item::note(SUBJECT, format!("{standing}; switched off")).fix("clear-resume sync"),
+        None => Item::ok(SUBJECT, standing),
+    }];
+    items.extend(state.skipped.iter().map(|(id, why)| {
+        let fix = format!("upgrade if it is from a newer release; else clear-resume drop --forever {id}");
+        Item::warning(SUBJECT, format!("{id} is skipped: {why}"), fix)
+    }));
+    items
+}
