@@ -75,6 +75,10 @@ impl Transaction {
 
     /// Stores a new handover, and archives the one that it replaces.
     pub fn insert(&self, handover: &Handover) -> Result<()> {
+        // The old one may still be hiding its own forerunner, if the save that made it was killed.
+        if let Some(Ok(Some(old))) = handover.card.replaces.as_ref().map(|old| self.store.read(&old.id)) {
+            self.archive_replaced(&old.card)?;
+        }
         self.put(handover)?;
         self.archive_replaced(&handover.card)
     }
