@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use chrono::{DateTime, Utc};
 
 use super::save::CleanNote;
@@ -226,7 +226,10 @@ fn contents(path: &Path) -> Result<(String, DateTime<Utc>)> {
     let metadata = path.metadata()?;
     ensure!(metadata.is_file(), "not a file");
     ensure!(metadata.len() <= MAX_FILE_BYTES, "too large to be a handover");
-    Ok((fs::read_to_string(path).context("cannot be read as text")?, metadata.modified()?.into()))
+    let bytes = fs::read(path)?;
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    ensure!(!is_malformed, "not UTF-8 text");
+    Ok((text.into_owned(), metadata.modified()?.into()))
 }
 
 fn entries(folder: &Path) -> std::io::Result<Vec<PathBuf>> {

@@ -37,7 +37,7 @@ struct WireArchiver {
 
 /// Reads `handovers/<name>.json`. `modified` stands in for a missing date.
 pub fn parse(name: &str, text: &str, modified: DateTime<Utc>) -> Result<Foreign> {
-    let record: WireRecord = serde_json::from_str(text.trim_start_matches('\u{feff}')).context("not a handover")?;
+    let record: WireRecord = serde_json::from_str(text).context("not a handover")?;
     ensure!(record.schema.is_none_or(|schema| schema <= 1), "its format is newer than this release knows");
     let via = record.archived_by.and_then(|archiver| archiver.via);
     let status = match (record.status.as_deref(), via.as_deref()) {

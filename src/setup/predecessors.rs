@@ -12,6 +12,8 @@ use crate::text;
 
 /// Part of the command of claude-next's hook.
 const NEXT_HOOK: &str = "next/scripts/ingest.sh";
+/// How many imported handovers are shown with their pass-phrases.
+const PHRASES: usize = 20;
 
 /// Each other hook or plugin in Claude Code that would answer the same events as ours, with how to remove it.
 pub fn rivals(host: &Host) -> Vec<Item> {
@@ -56,12 +58,14 @@ pub fn describe_import(imported: &Imported, dry_run: bool, host: &Host) -> Vec<I
     let amount = format!("{count} ({} waiting) from {folders}", waiting.len());
     if imported.added.is_empty() {
         let detail = format!("nothing new; {} imported before", imported.known);
-        items.extend((!folders.is_empty()).then(|| Item::ok("import", detail)));
+        items.extend((imported.known > 0).then(|| Item::ok("import", detail)));
     } else if dry_run {
         items.push(Item::note("import", format!("would import {amount}")));
     } else {
-        let phrases = waiting.iter().map(|card| format!("continue {:<2} {}\n", card.slot, card.title));
-        items.push(Item::ok("import", format!("imported {amount}")).listing(phrases.collect::<String>()));
+        let phrases = waiting.iter().take(PHRASES).map(|card| format!("continue {:<2} {}\n", card.slot, card.title));
+        let rest =
+            (waiting.len() > PHRASES).then(|| format!("and {} more: clear-resume list", waiting.len() - PHRASES));
+        items.push(Item::ok("import", format!("imported {amount}")).listing(phrases.chain(rest).collect::<String>()));
     }
     items
 }

@@ -151,6 +151,43 @@ fn bad_files_are_named_secrets_are_masked_and_folder_variables_count() {
 }
 
 #[test]
+fn every_mangled_file_is_imported_or_named_and_what_is_imported_loads() {
+    const EACH: usize = 100;
+    let sandbox = Sandbox::new();
+    let mut random = fastrand::Rng::with_seed(6);
+    let scraps =
+        ["\n---\n", "\n## Audit Pass B\n", "\n# ", "\r", "\0", "\x1b[2J", "潮🌊", ":", "\"", "- ❌", "../", "9"];
+    let dates = [SAVED, SAVED, "+262142-12-31T23:59:59Z", "-262143-01-01T00:00:00Z", "2016-12-31T23:59:60Z", ""];
+    let mut mangle = |text: String| {
+        let mut text: Vec<_> = text.replace(SAVED, random.choice(dates).unwrap()).chars().collect();
+        for _ in 0..random.usize(1..4) {
+            let start = random.usize(..=text.len());
+            let end = text.len().min(start + random.choice([0, 0, 1, 5, 40]).unwrap());
+            text.splice(start..end, random.choice(scraps).unwrap().chars());
+        }
+        String::from_iter(text)
+    };
+    let review = "\n## Audit — Pass A\n### Claim-by-claim\n- ⚠️ rope — frayed\n## Audit — Pass B\n- ✅ fine\n";
+    for n in 0..EACH {
+        let folder = sandbox.home.join(".claude/next").join(["pending", "archive"][n % 2]);
+        write(folder.join(format!("A-{n}.md")), mangle(handoff(&format!("Note {n}"), "/port".as_ref(), review)));
+        let path = record(&sandbox, ".cornerman", &format!("r{n}"), json!({"repoPath": "/port", "takenAt": SAVED}));
+        write(&path, mangle(fs::read_to_string(&path).unwrap()));
+    }
+
+    let report = sandbox.setup(&["import", "--json"]).json();
+    let [imported, skipped] = ["imported", "skipped"].map(|key| report[key].as_array().unwrap());
+    assert_eq!(imported.len() + skipped.len(), 2 * EACH);
+    assert!(imported.len() > EACH / 2 && !skipped.is_empty(), "{report:#}");
+    assert_eq!(all(&sandbox).len(), imported.len());
+    assert_eq!(sandbox.setup(&["import", "--json"]).json()["known"], imported.len());
+    assert_lacks(&sandbox.setup(&["doctor"]).ok(), "problem");
+    for handover in imported {
+        assert_lacks(&sandbox.cli(&["load", handover["id"].as_str().unwrap(), "--peek"]).ok(), "\x1b");
+    }
+}
+
+#[test]
 fn install_imports_and_says_how_to_remove_the_old_hooks() {
     let sandbox = Sandbox::new();
     record(&sandbox, ".cornerman", "gauge", json!({}));
