@@ -86,6 +86,14 @@ impl Client {
         }
     }
 
+    /// How a handover reaches a session there.
+    pub(super) fn usage(self) -> &'static str {
+        match self {
+            Client::ClaudeCode | Client::Codex | Client::Gemini => "a handover loads as a session starts",
+            _ => "to load a handover, ask for it or say \"continue A\"",
+        }
+    }
+
     /// What only the user can see to.
     pub(super) fn condition(self) -> Option<&'static str> {
         match self {

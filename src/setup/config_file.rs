@@ -116,9 +116,21 @@ impl Change {
         crate::secrets::redact(&diff.unified_diff().context_radius(0).missing_newline_hint(false).to_string()).text
     }
 
+    /// Refuses a read-only file, such as one that a dotfile manager generates.
+    pub fn check(&self) -> Result<()> {
+        let is_read_only = self.path.metadata().is_ok_and(|file| file.permissions().readonly());
+        ensure!(
+            !(is_read_only && self.is_needed()),
+            "{} is read-only; --dry-run shows the change",
+            self.path.display()
+        );
+        Ok(())
+    }
+
     /// Replaces or deletes the file in one step, through any symlink. A file keeps its mode; a new one is private.
     pub fn apply(&self) -> Result<()> {
-        let write = || {
+        self.check()?;
+        let write = || -> Result<()> {
             let folder = self.path.parent().context("it has no folder")?;
             let dangling = |_| fs::read_link(&self.path).map(|target| folder.join(target));
             let target = fs::canonicalize(&self.path).or_else(dangling).unwrap_or_else(|_| self.path.clone());
@@ -128,7 +140,6 @@ impl Change {
             let mut file = NamedTempFile::new_in(folder)?;
             file.write_all(text.as_bytes())?;
             if let Ok(old) = target.metadata() {
-                ensure!(!old.permissions().readonly(), "it is read-only");
                 file.as_file().set_permissions(old.permissions())?;
             }
             file.as_file().sync_data()?;

@@ -1,6 +1,9 @@
 //! `install` and `uninstall`. A client that fails is reported, and stops no other.
 
-use anyhow::{Result, ensure};
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
 
 use super::config_file::{self, Change, ConfigFile};
 use super::entry::{Entry, Shape};
@@ -8,6 +11,7 @@ use super::host::Host;
 use super::report::{Item, Report};
 use super::{Client, PROGRAM, claude, predecessors, self_test};
 use crate::app::App;
+use crate::config::Settings;
 
 /// What the user asked for.
 #[derive(Debug, Default)]
@@ -24,6 +28,7 @@ pub fn install(host: &Host, app: &App, request: &Request) -> Result<Report> {
     let is_plain = request.clients.is_empty();
     let wants_claude = is_plain || request.clients.contains(&Client::ClaudeCode);
     ensure!(wants_claude || request.options.is_empty(), "--config is for claude-code; other clients read config.toml");
+    request.options.iter().try_for_each(|option| check_option(option))?;
 
     let mut items = Vec::new();
     if is_plain && request.options.is_empty() && claude::find(host).is_none() {
@@ -90,6 +95,7 @@ fn register(client: Client, host: &Host, request: &Request) -> Result<Vec<Item>>
     if items.is_empty() {
         items.push(Item::ok(client, "already installed"));
     } else if !request.dry_run {
+        items.push(Item::note(client, format!("restart it; {}", client.usage())));
         items.extend(client.condition().map(|condition| Item::note(client, condition)));
     }
     Ok(items)
@@ -109,6 +115,9 @@ fn carry_out(
     host: &Host,
     request: &Request,
 ) -> Result<Vec<Item>> {
+    if !request.dry_run {
+        plans.iter().flatten().try_for_each(Change::check)?;
+    }
     let mut items = Vec::new();
     for (file, plan) in files.iter().zip(plans) {
         let Some(change) = plan.iter().find(|change| change.path == file.path) else { continue };
@@ -122,6 +131,7 @@ fn carry_out(
             items.push(Item::ok(client, format!("would {verb} {path}")).listing(change.diff()));
         } else {
             plan.iter().try_for_each(Change::apply)?;
+            remove_emptied_folders(&file.path, host);
             let backup = Some(config_file::backup_of(&file.path)).filter(|backup| backup.exists());
             let backup = backup.map(|backup| format!(" (backup: {})", host.show(&backup))).unwrap_or_default();
             items.push(Item::ok(client, format!("{done} {path}{backup}")));
@@ -130,11 +140,27 @@ fn carry_out(
     Ok(items)
 }
 
+/// A folder left behind would pass for the client itself. One that a variable names, such as the home folder, stays.
+fn remove_emptied_folders(file: &Path, host: &Host) {
+    let is_named =
+        |folder: &Path| folder == host.home || host.variables.values().any(|value| folder == Path::new(value));
+    let _ = file.ancestors().skip(1).take_while(|folder| !is_named(folder)).try_for_each(fs::remove_dir);
+}
+
 /// Names a client that is on this machine, unless it is set up for this binary.
 fn offer(client: Client, host: &Host) -> Option<Item> {
     let files = client.files(host);
     let is_current = files.iter().all(|file| file.plan_install(host).is_ok_and(|plan| plan.is_empty()));
     (!is_current).then(|| Item::note(client, "found, and not set up for this binary").fix(command(client)))
+}
+
+/// Claude Code checks an option's name and type, but takes any text for one such as `relay`.
+fn check_option(option: &str) -> Result<()> {
+    let (key, value) = option.split_once('=').with_context(|| format!("--config takes KEY=VALUE, not {option:?}"))?;
+    let name = format!("CLAUDE_PLUGIN_OPTION_{}", key.to_uppercase());
+    let settings = Settings::resolve(&|asked| (asked == name).then(|| value.to_owned()), "");
+    ensure!(settings.problems.is_empty(), "{key} cannot be {value:?}");
+    Ok(())
 }
 
 fn or_problem(subject: impl ToString, done: Result<Vec<Item>>) -> Vec<Item> {

@@ -25,3 +25,5 @@ pub use report::{Item, Level, Report};
 const PROGRAM: &str = "clear-resume";
 /// The MCP server's name in every client.
 const SERVER: &str = "handover";
+/// The variable that moves the store.
+const STORE_VARIABLE: &str = "CLEAR_RESUME_HOME";

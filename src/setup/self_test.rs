@@ -10,6 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
+use super::STORE_VARIABLE;
 use super::host::Host;
 use crate::{process, text};
 
@@ -28,7 +29,7 @@ pub fn run(host: &Host) -> Result<&'static str> {
     for name in host.variables.keys().filter(|name| name.to_str().is_some_and(is_setting)) {
         command.env_remove(name);
     }
-    command.arg("serve").current_dir(&project).env("CLEAR_RESUME_HOME", scratch.path().join("store"));
+    command.arg("serve").current_dir(&project).env(STORE_VARIABLE, scratch.path().join("store"));
     let mut server = Server::start(&mut command)?;
 
     let body = format!("# Self-test\n\n## State\nEdited `src/present.rs`.\n\n## Next action\n{NEXT_ACTION}\n");

@@ -39,6 +39,7 @@ fn every_client_goes_in_once_and_out_without_a_trace() {
     assert_eq!(contents(&sandbox), installed);
     sandbox.setup(&["uninstall"]).ok();
     assert_eq!(contents(&sandbox), before);
+    assert_eq!(sandbox.home.read_dir().unwrap().count(), 1, "only .gitconfig was there");
 }
 
 #[test]
@@ -105,6 +106,16 @@ fn later_edits_outlive_a_second_install_and_the_uninstall() {
 }
 
 #[test]
+fn a_server_that_was_commented_out_beside_ours_outlives_the_uninstall() {
+    let sandbox = Sandbox::new();
+    let path = sandbox.home.join(".cursor/mcp.json");
+    sandbox.setup(&["install", "--client", "cursor"]).ok();
+    write(&path, text(&path).replace("    \"handover\"", "    // \"mine\": {},\n    \"handover\""));
+    sandbox.setup(&["uninstall"]).ok();
+    assert_eq!(text(&path), "{\n  \"mcpServers\": {\n    // \"mine\": {},\n  }\n}\n");
+}
+
+#[test]
 fn a_file_that_cannot_take_our_entry_is_left_alone_and_stops_no_other_client() {
     for (client, file, content, cause) in [
         ("cursor", ".cursor/hooks.json", "{\"a\": 1\n\"b\": 2}", "not valid JSON"),
@@ -162,6 +173,30 @@ fn a_moved_store_is_named_to_servers_that_get_no_environment() {
     run(command.args(["install", "--client", "codex"]), "").ok();
     let config: toml_edit::DocumentMut = text(&codex.join("config.toml")).parse().unwrap();
     assert_eq!(config["mcp_servers"]["handover"]["env"]["CLEAR_RESUME_HOME"].as_str(), store.to_str());
+
+    run(sandbox.setup_command(BIN).env("CODEX_HOME", &codex).arg("uninstall"), "").ok();
+    assert_eq!(codex.read_dir().unwrap().count(), 0, "Codex will not start if the folder that it is told of is gone");
+}
+
+#[test]
+fn a_read_only_file_stops_its_client_before_any_change() {
+    let sandbox = Sandbox::new();
+    let path = sandbox.home.join(".cursor/hooks.json");
+    write(&path, "{}");
+    let mut permissions = path.metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(&path, permissions).unwrap();
+    let before = contents(&sandbox);
+    assert_has(&sandbox.setup(&["install", "--client", "cursor"]).err, "read-only");
+    assert_has(&sandbox.setup(&["install", "--client", "cursor", "--dry-run"]).ok(), "hook --client cursor");
+    assert_eq!(contents(&sandbox), before);
+}
+
+#[test]
+fn a_bad_option_is_refused() {
+    let sandbox = Sandbox::new();
+    assert_has(&sandbox.setup(&["install", "--config", "relay=often"]).err, "relay cannot be \"often\"");
+    assert_has(&sandbox.setup(&["install", "--config", "relay"]).err, "KEY=VALUE");
 }
 
 #[cfg(unix)]

@@ -41,27 +41,28 @@ pub fn remove_server(text: &str, table: &str, original: &Value) -> Result<String
     })
 }
 
-/// Removes `key` if it is empty and `original` did not have it.
+/// Removes `key` if it holds nothing, not even a comment, and `original` did not have it.
 pub fn prune(object: &CstObject, key: &str, original: &Value) {
-    let is_empty = object.object_value(key).is_some_and(|value| value.properties().is_empty())
-        || object.array_value(key).is_some_and(|value| value.elements().is_empty());
+    let text = object.get(key).and_then(|property| property.value()).map(|value| value.to_string());
+    let is_empty = text.is_some_and(|text| matches!(String::from_iter(text.split_whitespace()).as_str(), "{}" | "[]"));
     if let Some(property) = object.get(key).filter(|_| is_empty && original.get(key).is_none()) {
         property.remove();
     }
 }
 
-/// The command of the first hook of ours.
-pub fn hook_command(text: &str) -> Result<Option<String>> {
+/// The command of the first hook of ours. `program` is this binary as a shell word, here and below.
+pub fn hook_command(text: &str, program: &str) -> Result<Option<String>> {
     let root = parse(text)?;
     let events = root.object_value().and_then(|top| top.object_value("hooks")).map(|hooks| hooks.properties());
-    let mut handlers = events.iter().flatten().filter_map(|event| event.array_value()).flat_map(|list| ours(&list));
+    let mut handlers =
+        events.iter().flatten().filter_map(|event| event.array_value()).flat_map(|list| ours(&list, program));
     Ok(handlers.find_map(|handler| command_of(&handler)))
 }
 
 /// Adds the hooks of `template`, run by `program`. Where an event has one of ours already, only its command changes.
 pub fn add_hooks(text: &str, template: &str, program: &str) -> Result<String> {
     let wanted = read(template)?;
-    let command = hook_command(template)?.context("a hook file has no hook")?.replacen(PROGRAM, program, 1);
+    let command = hook_command(template, PROGRAM)?.context("a hook file has no hook")?.replacen(PROGRAM, program, 1);
     edit(text, |top| {
         for (key, value) in fields(&wanted).filter(|(key, _)| *key != "hooks" && top.get(key).is_none()) {
             top.append(key, input(value));
@@ -69,30 +70,30 @@ pub fn add_hooks(text: &str, template: &str, program: &str) -> Result<String> {
         let hooks = top.object_value_or_create("hooks").context("hooks is not an object")?;
         for (event, definitions) in fields(&wanted["hooks"]) {
             let list = hooks.array_value_or_create(event).with_context(|| format!("{event} is not a list"))?;
-            if ours(&list).is_empty() {
+            if ours(&list, program).is_empty() {
                 list.append(input(&definitions[0]));
             }
             let wanted = serde_json::json!({"command": command});
-            ours(&list).iter().try_for_each(|handler| merge_into(handler, &wanted))?;
+            ours(&list, program).iter().try_for_each(|handler| merge_into(handler, &wanted))?;
         }
         Ok(())
     })
 }
 
-pub fn remove_hooks(text: &str, template: &str, original: &Value) -> Result<String> {
+pub fn remove_hooks(text: &str, template: &str, program: &str, original: &Value) -> Result<String> {
     let added = read(template)?;
     edit(text, |top| {
         let Some(hooks) = top.object_value("hooks") else { return Ok(()) };
         for event in hooks.properties() {
             if let (Some(name), Some(list)) = (event.decoded_name(), event.array_value())
-                && remove_ours(&list)
+                && remove_ours(&list, program)
             {
                 prune(&hooks, &name, &original["hooks"]);
             }
         }
         prune(top, "hooks", original);
-        // A key such as `version` stays for as long as any hook needs it.
-        if top.get("hooks").is_none() {
+        // A key such as `version` stays if the user has added hooks, which may need it.
+        if top.get("hooks").is_none_or(|left| left.to_serde_value().as_ref() == original.get("hooks")) {
             let unneeded = fields(&added).filter(|(key, _)| original.get(key).is_none());
             unneeded.filter_map(|(key, _)| top.get(key)).for_each(|property| property.remove());
         }
@@ -131,36 +132,40 @@ fn extends(old: &Value, wanted: &Value) -> bool {
 }
 
 /// Our handlers in an event's list, whether they stand in it directly or in a group.
-fn ours(list: &CstArray) -> Vec<CstObject> {
+fn ours(list: &CstArray, program: &str) -> Vec<CstObject> {
     let objects = list.elements().into_iter().filter_map(|element| element.as_object());
-    let handlers = objects.flat_map(|object| object.array_value("hooks").map_or(vec![object], |group| ours(&group)));
-    handlers.filter(is_our_handler).collect()
+    let handlers =
+        objects.flat_map(|object| object.array_value("hooks").map_or(vec![object], |group| ours(&group, program)));
+    handlers.filter(|handler| is_our_handler(handler, program)).collect()
 }
 
 /// Removes our handlers, and each group that this empties. Returns whether there were any.
-fn remove_ours(list: &CstArray) -> bool {
-    let had_any = !ours(list).is_empty();
+fn remove_ours(list: &CstArray, program: &str) -> bool {
+    let had_any = !ours(list, program).is_empty();
     for object in list.elements().iter().filter_map(CstNode::as_object) {
-        let group = object.array_value("hooks");
-        if is_our_handler(&object) || group.is_some_and(|group| remove_ours(&group) && group.elements().is_empty()) {
+        let empties = |group: CstArray| remove_ours(&group, program) && group.elements().is_empty();
+        if is_our_handler(&object, program) || object.array_value("hooks").is_some_and(empties) {
             object.remove();
         }
     }
     had_any
 }
 
-fn is_our_handler(handler: &CstObject) -> bool {
+fn is_our_handler(handler: &CstObject, program: &str) -> bool {
     let command = command_of(handler).unwrap_or_default();
     // By its arguments alone, another tool's hook could pass for ours.
-    command.contains(PROGRAM) && command.contains(" hook --client ")
+    command.split_once(" hook --client ").is_some_and(|(runs, _)| runs.contains(PROGRAM) || runs == program)
 }
 
 fn command_of(handler: &CstObject) -> Option<String> {
     handler.get("command")?.value()?.as_string_lit()?.decoded_value().ok()
 }
 
+/// An object's fields, in the order in which people write a server or a hook.
 fn fields(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    object.as_object().into_iter().flatten()
+    let mut fields: Vec<_> = object.as_object().into_iter().flatten().collect();
+    fields.sort_by_key(|(key, _)| (*key != "type", *key != "command"));
+    fields.into_iter()
 }
 
 fn input(value: &Value) -> CstInputValue {

@@ -3,8 +3,7 @@
 use anyhow::{Context, Result, anyhow};
 use toml_edit::{Array, DocumentMut, Item, Table, TableLike, TomlError, value};
 
-use super::STORE_VARIABLE;
-use crate::setup::{Host, SERVER};
+use crate::setup::{Host, SERVER, STORE_VARIABLE};
 
 const TABLE: &str = "mcp_servers";
 
