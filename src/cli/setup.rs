@@ -4,8 +4,9 @@ use anyhow::{Result, bail};
 use clap::Args;
 
 use super::{Shell, json};
+use crate::handover::Status;
 use crate::setup::{self, Client, Diagnosis, Host, Item, Level, Report, Request};
-use crate::text;
+use crate::{render, text};
 
 #[derive(Args)]
 pub struct Install {
@@ -82,14 +83,22 @@ fn table(items: &[Item]) -> String {
     lines.join("\n")
 }
 
-fn diagnosis_text(Diagnosis { version, binary, handovers, settings, checks }: &Diagnosis) -> String {
-    let mut lines = vec![format!("clear-resume {version} at {}\n", text::printable(binary))];
-    lines.push(if handovers.is_empty() { "No handover is waiting here." } else { "In a new session here:" }.into());
+fn diagnosis_text(Diagnosis { version, binary, project, branch, handovers, settings, checks }: &Diagnosis) -> String {
+    let mut lines = vec![format!("clear-resume {version} at {}", text::printable(binary))];
+    if let Some(project) = project {
+        let branch = branch.as_ref().map(|branch| format!(", on {branch}")).unwrap_or_default();
+        lines.push(format!("\nFor a new session in {}:", text::line(&format!("{project}{branch}"), 300)));
+        lines.extend(handovers.is_empty().then(|| "  No handover is waiting.".into()));
+    }
     for handover in handovers {
-        let outcome = if handover.loads { "loads" } else { "held" };
-        let way = handover.fix.as_ref().map(|phrase| format!("; say \"{phrase}\"")).unwrap_or_default();
-        let (slot, title, reason) = (&handover.slot, text::line(&handover.title, 60), handover.reason);
-        lines.push(format!("  {outcome:<5} {slot:<2} {title}: {reason}{way}"));
+        let outcome = match handover.status {
+            Status::Waiting if handover.loads => "loads",
+            Status::Waiting => "held",
+            _ => "gone",
+        };
+        let (title, reason) = (render::quoted(&handover.title, 60), text::line(&handover.reason, 300));
+        lines.push(format!("  {outcome:<5} {:<2} {title}: {reason}", handover.slot));
+        lines.extend(handover.fix.iter().map(|fix| format!("{:10} fix: {fix}", "")));
     }
     lines.push("\nSettings:".into());
     lines.extend(settings.iter().map(|it| format!("  {:<18} {:<10} {}", it.name, it.value, it.source)));

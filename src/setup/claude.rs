@@ -24,21 +24,34 @@ const OPTIONS: [&str; 3] = ["auto_nudge", "nudge_at", "relay"];
 /// Claude Code may first wait for its organisation's policy to be fetched.
 const PATIENCE: Duration = Duration::from_secs(120);
 
-/// Claude Code's user settings.
+/// One of Claude Code's settings files.
 pub struct Settings {
     pub path: PathBuf,
     pub value: Value,
 }
 
 impl Settings {
-    fn path(host: &Host) -> PathBuf {
+    pub fn users_path(host: &Host) -> PathBuf {
         folder(host).join("settings.json")
     }
 
+    /// The user's own, which hold in every project.
     pub fn read(host: &Host) -> Result<Settings> {
-        let path = Settings::path(host);
+        Settings::at(Settings::users_path(host), host)
+    }
+
+    pub fn at(path: PathBuf, host: &Host) -> Result<Settings> {
         let value = parse(config_file::read(&path)?.as_deref()).with_context(|| host.show(&path))?;
         Ok(Settings { path, value })
+    }
+
+    pub fn is_users(&self, host: &Host) -> bool {
+        self.path == Settings::users_path(host)
+    }
+
+    /// A variable that these settings give to hooks and servers.
+    pub fn variable(&self, name: &str) -> Option<String> {
+        self.value["env"].get(name).map(plain)
     }
 
     /// Whether our plugin is switched on; `None` if it is not installed.
@@ -58,8 +71,7 @@ impl Settings {
 
     /// The value that the user gave an option of the enabled plugin with our name.
     pub fn option(&self, key: &str) -> Option<String> {
-        let value = self.enabled(PROGRAM).find_map(|id| self.value["pluginConfigs"][id]["options"].get(key))?;
-        Some(value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+        self.enabled(PROGRAM).find_map(|id| self.value["pluginConfigs"][id]["options"].get(key)).map(plain)
     }
 
     /// What the user set in a namesake, as `KEY=VALUE`. Both spell these options alike.
@@ -132,7 +144,7 @@ pub fn install(host: &Host, request: &Request) -> Result<Vec<Item>> {
 
 /// Nothing is reported if nothing of ours is installed.
 pub fn uninstall(host: &Host, request: &Request) -> Result<Vec<Item>> {
-    if !config_file::read(&Settings::path(host))?.is_some_and(|text| text.contains(PROGRAM)) {
+    if !config_file::read(&Settings::users_path(host))?.is_some_and(|text| text.contains(PROGRAM)) {
         return Ok(Vec::new());
     }
     let settings = Settings::read(host)?;
@@ -183,6 +195,11 @@ fn restore(path: PathBuf) -> Result<()> {
 fn parse(text: Option<&str>) -> Result<Value> {
     let value = json::read(text.unwrap_or_default().trim_start_matches('\u{feff}'))?;
     Ok(if value.is_null() { serde_json::json!({}) } else { value })
+}
+
+/// A value as a variable holds it: a string without its quotes.
+fn plain(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
 fn require(host: &Host) -> Result<PathBuf> {

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::support::{BIN, Sandbox, assert_has, run, write};
+use crate::support::{BIN, Sandbox, assert_has, assert_lacks, run, write};
 
 fn doctor(sandbox: &Sandbox) -> Value {
     sandbox.setup(&["doctor", "--json"]).json()
@@ -38,15 +38,54 @@ fn each_handover_has_its_rule_and_the_one_said_to_load_does() {
 
     let out = sandbox.setup(&["doctor"]).ok();
     for line in [
-        "held  A  Side: from another branch; say \"continue A\"",
-        "held  B  Older: a newer one came first",
-        "loads C  Newer: the newest on this branch",
-        "held  D  Asked: loads only by its pass-phrase",
-        "held  E  Far: from another project",
+        "held  A  \"Side\": from another branch (main)\n           fix: say \"continue A\"",
+        "held  B  \"Older\": a newer one came first",
+        "loads C  \"Newer\": the newest on this branch",
+        "held  D  \"Asked\": loads only by its pass-phrase",
+        "held  E  \"Far\": from another project (",
     ] {
         assert_has(&out, line);
     }
     assert_eq!(doctor(&sandbox)["handovers"][0]["id"], sandbox.cli(&["load", "--json"]).json()["id"]);
+}
+
+#[test]
+fn a_handover_that_no_hook_came_for_or_that_another_session_took_is_accounted_for() {
+    let sandbox = Sandbox::new();
+    let start = |session| {
+        let event = json!({"hook_event_name": "SessionStart", "session_id": session, "cwd": sandbox.project});
+        run(sandbox.command(BIN).arg("hook"), event.to_string()).ok()
+    };
+    run(sandbox.command(BIN).arg("save"), "# Missed").ok();
+    assert_has(&sandbox.setup(&["doctor"]).ok(), "none has run in this checkout");
+
+    start("first");
+    assert_has(&sandbox.setup(&["doctor"]).ok(), "gone  A  \"Missed\": saved ");
+    let fix = doctor(&sandbox)["handovers"][0]["fix"].as_str().unwrap().to_owned();
+    sandbox.cli(&fix.split(' ').skip(1).collect::<Vec<_>>()).ok();
+    assert_lacks(&sandbox.setup(&["doctor"]).ok(), "fix:");
+    assert_has(&start("second"), "Missed");
+}
+
+#[test]
+fn a_projects_own_claude_settings_count() {
+    let sandbox = Sandbox::new();
+    run(sandbox.command(BIN).arg("save"), "# Brief").ok();
+    let env = json!({"CLEAR_RESUME_MAX_AGE_DAYS": "1e-12", "CLEAR_RESUME_HOME": "/elsewhere"});
+    let settings = json!({"enabledPlugins": {"clear-resume@clear-resume-local": false}, "env": env});
+    write(sandbox.project.join(".claude/settings.local.json"), settings.to_string());
+    let out = sandbox.setup(&["doctor"]).ok();
+    for part in ["too old to load by itself (", "disabled in this project", "another store, /elsewhere"] {
+        assert_has(&out, part);
+    }
+}
+
+#[test]
+fn a_server_that_was_set_up_for_another_store_is_named() {
+    let sandbox = Sandbox::new();
+    let mut install = sandbox.setup_command(BIN);
+    run(install.env("CLEAR_RESUME_HOME", sandbox.root.join("old")).args(["install", "--client", "zed"]), "").ok();
+    assert_has(&complaints(&sandbox).concat(), "names a store of its own");
 }
 
 #[test]
