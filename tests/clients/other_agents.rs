@@ -1,5 +1,7 @@
 //! Handovers between Claude Code and other agents, each set up by our own `install`.
 
+use std::fs;
+
 use serde_json::json;
 
 use crate::rig::model::{Lane, call, say};
@@ -9,9 +11,13 @@ use crate::support::{BIN, assert_has, assert_lacks, run};
 
 const CLAUDE_SAVE: &str = "mcp__plugin_clear-resume_handover__save_handover";
 
+/// Installs from a path that each client has to quote or escape correctly.
 fn set_up(rig: &Rig, agent: Agent) {
     agent.sign_in(rig);
-    run(rig.command(BIN).args(["install", "--client", "claude-code", "--client", agent.name()]), "").ok();
+    let binary = rig.root.join("潮 汐 \\ it's/clear-resume");
+    fs::create_dir(binary.parent().unwrap()).unwrap();
+    fs::copy(BIN, &binary).unwrap();
+    run(rig.command(binary).args(["install", "--client", "claude-code", "--client", agent.name()]), "").ok();
 }
 
 fn note(next_action: &str) -> String {
@@ -96,6 +102,27 @@ fn codex_hooks_load_at_the_start_and_by_pass_phrase() {
 #[test]
 fn gemini_hooks_load_at_the_start_and_by_pass_phrase() {
     isolated(|rig| hooks_deliver_once(rig, Agent::Gemini));
+}
+
+#[test]
+fn a_mention_brings_a_handover_and_leaves_it_waiting() {
+    isolated(|rig| {
+        set_up(rig, Agent::Gemini);
+        run(rig.command(BIN).args(["save", "--mode", "passphrase"]), note("Fit the buoy.")).ok();
+        Agent::Gemini.ask(rig, "read @handover:handover://A");
+        assert_has(&rig.model.last().text, "Fit the buoy.");
+
+        // Claude Code expands a mention only in its terminal UI.
+        rig.model.script([say("nothing yet"), say("got it")]);
+        let claude = rig.terminal(&[]);
+        claude.send("hello");
+        claude.wait_for("nothing yet");
+        assert_lacks(&rig.model.last().text, "Fit the buoy.");
+        claude.send("read @plugin:clear-resume:handover:handover://A please");
+        claude.wait_for("got it");
+        assert_has(&rig.model.last().text, "Fit the buoy.");
+        assert_eq!(waiting(rig), 1);
+    });
 }
 
 #[test]
