@@ -1,5 +1,6 @@
 //! Which checkout a folder belongs to, and whether a handover was saved in it.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -19,6 +20,9 @@ pub struct Checkout {
     pub folder: PathBuf,
     /// `None` outside git, and for a repository that cannot be opened.
     repository: Option<Repository>,
+    /// These two are looked up once, however many handovers are compared.
+    common_dir: OnceCell<Option<PathBuf>>,
+    origin: OnceCell<Option<String>>,
 }
 
 impl Checkout {
@@ -26,7 +30,8 @@ impl Checkout {
         let folder = dunce::canonicalize(folder).with_context(|| format!("cannot open the project {folder:?}"))?;
         ensure!(folder.is_dir(), "the project {folder:?} is not a folder");
         let root = Checkout::root_of(&folder).to_owned();
-        Ok(Checkout { repository: Repository::open(&root).ok(), root, folder })
+        let repository = Repository::open(&root).ok();
+        Ok(Checkout { repository, root, folder, common_dir: OnceCell::new(), origin: OnceCell::new() })
     }
 
     /// The root of the checkout around a canonical folder.
@@ -53,8 +58,8 @@ impl Checkout {
             machine,
             root: self.root.clone(),
             folder: self.subfolder().to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").into(),
-            repository: self.common_dir(),
-            origin: self.origin(),
+            repository: self.common_dir().clone(),
+            origin: self.origin().clone(),
             landmark: landmark.map(|commit| commit.id().to_string()),
         }
     }
@@ -66,7 +71,7 @@ impl Checkout {
             Nearness::Checkout
         } else if place.repository.is_none() {
             Nearness::Elsewhere
-        } else if is_local && place.repository == self.common_dir() {
+        } else if is_local && place.repository == *self.common_dir() {
             Nearness::Repository
         } else if is_local && place.repository.as_deref().is_some_and(Path::exists) {
             Nearness::Elsewhere
@@ -81,18 +86,19 @@ impl Checkout {
     /// Origins decide where both have one, since a fork or a template shares commits.
     fn is_clone_of(&self, place: &Place) -> bool {
         if let (Some(theirs), Some(ours)) = (&place.origin, self.origin()) {
-            return *theirs == ours;
+            return theirs == ours;
         }
         let landmark = self.repository.as_ref().zip(place.landmark.as_deref());
         landmark.is_some_and(|(repository, id)| repository.find_commit_by_prefix(id).is_ok())
     }
 
-    fn common_dir(&self) -> Option<PathBuf> {
-        dunce::canonicalize(self.repository.as_ref()?.commondir()).ok()
+    fn common_dir(&self) -> &Option<PathBuf> {
+        self.common_dir.get_or_init(|| dunce::canonicalize(self.repository.as_ref()?.commondir()).ok())
     }
 
-    fn origin(&self) -> Option<String> {
-        self.repository.as_ref()?.config().ok()?.get_string("remote.origin.url").ok().map(|url| address(&url))
+    fn origin(&self) -> &Option<String> {
+        let url = || self.repository.as_ref()?.config().ok()?.get_string("remote.origin.url").ok();
+        self.origin.get_or_init(|| url().map(|url| address(&url)))
     }
 }
 

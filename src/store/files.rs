@@ -12,7 +12,7 @@ use tempfile::NamedTempFile;
 
 use super::Store;
 
-/// Whether a write must survive a power cut.
+/// Whether a power cut must leave either the old file or the new one, whole.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Durability {
     Flushed,

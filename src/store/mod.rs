@@ -8,6 +8,7 @@ mod runs;
 mod sync;
 mod transaction;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -122,9 +123,10 @@ impl Store {
     /// Splits `waiting/` into what is waiting, and what a killed writer did not get to move to the archive.
     fn partition(&self) -> Result<(Listing, Vec<Card>)> {
         let Listing { mut cards, problems } = self.scan(WAITING)?;
-        let successors: Vec<Card> = cards.iter().filter(|card| card.replaces.is_some()).cloned().collect();
-        for card in cards.iter_mut().filter(|card| successors.iter().any(|new| new.supersedes(card))) {
-            card.status = Status::Replaced;
+        let positions: HashMap<_, _> = cards.iter().enumerate().map(|(at, card)| (&card.id, at)).collect();
+        let hidden = |new: &Card| positions.get(&new.replaces.as_ref()?.id).filter(|&&at| new.supersedes(&cards[at]));
+        for at in cards.iter().filter_map(hidden).copied().collect::<Vec<_>>() {
+            cards[at].status = Status::Replaced;
         }
         let (cards, leftovers) = cards.into_iter().partition(Card::is_waiting);
         Ok((Listing { cards, problems }, leftovers))
