@@ -82,10 +82,17 @@ fn a_kill_at_any_point_loses_and_doubles_nothing() {
             before = all();
         }
         let target = random.choice(waiting(&before)).unwrap()["id"].as_str().unwrap().to_owned();
-        let args = [vec!["save"], vec!["save", "--replaces", &target], vec!["load", &target], vec!["drop", &target]];
-        let args = &args[round % 4];
-        let mut child = sandbox.command(BIN).args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let _ = child.stdin.take().unwrap().write_all(b"# Note\nthe whole note");
+        let note = "# Note\nthe whole note".to_owned();
+        let event = json!({ "hook_event_name": "SessionStart", "session_id": round.to_string(), "source": "startup" });
+        let (args, input) = match round % 5 {
+            0 => (vec!["save"], note),
+            1 => (vec!["save", "--replaces", &target], note),
+            2 => (vec!["load", &target], String::new()),
+            3 => (vec!["drop", &target], String::new()),
+            _ => (vec!["hook"], event.to_string()),
+        };
+        let mut child = sandbox.command(BIN).args(&args).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
         thread::sleep(typical.mul_f64(random.f64()));
         child.kill().unwrap();
         let output = child.wait_with_output().unwrap();
@@ -100,6 +107,7 @@ fn a_kill_at_any_point_loses_and_doubles_nothing() {
             ["save"] => assert!(said.is_empty() || after.len() == before.len() + 1),
             ["save", ..] => assert_eq!(waiting(&after).len(), waiting(&before).len()),
             ["load", _] => assert!(after[&target]["status"] == "waiting" || said.contains("the whole note")),
+            ["hook"] => assert!(waiting(&after).len() == waiting(&before).len() || said.contains("the whole note")),
             _ => assert!(said.is_empty() || after[&target]["status"] == "dropped"),
         }
         before = after;
