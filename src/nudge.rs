@@ -3,7 +3,7 @@
 use crate::session::Nudged;
 
 /// Claude Code compacts within this window even when the model's is larger.
-const COMPACTION_WINDOW: u64 = 400_000;
+pub const COMPACTION_WINDOW: u64 = 400_000;
 /// How far short of its window Claude Code compacts.
 const COMPACTION_BUFFER: u64 = 33_000;
 /// Room for the turn in progress and the save itself.
@@ -13,8 +13,11 @@ const HEADROOM: u64 = 20_000;
 ///
 /// `model_window` is the model's context window; `compaction_window` is the user's override of the client's.
 pub fn threshold(nudge_at: u64, model_window: Option<u64>, compaction_window: Option<u64>) -> u64 {
-    let Some(model_window) = model_window.filter(|size| *size > 0) else { return nudge_at };
-    let window = model_window.min(compaction_window.unwrap_or(COMPACTION_WINDOW));
+    let window = match model_window.filter(|size| *size > 0) {
+        Some(size) => Some(size.min(compaction_window.unwrap_or(COMPACTION_WINDOW))),
+        None => compaction_window,
+    };
+    let Some(window) = window else { return nudge_at };
     nudge_at.min(window.saturating_sub(COMPACTION_BUFFER + HEADROOM).max(window / 3))
 }
 

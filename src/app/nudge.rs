@@ -9,7 +9,7 @@ use crate::{nudge, transcript};
 
 /// The user's override of the size within which Claude Code compacts.
 pub fn compaction_window() -> Option<u64> {
-    variable("CLAUDE_CODE_AUTO_COMPACT_WINDOW")?.parse().ok()
+    variable("CLAUDE_CODE_AUTO_COMPACT_WINDOW")?.parse().ok().filter(|size| *size > 0)
 }
 
 impl App {

@@ -197,7 +197,9 @@ impl Hook<'_> {
     fn progress(&self, is_turn_end: bool) -> Result<()> {
         let session = self.app.store.session(&self.visit.session).unwrap_or_default();
         optional(self.app.progressed(&self.visit.session, &session));
-        if self.event.agent_id.is_some() || self.event.stop_hook_active == Some(true) {
+        // Plan mode would refuse the save.
+        let is_planning = self.event.permission_mode.as_deref() == Some("plan");
+        if is_planning || self.event.agent_id.is_some() || self.event.stop_hook_active == Some(true) {
             return Ok(());
         }
         let model_window = self.event.context_window.as_ref().and_then(|window| window.context_window_size);

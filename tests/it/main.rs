@@ -1,11 +1,13 @@
 //! Tests of the built binary and the library, on real repositories and real processes.
 
+mod auto;
 mod budget;
 mod command_line;
 mod doctor;
 mod faults;
 mod import;
 mod install;
+mod nudge;
 mod passphrases;
 mod schemas;
 mod selection;
