@@ -31,6 +31,7 @@ pub mod render;
 pub mod rescue;
 pub mod secrets;
 pub mod select;
+pub mod stats;
 pub mod trail;
 pub mod verdict;
 pub mod web;

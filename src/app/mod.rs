@@ -13,6 +13,7 @@ pub mod relay;
 pub mod rescue;
 pub mod save;
 pub mod session;
+pub mod stats;
 mod sync;
 mod web;
 

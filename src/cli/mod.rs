@@ -5,7 +5,7 @@ pub mod json;
 mod output;
 mod relay;
 mod setup;
-pub mod stats;
+mod stats;
 pub mod sync;
 
 use std::io;
@@ -72,8 +72,9 @@ enum Command {
     Auto(Box<auto::Options>),
     #[command(subcommand, hide = true)]
     Relay(relay::Report),
-    /// Count handovers by status, verdict and project
-    Stats,
+    /// Chart this project's context sizes and clears, or model a task
+    #[command(after_help = "Example:\n  clear-resume stats --what-if --replies 300 --nudge-at 120000")]
+    Stats(stats::Stats),
     /// Set up Claude Code or other clients, and test that it works
     #[command(
         after_help = "Examples:\n  clear-resume install --config auto_nudge=true\n  clear-resume install --client codex --dry-run"
@@ -147,7 +148,7 @@ fn run(Cli { project, json, command }: Cli) -> Result<ExitCode> {
         Command::Rescue(arguments) => shell()?.rescue(arguments)?,
         Command::Auto(options) => return auto::main(shell()?.app, *options, project.as_deref(), json),
         Command::Relay(report) => shell()?.relay(report)?,
-        Command::Stats => shell()?.stats()?,
+        Command::Stats(arguments) => shell()?.stats(arguments)?,
         Command::Install(arguments) => shell()?.install(arguments)?,
         Command::Uninstall(arguments) => shell()?.uninstall(arguments)?,
         Command::Doctor => shell()?.doctor()?,

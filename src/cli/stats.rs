@@ -1,48 +1,61 @@
-//! The `stats` command: what the store holds.
+//! The `stats` command.
 
-use std::collections::BTreeMap;
-
-use anyhow::Result;
-use schemars::JsonSchema;
-use serde::Serialize;
+use anyhow::{Result, ensure};
+use clap::builder::RangedU64ValueParser;
+use clap::{Args, value_parser};
 
 use super::Shell;
-use crate::handover::Card;
-use crate::text;
+use crate::render;
+use crate::stats::Task;
 
-/// Counts of all handovers, waiting and archived.
-#[derive(Serialize, JsonSchema)]
+#[derive(Args)]
 pub struct Stats {
-    total: usize,
-    by_status: BTreeMap<String, usize>,
-    /// As of the save or the last review.
-    by_verdict: BTreeMap<String, usize>,
-    by_project: BTreeMap<String, usize>,
+    /// Model a task, with handovers and with compaction, in place of measuring
+    #[arg(long)]
+    what_if: bool,
+    /// How many replies the task takes
+    #[arg(long, requires = "what_if", value_name = "N", default_value_t = 200)]
+    #[arg(value_parser = value_parser!(u32).range(1..=100_000))]
+    replies: u32,
+    /// The context of a new session
+    #[arg(long, requires = "what_if", value_name = "TOKENS", default_value_t = 21_200, value_parser = tokens())]
+    start: u64,
+    /// What each reply adds to the context
+    #[arg(long, requires = "what_if", value_name = "TOKENS", default_value_t = 5000, value_parser = tokens())]
+    per_reply: u64,
+    /// The size of a handover
+    #[arg(long, requires = "what_if", value_name = "TOKENS", default_value_t = 780, value_parser = tokens())]
+    handover: u64,
+    /// The context at which to hand over [default: the nudge_at setting]
+    #[arg(long, requires = "what_if", value_name = "TOKENS", value_parser = tokens())]
+    nudge_at: Option<u64>,
+    /// The window, at nine tenths of which the client compacts
+    #[arg(long, requires = "what_if", value_name = "TOKENS", value_parser = tokens())]
+    #[arg(default_value_t = crate::nudge::COMPACTION_WINDOW)]
+    window: u64,
+}
+
+fn tokens() -> RangedU64ValueParser {
+    value_parser!(u64).range(1..=100_000_000)
 }
 
 impl Shell {
-    pub(super) fn stats(&self) -> Result<()> {
-        let listing = self.app.list(&self.caller, None, true)?;
-        listing.problems.iter().for_each(|problem| tracing::warn!("skipped: {problem}"));
-        let tally = |key: &dyn Fn(&Card) -> String| {
-            let mut counts = BTreeMap::new();
-            listing.cards.iter().for_each(|card| *counts.entry(key(card)).or_default() += 1);
-            counts
-        };
-        let stats = Stats {
-            total: listing.cards.len(),
-            by_status: tally(&|card| card.status.to_string()),
-            by_verdict: tally(&|card| card.verdict_at(self.app.now).to_string()),
-            by_project: tally(&|card| card.place.root.display().to_string()),
-        };
-        self.output.show(&stats, || {
-            let groups = [("Status", &stats.by_status), ("Audit", &stats.by_verdict), ("Project", &stats.by_project)];
-            let group = |(name, counts): (&str, &BTreeMap<String, usize>)| {
-                let rows = counts.iter().map(|(key, count)| format!("{count:>6}  {}\n", text::line(key, 200)));
-                format!("\n{name}\n{}", rows.collect::<String>())
-            };
-            let groups: String = groups.into_iter().filter(|(_, counts)| !counts.is_empty()).map(group).collect();
-            format!("{}\n{groups}", text::count(stats.total, "handover"))
-        })
+    pub(super) fn stats(&self, arguments: Stats) -> Result<()> {
+        let Stats { what_if, replies, start, per_reply, handover, nudge_at, window } = arguments;
+        if !what_if {
+            let stats = self.app.stats(&self.caller)?;
+            return self.output.show(&stats, || render::stats::measured(&stats));
+        }
+        let nudge_at = nudge_at.unwrap_or(self.app.settings.nudge_at);
+        let model = Task { replies, start, per_reply, handover, nudge_at, window }.model();
+        for course in [&model.handovers, &model.compaction] {
+            ensure!(
+                course.reset_to < course.reset_at,
+                "a reset at {} tokens would leave {}, and so free nothing. Lower --start, or raise --nudge-at or --window",
+                course.reset_at,
+                course.reset_to
+            );
+        }
+        self.output.show(&model, || render::stats::modelled(&model))
     }
 }

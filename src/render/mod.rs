@@ -6,6 +6,7 @@ pub mod load;
 pub mod report;
 pub mod save;
 pub mod sharing;
+pub mod stats;
 
 use chrono::{DateTime, Utc};
 

@@ -1,5 +1,6 @@
 //! The only code that reads Claude Code's transcripts.
 
+mod context;
 mod lines;
 mod result;
 mod scan;
@@ -11,11 +12,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use crate::activity::{Activity, Launch};
-use lines::Lines;
-use wire::{Key, Line};
-
-/// How far from the end the last reply is looked for, in bytes.
-const REPLY_REACH: u64 = 64 * 1024 * 1024;
+pub use context::{context_history, context_tokens};
 
 /// How many steps are kept of a session and its subagents together.
 const MOST_STEPS: usize = 800;
@@ -49,28 +46,4 @@ fn subagents(folder: &Path, depth: usize) -> Vec<PathBuf> {
 
 fn launch(folder: &Path) -> Launch {
     Launch { written: folder.to_owned(), real: dunce::canonicalize(folder).ok() }
-}
-
-/// The size of the main conversation at its last reply, from the end of the file. `None` right after a compaction.
-pub fn context_tokens(path: &Path) -> Option<u64> {
-    let marks = ["\"assistant\"", "\"usage\"", "\"compact_boundary\"", "\"isCompactSummary\""].map(Key::new);
-    let mut lines = Lines::open(path, REPLY_REACH).ok()?;
-    loop {
-        let range = lines.previous().ok()??;
-        let head = lines.head(&range).ok()?;
-        if scan::is_bookkeeping(head) || !marks.iter().any(|mark| mark.is_in(head)) {
-            continue;
-        }
-        let Some(line) = Line::parse(lines.bytes(range).ok()?) else { continue };
-        if !line.is_sidechain && (&*line.subtype == "compact_boundary" || line.is_compact_summary) {
-            return None;
-        }
-        if let Some(usage) = line.message.usage.as_ref().filter(|_| line.is_reply()) {
-            let parts = [usage.input_tokens, usage.cache_creation_input_tokens, usage.cache_read_input_tokens];
-            let tokens = parts.into_iter().flatten().fold(0, u64::saturating_add);
-            if tokens > 0 {
-                return Some(tokens);
-            }
-        }
-    }
 }

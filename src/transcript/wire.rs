@@ -34,6 +34,7 @@ pub(super) struct Line<'a> {
 pub(super) struct Message<'a> {
     #[serde(borrow)]
     pub content: Content<'a>,
+    pub id: Text<'a>,
     pub model: Text<'a>,
     pub usage: Option<Usage>,
 }

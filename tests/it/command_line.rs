@@ -17,7 +17,6 @@ fn json_has_the_fields_that_scripts_rely_on() {
     assert_eq!(claim["line"], 3);
     let kinds: Vec<_> = loaded["drift"].as_array().unwrap().iter().map(|drift| &drift["kind"]).collect();
     assert_eq!(kinds, ["head", "file"]);
-    assert_eq!(sandbox.cli(&["stats", "--json"]).json()["by_status"]["loaded"], 1);
 }
 
 #[test]

@@ -12,6 +12,7 @@ mod passphrases;
 mod schemas;
 mod selection;
 mod server;
+mod stats;
 mod store;
 #[path = "../support/mod.rs"]
 mod support;

@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use clear_resume::audit::Audit;
-use clear_resume::cli::{json, stats, sync};
+use clear_resume::cli::{json, sync};
 use clear_resume::handover::Handover;
 use clear_resume::mcp::Tool;
 use clear_resume::setup;
+use clear_resume::stats;
 use schemars::schema_for;
 use serde_json::Value;
 
@@ -21,6 +22,7 @@ fn schemas_are_current() {
         ("output/load", schema_for!(json::Load)),
         ("output/audit", schema_for!(Audit)),
         ("output/stats", schema_for!(stats::Stats)),
+        ("output/stats-what-if", schema_for!(stats::WhatIf)),
         ("output/import", schema_for!(json::Import)),
         ("output/sync", schema_for!(sync::Report)),
         ("output/install", schema_for!(setup::Report)),
