@@ -91,14 +91,13 @@ fn diagnosis_text(Diagnosis { version, binary, project, branch, handovers, setti
         lines.extend(handovers.is_empty().then(|| "  No handover is waiting.".into()));
     }
     for handover in handovers {
-        let outcome = match handover.status {
-            Status::Waiting if handover.loads => "loads",
-            Status::Waiting => "held",
-            _ => "gone",
+        let (outcome, aim) = match handover.status {
+            Status::Waiting => (if handover.loads { "loads" } else { "held" }, "to load it"),
+            _ => ("gone", "to bring it back"),
         };
         let (title, reason) = (render::quoted(&handover.title, 60), text::line(&handover.reason, 300));
         lines.push(format!("  {outcome:<5} {:<2} {title}: {reason}", handover.slot));
-        lines.extend(handover.fix.iter().map(|fix| format!("{:10} fix: {fix}", "")));
+        lines.extend(handover.fix.iter().map(|fix| format!("{:10} {aim}: {fix}", "")));
     }
     lines.push("\nSettings:".into());
     lines.extend(settings.iter().map(|it| format!("  {:<18} {:<10} {}", it.name, it.value, it.source)));

@@ -38,7 +38,7 @@ fn each_handover_has_its_rule_and_the_one_said_to_load_does() {
 
     let out = sandbox.setup(&["doctor"]).ok();
     for line in [
-        "held  A  \"Side\": from another branch (main)\n           fix: say \"continue A\"",
+        "held  A  \"Side\": from another branch (main)\n           to load it: say \"continue A\"",
         "held  B  \"Older\": a newer one came first",
         "loads C  \"Newer\": the newest on this branch",
         "held  D  \"Asked\": loads only by its pass-phrase",
@@ -60,7 +60,7 @@ fn a_handover_that_no_hook_came_for_or_that_another_session_took_is_accounted_fo
     assert_has(&sandbox.setup(&["doctor"]).ok(), "none has run in this checkout");
 
     start("first");
-    assert_has(&sandbox.setup(&["doctor"]).ok(), "gone  A  \"Missed\": saved ");
+    assert_has(&sandbox.setup(&["doctor"]).ok(), "gone  A  \"Missed\": already loaded");
     let fix = doctor(&sandbox)["handovers"][0]["fix"].as_str().unwrap().to_owned();
     sandbox.cli(&fix.split(' ').skip(1).collect::<Vec<_>>()).ok();
     assert_lacks(&sandbox.setup(&["doctor"]).ok(), "fix:");

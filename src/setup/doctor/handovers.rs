@@ -45,7 +45,7 @@ pub fn fates(host: &Host, app: &App, caller: &Caller, checkout: &Checkout) -> Re
 
     let archive = app.store.archive()?.cards.into_iter();
     let left = archive.filter(|card| card.status != Status::Replaced && is_near(card)).take(ARCHIVED).map(|card| {
-        let reason = format!("saved {}, and {} since", render::ago(card.saved_at, app.now), card.status);
+        let reason = format!("already {} (saved {})", card.status, render::ago(card.saved_at, app.now));
         let fix = format!("clear-resume restore {}", card.id);
         Fate::new(card, reason, Some(fix))
     });
@@ -60,7 +60,7 @@ fn waiting(card: Card, reason: Reason, host: &Host, app: &App) -> Fate {
             Some(format!("{age}; max_age_days is {}", app.settings.max_age_days))
         }
         Reason::Future => Some(card.saved_at.to_string()),
-        Reason::OtherBranch => card.branch.clone(),
+        Reason::OtherBranch => Some(card.branch.clone().unwrap_or("saved on none".into())),
         Reason::OtherProject | Reason::OtherCheckout => Some(host.show(&card.place.root)),
         Reason::Sibling => Some(card.place.folder.display().to_string()),
         Reason::OpenWindow => card.owner.as_ref().map(|owner| format!("process {}", owner.window.pid)),
