@@ -17,6 +17,8 @@ use super::{Client, PROGRAM, Request};
 use crate::{process, text};
 
 pub const PLUGIN_ID: &str = "clear-resume@clear-resume-local";
+/// The Node plugin's later name.
+pub const CORNERMAN: &str = "cornerman";
 const CLIENT: Client = Client::ClaudeCode;
 /// The keys that `claude plugin` adds to the settings, and leaves behind empty.
 const KEYS: [&str; 3] = ["enabledPlugins", "extraKnownMarketplaces", "pluginConfigs"];
@@ -69,14 +71,15 @@ impl Settings {
         self.enabled(PROGRAM).filter(|id| *id != PLUGIN_ID)
     }
 
-    /// The value that the user gave an option of the enabled plugin with our name.
-    pub fn option(&self, key: &str) -> Option<String> {
-        self.enabled(PROGRAM).find_map(|id| self.value["pluginConfigs"][id]["options"].get(key)).map(plain)
+    /// The value that the user gave an option of the enabled plugin called `name`.
+    pub fn option(&self, name: &str, key: &str) -> Option<String> {
+        self.enabled(name).find_map(|id| self.value["pluginConfigs"][id]["options"].get(key)).map(plain)
     }
 
-    /// What the user set in a namesake, as `KEY=VALUE`. Both spell these options alike.
+    /// What the user set in the Node plugin, under either name, as `KEY=VALUE`. It spells these options as we do.
     fn inherited_options(&self) -> Vec<String> {
-        OPTIONS.iter().filter_map(|key| Some(format!("{key}={}", self.option(key)?))).collect()
+        let value = |key| self.option(CORNERMAN, key).or_else(|| self.option(PROGRAM, key));
+        OPTIONS.iter().filter_map(|key| Some(format!("{key}={}", value(key)?))).collect()
     }
 
     /// The ids of the plugins called `name` that are switched on.

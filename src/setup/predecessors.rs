@@ -27,7 +27,7 @@ pub fn rivals(host: &Host) -> Vec<Item> {
     if skill.join("scripts/ingest.sh").exists() {
         items.push(Item::warning("claude-next", "its skill takes /next", format!("delete {}", host.show(&skill))));
     }
-    for id in settings.enabled("cornerman") {
+    for id in settings.enabled(claude::CORNERMAN) {
         items.push(Item::warning("node plugin", format!("{id} also answers each event"), claude::removal(id)));
     }
     for id in settings.namesakes().filter(|id| settings.is_enabled() == Some(true) || !is_from_our_repository(host, id))

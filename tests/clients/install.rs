@@ -146,6 +146,17 @@ fn an_older_plugin_of_the_same_name_gives_way_until_the_uninstall() {
     });
 }
 
+#[test]
+fn options_carry_over_from_the_older_plugins_later_name() {
+    isolated(|rig| {
+        let id = "cornerman@cornerman";
+        let old = json!({"enabledPlugins": {id: true}, "pluginConfigs": {id: {"options": {"nudge_at": 90000}}}});
+        write(rig.claude_config().join("settings.json"), old.to_string());
+        assert_has(&ours(rig, &["install"]).ok(), "claude plugin uninstall cornerman@cornerman");
+        assert_eq!(settings(rig)["pluginConfigs"]["clear-resume@clear-resume-local"]["options"]["nudge_at"], 90000);
+    });
+}
+
 fn link(target: &str, path: &Path) {
     fs::create_dir_all(path.parent().unwrap()).unwrap();
     std::os::unix::fs::symlink(target, path).unwrap();

@@ -87,7 +87,7 @@ fn claude_layers(host: &Host, checkout: Option<&Checkout>, checks: &mut Vec<Item
 /// The settings as a hook in Claude Code sees them, with the variables and plugin options that it is given there.
 fn settings(app: &App, layers: &[claude::Settings]) -> Settings {
     let given = |name: &str| match name.strip_prefix("CLAUDE_PLUGIN_OPTION_") {
-        Some(key) => layers.iter().find_map(|settings| settings.option(&key.to_lowercase())),
+        Some(key) => layers.iter().find_map(|settings| settings.option(PROGRAM, &key.to_lowercase())),
         None => layers.iter().find_map(|settings| settings.variable(name)),
     };
     match app.store.config() {
