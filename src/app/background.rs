@@ -63,7 +63,7 @@ pub(super) fn send(store: &Store) {
 }
 
 impl App {
-    /// The work of the child that [`send`] starts. A failure is kept for the next start and for `doctor`.
+    /// The work of the child that `send` starts. A failure is kept for the next start and for `doctor`.
     pub fn sync_in_background(&self) {
         // Long enough to outlast the look that `send` takes.
         let Ok(queue) = self.store.acquire(QUEUE, Duration::from_millis(50)) else { return };
