@@ -28,9 +28,9 @@ fn save_by_passphrase() -> Reply {
     tool("save_handover", json!({"body": body, "mode": "passphrase"}))
 }
 
-fn review() -> Reply {
+fn review(slot: &str) -> Reply {
     let finding = json!({"claim": "Rounding is harmless", "status": "warning", "evidence": "tide() truncates"});
-    tool("audit_claim", json!({"handover": "A", "findings": [finding]}))
+    tool("audit_claim", json!({"handover": slot, "findings": [finding]}))
 }
 
 /// What the model receives when a new window begins with `prompt`.
@@ -102,7 +102,7 @@ fn a_passphrase_loads_in_a_second_window_with_the_auditors_findings() {
     isolated(|rig| {
         rig.install(&[]);
         rig.model.script([save_by_passphrase(), delegate("clear-resume:auditor", "Review handover A")]);
-        rig.model.script_lane(Lane::Subagent, [tool("audit_claim", json!({"handover": "A"})), review()]);
+        rig.model.script_lane(Lane::Subagent, [tool("audit_claim", json!({"handover": "A"})), review("A")]);
         let mut first = rig.headless(&[]);
         assert_eq!(first.send("/next the gulls can wait")["permission_denials"], json!([]));
 
@@ -124,7 +124,7 @@ fn a_passphrase_loads_in_a_second_window_with_the_auditors_findings() {
 fn a_review_by_the_main_thread_is_not_independent() {
     isolated(|rig| {
         rig.install(&[]);
-        rig.model.script([save_by_passphrase(), review()]);
+        rig.model.script([save_by_passphrase(), review("A")]);
         rig.headless(&[]).send("/next");
         assert_has(&first_request(rig, "继续A"), "review (not independent): tide() truncates");
     });
@@ -210,12 +210,18 @@ fn the_terminal_shows_both_flows() {
         assert_has(&rig.model.wait_for("carry on now").text, NEXT_ACTION);
         assert_has(&first.wait_for("● ok"), "Harbour gauge");
 
-        rig.model.script([save_by_passphrase(), say("Saved for another window.")]);
+        // Here the auditor runs in the background, and its answer starts a turn of its own.
+        rig.model.script([save_by_passphrase(), delegate("clear-resume:auditor", "Review handover B")]);
+        rig.model.script_lane(Lane::Subagent, [review("B"), say("One warning.")]);
+        rig.model.otherwise(Lane::Main, |request| {
+            say(if request.text.contains("One warning.") { "Reviewed." } else { "ok" })
+        });
         first.send("/next");
-        first.wait_for("Saved for another window.");
+        first.wait_for("Reviewed.");
         let second = rig.terminal(&[]);
         second.send("continue B");
-        assert_has(&rig.model.wait_for("verify by: reading the code").new_text, "Tide units");
+        let received = rig.model.wait_for("UserPromptSubmit hook additional context").new_text;
+        assert_has(&received, "independent review: tide() truncates");
         second.wait_for("Tide units");
     });
 }
