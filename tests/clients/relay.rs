@@ -2,11 +2,14 @@
 
 use std::sync::{Arc, Barrier};
 
-use crate::rig::model::{Lane, Reply, hang, say};
+use serde_json::json;
+
+use crate::rig::headless::Headless;
+use crate::rig::model::{Lane, Reply, call, hang, say};
 use crate::rig::terminal::Terminal;
-use crate::rig::{Rig, installed, isolated};
+use crate::rig::{Rig, installed, isolated, wait_for};
 use crate::script::{LIE, NEXT_ACTION, bash, create, delegate, save};
-use crate::support::{assert_has, assert_lacks, run};
+use crate::support::{BIN, assert_has, assert_lacks, run, write};
 
 const PLUGIN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/plugin");
 const NUDGE: &str = "move to a fresh session";
@@ -19,6 +22,17 @@ fn window(rig: &Rig, options: &[&str]) -> Terminal {
 
 fn saving_turn(title: &str) -> [Reply; 2] {
     [save(title, ""), say(&format!("{title} is saved."))]
+}
+
+/// Queues a reply that is sent only once the returned function is called.
+fn held_back(rig: &Rig, reply: Reply) -> impl Fn() {
+    let barrier = Arc::new(Barrier::new(2));
+    let gate = barrier.clone();
+    rig.model.script_with(Lane::Main, move |_| {
+        gate.wait();
+        reply.clone()
+    });
+    move || _ = barrier.wait()
 }
 
 fn requests_with(rig: &Rig, text: &str) -> usize {
@@ -148,21 +162,45 @@ fn a_save_that_failed_its_audit_is_not_relayed() {
 fn a_message_typed_during_the_saving_turn_is_not_cleared_away() {
     isolated(|rig| {
         let terminal = window(rig, &["relay=3"]);
-        let typed = Arc::new(Barrier::new(2));
-        let gate = typed.clone();
         rig.model.script([save("Tide units", "")]);
-        rig.model.script_with(Lane::Main, move |_| {
-            gate.wait();
-            say("Handed over.")
-        });
+        let release = held_back(rig, say("Handed over."));
         rig.model.script([say("Noted: fathoms.")]);
         terminal.send("Convert every gauge");
         rig.model.wait_for("Saved");
         terminal.send("wait, use fathoms");
         terminal.wait_for("queued");
-        typed.wait();
+        release();
         terminal.wait_for("Noted: fathoms.");
         assert_not_cleared(rig, &terminal, "wait, use fathoms");
+    });
+}
+
+#[test]
+fn a_draft_and_a_background_task_survive_the_clear() {
+    isolated(|rig| {
+        let terminal = window(rig, &["relay=3"]);
+        let waiter =
+            json!({"command": "until [ -e go ]; do sleep 0.1; done; touch finished", "run_in_background": true});
+        rig.model.script([call("Bash", waiter), save("Tide units", "")]);
+        let release = held_back(rig, say("Handed over."));
+        terminal.send("Convert every gauge");
+        rig.model.wait_for("Saved");
+        terminal.write("half a thought");
+        release();
+        assert_lacks(&rig.model.wait_for(CONTINUE).text, "half a thought");
+        assert_has(&terminal.wait_for("● ok"), "half a thought");
+        write(rig.project.join("go"), "");
+        wait_for(|| rig.project.join("finished").exists().then_some(()), || "the background task".into());
+    });
+}
+
+#[test]
+fn a_variable_beats_the_plugin_option() {
+    isolated(|rig| {
+        rig.install(&["relay=3"]);
+        let mut claude = rig.claude(&[]);
+        claude.env("CLEAR_RESUME_RELAY", "7");
+        assert_has(Headless::start(claude).send("/relay")["result"].as_str().unwrap(), "7 of 7 clears left");
     });
 }
 
@@ -187,10 +225,10 @@ fn the_relay_is_off_until_its_command_turns_it_on() {
 #[test]
 fn the_relay_works_from_the_repositorys_plugin_and_the_config_file() {
     isolated(|rig| {
-        crate::support::write(rig.store().join("config.toml"), "relay = 1");
+        write(rig.store().join("config.toml"), "relay = 1");
         let on_path = rig.home.join(".local/bin");
         std::fs::create_dir_all(&on_path).unwrap();
-        std::os::unix::fs::symlink(crate::support::BIN, on_path.join("clear-resume")).unwrap();
+        std::os::unix::fs::symlink(BIN, on_path.join("clear-resume")).unwrap();
         let mut window = rig.headless(&["--plugin-dir", PLUGIN]);
         rig.model.script(saving_turn("First"));
         window.send("save");
@@ -216,7 +254,7 @@ fn the_mod_type_checks_against_the_pinned_client() {
         let terminal = rig.terminal(&["--plugin-dir", copy.to_str().unwrap()]);
         terminal.send("/relay");
         terminal.wait_for("needs the clear-resume binary");
-        crate::rig::wait_for(|| copy.join("tsconfig.json").exists().then_some(()), || "the types".into());
+        wait_for(|| copy.join("tsconfig.json").exists().then_some(()), || "the types".into());
         run(rig.command(installed("node_modules/.bin/tsc")).arg("--project").arg(&copy), "").ok();
     });
 }

@@ -9,6 +9,7 @@ mod import;
 mod install;
 mod nudge;
 mod passphrases;
+mod relay;
 mod schemas;
 mod selection;
 mod server;

@@ -47,14 +47,19 @@ impl Terminal {
     /// Types one short line and submits it.
     #[track_caller]
     pub fn send(&self, line: &str) {
+        self.write(line);
+        self.press("Enter");
+    }
+
+    /// Types one short line and waits for its echo, since an Enter that arrives with it is taken as part of a paste.
+    #[track_caller]
+    pub fn write(&self, line: &str) {
         let before = self.screen().matches(line).count();
         run(&mut self.tmux(&["send-keys", "-l", "--", line]), "").ok();
-        // An Enter that arrives with the text is taken as part of a paste.
         wait_for(
             || (self.screen().matches(line).count() > before).then_some(()),
             || format!("the echo of {line:?} on this screen:\n{}", self.screen()),
         );
-        self.press("Enter");
     }
 
     fn tmux(&self, args: &[&str]) -> Command {
