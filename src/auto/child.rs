@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use crate::process;
 
 /// How long a child may take to end its own children before it is killed.
-const GRACE: Duration = Duration::from_secs(5);
+pub const GRACE: Duration = Duration::from_secs(5);
 
 /// Dropping it ends the child and its process group.
 pub struct Tethered {
@@ -32,6 +32,8 @@ impl Tethered {
     pub fn wait(&mut self, limit: Duration) -> Option<ExitStatus> {
         let deadline = Instant::now() + limit;
         loop {
+            #[cfg(target_os = "linux")]
+            super::orphans::reap(Some(rustix::process::Pid::from_child(&self.child)));
             let status = self.child.try_wait().ok()?;
             if status.is_some() || Instant::now() >= deadline {
                 return status;

@@ -8,6 +8,8 @@ mod done_check;
 mod ending;
 mod journal;
 mod options;
+#[cfg(target_os = "linux")]
+mod orphans;
 mod policy;
 mod prompts;
 mod run;
@@ -22,6 +24,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 
+pub use journal::Summary;
 pub use options::{EXAMPLES, Options};
 
 use crate::app::App;
@@ -29,7 +32,6 @@ use crate::app::caller::Project;
 use crate::handover::Id;
 use crate::store::Store;
 use crate::text;
-use journal::Summary;
 use run::{Job, Run};
 
 /// The task of a resumed handover that no run left.

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::ending::{End, Ending};
@@ -31,7 +32,7 @@ impl fmt::Display for Limits {
 }
 
 /// What a run has used. A turn is one reply of the model in the main conversation.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Meter {
     pub windows: u32,
     pub total_turns: u32,

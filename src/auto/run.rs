@@ -148,6 +148,8 @@ impl Run {
         let wanted = &self.job.options.claude_bin;
         let program = which::which(wanted).map_err(|error| client::missing(wanted.as_os_str(), error))?;
         let plugin = setup::unpack_plugin(&self.job.plugin_folder())?;
+        #[cfg(target_os = "linux")]
+        let _orphans = super::orphans::Orphans::adopt();
         loop {
             if let Pause::End(end) = self.window(&program, &plugin)? {
                 return Err(end);
@@ -164,6 +166,8 @@ impl Run {
         job.app.store.update_session(&session, |session| session.loaded = parent)?;
         let mut command = job.options.client(program, plugin, &session, self.policy.remaining_usd());
         command.current_dir(&job.folder).envs([("CLEAR_RESUME_AUTO", "off"), ("CLEAR_RESUME_RELAY", "off")]);
+        // A task in the background would die with its window, and waiting for one would look like a stall.
+        command.env("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1");
         command
             .env("CLEAR_RESUME_HOME", job.app.store.home())
             .envs(job.app.auto_task.iter().map(|it| (TASK_VARIABLE, it)));

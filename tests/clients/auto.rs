@@ -6,12 +6,12 @@ use std::process::{Child, Stdio};
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use rustix::process::{Pid, Signal, kill_process};
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::rig::model::{Lane, Reply, Request, fail, hang, say};
+use crate::rig::model::{Lane, Reply, Request, call, fail, hang, say};
 use crate::rig::{Rig, isolated, wait_for};
 use crate::script::{LIE, NEXT_ACTION, bash, create, delegate, save};
-use crate::support::{BIN, Ran, assert_has, assert_lacks, files, run};
+use crate::support::{BIN, Ran, assert_has, assert_lacks, files, run, write};
 
 const TASK: &str = "Convert every 潮 gauge to metres";
 const ASKED_TO_SAVE: &str = "This window ends now";
@@ -89,12 +89,14 @@ fn left_behind(rig: &Rig, ran: &Ran) -> String {
     text
 }
 
-/// Starts a run that creates `gauge.rs`, and then waits for a reply that never comes.
-fn start_and_hang(rig: &Rig, flags: &[&str]) -> Child {
-    rig.model.script([create(rig, "gauge.rs")]);
-    rig.model.script_with(Lane::Main, |_| hang());
-    let auto = start(rig, flags);
-    rig.model.wait_for("gauge.rs");
+/// Starts a run that creates `gauge.rs`, and then runs a command that never ends.
+fn start_a_command(rig: &Rig) -> Child {
+    rig.model.script([create(rig, "gauge.rs"), bash("touch begun; sleep 600")]);
+    let auto = start(rig, &["--", "--allowedTools", "Bash"]);
+    wait_for(|| rig.project.join("begun").exists().then_some(()), || "the command".into());
+    // Claude Code writes its transcript a moment late.
+    let is_written = || rig.transcripts().iter().any(|path| fs::read_to_string(path).unwrap().contains("sleep 600"));
+    wait_for(|| is_written().then_some(()), || "the transcript".into());
     auto
 }
 
@@ -137,7 +139,7 @@ fn it_rotates_for_every_reason_on_its_way_to_done() {
         let requests = rig.model.requests(Lane::Main);
         assert_eq!(requests.iter().filter(|request| request.new_text.contains(ASKED_TO_SAVE)).count(), 5);
         assert!(requests.iter().all(|request| !request.text.contains("hook additional context")));
-        assert_eq!(rig.cli(&["list", "--json"]).json(), serde_json::json!([]));
+        assert_eq!(rig.cli(&["list", "--json"]).json(), json!([]));
     });
 }
 
@@ -199,6 +201,45 @@ fn done_counts_only_once_the_check_passes() {
         let ran = auto(rig, &["--done-check", "ls gauge.rs"]);
         assert_ended(rig, &ran, 0, "done");
         assert_has(&rig.model.requests(Lane::Main)[1].new_text, "No such file");
+    });
+}
+
+#[test]
+fn a_server_lasts_from_window_to_window_but_not_beyond_the_run() {
+    isolated(|rig| {
+        let start = bash("setsid sleep 600 >/dev/null 2>&1 & echo $! > server");
+        let outlast =
+            bash("sh -c 'sleep 0.1 & echo $! > brief'; while kill -0 $(cat brief); do sleep 0.1; done; echo ended");
+        let probe = bash("kill -0 $(cat server) && echo still serving");
+        rig.model.script([start, say("[ROTATE]"), save("Serving", ""), outlast, probe, say("[DONE]")]);
+        assert_ended(rig, &auto(rig, &["--", "--allowedTools", "Bash"]), 0, "done");
+        assert_has(&rig.model.wait_for("still serving").text, "\nended");
+    });
+}
+
+#[test]
+fn a_subagent_is_waited_for_even_if_the_model_asks_for_the_background() {
+    isolated(|rig| {
+        let agent = json!({"description": "Help", "prompt": "Count the gauges", "run_in_background": true});
+        rig.model.script([call("Agent", agent), say("[DONE]")]);
+        rig.model.script_lane(Lane::Subagent, [say("There are nine gauges.")]);
+        auto(rig, &[]).ok();
+        assert_has(&rig.model.requests(Lane::Main)[1].new_text, "There are nine gauges.");
+    });
+}
+
+#[test]
+fn an_unasked_save_serves_for_the_rotation_and_no_relay_acts_on_it() {
+    isolated(|rig| {
+        write(rig.store().join("config.toml"), "relay = 'unlimited'");
+        rig.model.script([create(rig, "1"), save("Stage one", ""), say("[ROTATE]"), say("[DONE]")]);
+        // As when it is started from Claude Code's own shell.
+        let mut nested = rig.command(BIN);
+        nested.env("CLAUDECODE", "1").env("CLAUDE_PID", std::process::id().to_string());
+        let summary = run(nested.args(["auto", TASK, "--json"]), "").json();
+        assert_eq!((&summary["reason"], &summary["windows"]), (&json!("done"), &json!(2)));
+        assert_eq!(rig.model.requests(Lane::Main).len(), 4);
+        assert_has(&rig.model.last().text, "Stage one");
     });
 }
 
@@ -284,9 +325,9 @@ fn a_window_that_never_got_a_reply_leaves_the_handover_it_was_given() {
 }
 
 #[test]
-fn a_crashed_client_loses_no_work() {
+fn a_crashed_client_loses_no_work_and_leaves_no_command_running() {
     isolated(|rig| {
-        let auto = start_and_hang(rig, &[]);
+        let auto = start_a_command(rig);
         let (client, _) = other_processes().into_iter().find(|(_, line)| line.contains("stream-json")).unwrap();
         kill_process(client, Signal::KILL).unwrap();
         let ran = finish(auto);
@@ -298,7 +339,9 @@ fn a_crashed_client_loses_no_work() {
 #[test]
 fn a_silent_client_is_ended() {
     isolated(|rig| {
-        let ran = finish(start_and_hang(rig, &["--silence-timeout", "15"]));
+        rig.model.script([create(rig, "gauge.rs")]);
+        rig.model.script_with(Lane::Main, |_| hang());
+        let ran = auto(rig, &["--silence-timeout", "20"]);
         assert_ended(rig, &ran, 10, "client-silent");
         assert_has(&left_behind(rig, &ran), "gauge.rs");
     });
@@ -307,9 +350,7 @@ fn a_silent_client_is_ended() {
 #[test]
 fn ctrl_c_ends_a_running_command_and_loses_no_work() {
     isolated(|rig| {
-        rig.model.script([create(rig, "gauge.rs"), bash("touch begun; tail -f /dev/null")]);
-        let auto = start(rig, &["--", "--allowedTools", "Bash"]);
-        wait_for(|| rig.project.join("begun").exists().then_some(()), || "the command".into());
+        let auto = start_a_command(rig);
         kill_process(Pid::from_child(&auto), Signal::INT).unwrap();
         let ran = finish(auto);
         assert_ended(rig, &ran, 130, "interrupted");
@@ -320,7 +361,7 @@ fn ctrl_c_ends_a_running_command_and_loses_no_work() {
 #[test]
 fn the_client_does_not_outlive_a_run_that_is_killed() {
     isolated(|rig| {
-        let mut auto = start_and_hang(rig, &[]);
+        let mut auto = start_a_command(rig);
         auto.kill().unwrap();
         auto.wait().unwrap();
         assert_no_process_is_left();

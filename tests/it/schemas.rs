@@ -21,6 +21,7 @@ fn schemas_are_current() {
         ("output/save", schema_for!(json::Save)),
         ("output/load", schema_for!(json::Load)),
         ("output/audit", schema_for!(Audit)),
+        ("output/auto", schema_for!(clear_resume::auto::Summary)),
         ("output/stats", schema_for!(stats::Stats)),
         ("output/stats-what-if", schema_for!(stats::WhatIf)),
         ("output/import", schema_for!(json::Import)),
