@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::handover::{Id, Window};
 use crate::relay::RelayState;
+use crate::slot::Slot;
 
 /// One conversation.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -73,8 +74,8 @@ pub struct SyncState {
     pub failure: Option<String>,
     /// Why each handover that could not be read was left alone.
     pub skipped: BTreeMap<Id, String>,
-    /// Those that lost their slot, until the user has been told.
-    pub moved: BTreeSet<Id>,
+    /// Those that lost their slot, each with that slot, until the user has been told.
+    pub moved: BTreeMap<Id, Slot>,
 }
 
 /// Since when no sync has got through, and why.

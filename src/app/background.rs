@@ -11,10 +11,11 @@ use anyhow::{Context, Result};
 use super::load::Pick;
 use super::sync::ANSWER_TIME;
 use super::{App, Caller, optional};
-use crate::handover::{Card, SavedFrom, Source};
+use crate::handover::{Card, Handover, SavedFrom, Source};
 use crate::outcome::News;
 use crate::process;
 use crate::select::Reach;
+use crate::slot::Slot;
 use crate::store::Store;
 
 /// How long a session waits for a fetch. What comes later is there for the next.
@@ -98,7 +99,7 @@ impl App {
         if !ids.is_empty() {
             optional(self.store.update_sync_state(|state| ids = std::mem::take(&mut state.moved)));
         }
-        let cards = ids.iter().filter_map(|id| optional(self.store.read(id))?).map(|handover| handover.card);
+        let cards = ids.keys().filter_map(|id| optional(self.store.read(id))?).map(|handover| handover.card);
         cards.filter(Card::is_waiting).collect()
     }
 
@@ -110,14 +111,17 @@ impl App {
     }
 
     /// Gives the start's fetch another moment, since a pass-phrase may name what it is bringing.
-    pub(super) fn await_arrivals(&self, caller: &Caller) {
-        if caller.session.offered.is_some() {
-            let deadline = Instant::now() + FETCH_WAIT;
-            for turn in [SYNC, WEB] {
-                let _ = self.store.acquire(turn, deadline.saturating_duration_since(Instant::now()));
-            }
-            optional(self.gather_web(caller, None));
+    ///
+    /// Returns the handover that lost `slot` without the user having been told, since that is the one they mean.
+    pub(super) fn await_arrivals(&self, caller: &Caller, slot: &Slot) -> Option<Handover> {
+        caller.session.offered.as_ref()?;
+        let deadline = Instant::now() + FETCH_WAIT;
+        for turn in [SYNC, WEB] {
+            let _ = self.store.acquire(turn, deadline.saturating_duration_since(Instant::now()));
         }
+        optional(self.gather_web(caller, None));
+        let moved = self.store.sync_state().moved.into_iter().filter(|(_, lost)| lost == slot);
+        moved.filter_map(|(id, _)| optional(self.store.read(&id))?).find(|handover| handover.card.is_waiting())
     }
 
     /// What has come from elsewhere since the session started.

@@ -126,10 +126,10 @@ impl App {
 
     /// Acts on a first message that starts like a pass-phrase.
     pub fn answer(&self, visit: &Visit, caller: &Caller, phrase: &Phrase) -> Result<Option<Answer>> {
-        self.await_arrivals(caller);
-        let waiting = self.store.waiting()?.cards;
         let slot = phrase.slot();
-        let holder = slot.as_ref().map(|slot| self.holder(slot, &waiting)).transpose()?.flatten();
+        let moved = slot.as_ref().and_then(|slot| self.await_arrivals(caller, slot));
+        let waiting = self.store.waiting()?.cards;
+        let holder = moved.or(slot.as_ref().map(|slot| self.holder(slot, &waiting)).transpose()?.flatten());
         let Some(action) = phrase.action(holder.as_ref().map(|holder| holder.card.status)) else { return Ok(None) };
         let here = caller.session.loaded.as_ref().and_then(|id| optional(self.store.read(id))?).map(|it| it.card);
         let is_here = |it: &Handover| here.as_ref().is_some_and(|here| here.id == it.card.id);

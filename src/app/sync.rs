@@ -2,7 +2,7 @@
 //!
 //! Every step can be repeated, and marks are cleared last, so a sync that is cut short leaves nothing to mend.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::thread;
 use std::time::Duration;
 
@@ -136,9 +136,12 @@ impl App {
             received += usize::from(self.absorb(&transaction, id, Entry::Kept(handover))?);
         }
         let after = self.settle_slots(&transaction)?;
-        let slots: BTreeMap<_, _> = before.iter().map(|card| (&card.id, &card.slot)).collect();
-        let moved = after.iter().filter(|card| slots.get(&card.id).is_some_and(|slot| **slot != card.slot));
-        self.store.update_sync_state(|state| state.moved.extend(moved.map(|card| card.id.clone())))?;
+        let has_moved = |old: &Card| after.iter().any(|new| new.id == old.id && new.slot != old.slot);
+        self.store.update_sync_state(|state| {
+            for old in before.into_iter().filter(has_moved) {
+                state.moved.entry(old.id).or_insert(old.slot);
+            }
+        })?;
         Ok(received)
     }
 

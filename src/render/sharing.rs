@@ -26,10 +26,10 @@ pub fn synced(remote: &str, synced: &Synced, moved: &[Card]) -> String {
 pub fn news(news: &News, now: DateTime<Utc>) -> Vec<String> {
     let stuck = news.stuck.as_ref().map(|stuck| {
         let (since, reason) = (ago(stuck.since, now), inline(&stuck.reason, 160));
-        format!("Sync is stuck; it first failed {since}. Run clear-resume doctor. The cause: {reason}")
+        format!("Sync is stuck (first failed {since}; see clear-resume doctor): {reason}")
     });
     let skipped = (news.skipped > 0)
-        .then(|| format!("Sync cannot read {}. Run clear-resume doctor", text::count(news.skipped, "handover")));
+        .then(|| format!("Sync cannot read {}; see clear-resume doctor", text::count(news.skipped, "handover")));
     stuck.into_iter().chain(skipped).chain(news.moved.iter().take(4).map(new_phrase)).collect()
 }
 

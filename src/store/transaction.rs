@@ -106,7 +106,9 @@ impl Transaction {
             store.write(&waiting, &bytes, Durability::Flushed)?;
             store.rename(&waiting, &archived).with_context(moving)
         } else {
-            if store.last_holder(&card.slot).is_none() {
+            // One that arrives archived, by sync or import, may have left its slot later than any here.
+            let is_older = |id| matches!(store.read(&id), Ok(Some(it)) if it.card.saved_at < card.saved_at);
+            if store.last_holder(&card.slot).is_none_or(|holder| !archived.exists() && is_older(holder)) {
                 self.free(card)?;
             }
             store.write(&archived, &bytes, Durability::Flushed)

@@ -35,6 +35,10 @@ const FETCH: [&str; 8] = [
 const PUSH: [&str; 6] =
     ["push", "--quiet", "--no-verify", "--no-signed", "--no-follow-tags", "--recurse-submodules=no"];
 
+/// How the lines begin that git adds to every complaint.
+const BOILERPLATE: [&str; 5] =
+    ["hint:", "To ", "failed to push some refs", "Please make sure you have", "and the repository exists"];
+
 /// Git in `dir`, with every way of asking for a password, a pass-phrase or a host key closed.
 fn command(dir: &Path) -> Command {
     let mut git = super::command(dir);
@@ -55,9 +59,11 @@ fn run(command: &mut Command, patience: Duration) -> Result<String> {
         return Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned());
     }
     let complaint = String::from_utf8_lossy(&output.stderr);
-    let lines: Vec<_> = complaint.lines().filter(|line| !line.starts_with("hint:")).map(shown).collect();
+    let lines = complaint.lines().map(|line| line.trim().trim_start_matches("fatal: ").trim_start_matches("error: "));
+    let lines = lines.filter(|line| !line.is_empty() && !BOILERPLATE.iter().any(|start| line.starts_with(start)));
+    let lines: Vec<_> = lines.map(shown).collect();
     ensure!(!lines.is_empty(), "{program} failed with {}", output.status);
-    bail!("{}", text::line(&lines.join(" "), 400))
+    bail!("{}", text::line(&lines.join("; "), 400))
 }
 
 /// Checks that `url` names a remote that answers, and returns it in a form that holds from any folder.
@@ -78,7 +84,9 @@ pub fn shown(line: &str) -> String {
     let mask = |word: &str| {
         let (scheme, rest) = word.split_at(word.find("://").map_or(0, |at| at + 3));
         let rest = match rest.rsplit_once('@') {
-            Some((user, host)) if !scheme.is_empty() || user.contains(':') => format!("***@{host}"),
+            Some((user, host)) if !(scheme.is_empty() || scheme.ends_with("ssh://")) || user.contains(':') => {
+                format!("***@{host}")
+            }
             _ => rest.to_owned(),
         };
         match rest.split_once('?') {
@@ -108,6 +116,8 @@ mod tests {
             assert!(!shown(&format!("fatal: '{url}' not found")).contains("p@ss"), "{url}");
         }
         assert_eq!(shown("me:word@example.com: Permission denied"), "***@example.com: Permission denied");
-        assert_eq!(shown("git@example.com:me/a.git"), "git@example.com:me/a.git");
+        for url in ["git@example.com:me/a.git", "ssh://git@example.com/a.git"] {
+            assert_eq!(shown(url), url);
+        }
     }
 }
