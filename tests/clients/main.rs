@@ -6,6 +6,7 @@
 mod rig;
 #[path = "../support/mod.rs"]
 mod support;
+mod sync;
 
 mod auto;
 mod drivers;

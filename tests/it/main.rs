@@ -17,3 +17,7 @@ mod stats;
 mod store;
 #[path = "../support/mod.rs"]
 mod support;
+#[cfg(unix)]
+mod sync;
+#[cfg(unix)]
+mod web;

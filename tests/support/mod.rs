@@ -2,6 +2,8 @@
 #![allow(dead_code, reason = "each test binary uses a part")]
 
 pub mod agent;
+#[cfg(unix)]
+pub mod remote;
 pub mod usage;
 
 use std::fs;
