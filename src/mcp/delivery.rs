@@ -10,6 +10,7 @@ use rmcp::service::{RxJsonRpcMessage, TxJsonRpcMessage};
 use rmcp::transport::Transport;
 use rmcp::transport::async_rw::AsyncRwTransport;
 use tokio::io::{Stdin, Stdout};
+use tokio::sync::watch::Sender;
 use tokio::task::spawn_blocking;
 
 use crate::app::load::Receipt;
@@ -50,11 +51,14 @@ impl Deliveries {
 pub struct Stdio {
     inner: AsyncRwTransport<RoleServer, Stdin, Stdout>,
     deliveries: Deliveries,
+    /// Dropped at the end of the input.
+    connected: Option<Sender<()>>,
 }
 
 impl Stdio {
-    pub fn new(deliveries: Deliveries) -> Stdio {
-        Stdio { inner: AsyncRwTransport::new_server(tokio::io::stdin(), tokio::io::stdout()), deliveries }
+    pub fn new(deliveries: Deliveries, connected: Sender<()>) -> Stdio {
+        let inner = AsyncRwTransport::new_server(tokio::io::stdin(), tokio::io::stdout());
+        Stdio { inner, deliveries, connected: Some(connected) }
     }
 }
 
@@ -77,8 +81,10 @@ impl Transport<RoleServer> for Stdio {
         }
     }
 
-    fn receive(&mut self) -> impl Future<Output = Option<RxJsonRpcMessage<RoleServer>>> + Send {
-        self.inner.receive()
+    async fn receive(&mut self) -> Option<RxJsonRpcMessage<RoleServer>> {
+        let message = self.inner.receive().await;
+        self.connected.take_if(|_| message.is_none());
+        message
     }
 
     fn close(&mut self) -> impl Future<Output = io::Result<()>> + Send {

@@ -3,17 +3,19 @@
 mod calls;
 mod delivery;
 mod tools;
+mod watch;
 
 use std::path::PathBuf;
+use std::sync::Once;
 
 use anyhow::Result;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams, GetPromptResponse,
     GetPromptResult, Implementation, ListPromptsResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
     Prompt, PromptArgument, PromptMessage, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult,
-    Resource, ResourceContents, Role, ServerCapabilities, ServerConfig,
+    Resource, ResourceContents, Role, ServerCapabilities, ServerConfig, SubscriptionFilter,
 };
-use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::service::{RequestContext, ServerInitializeError, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
 pub use tools::Tool;
@@ -23,6 +25,7 @@ use crate::render;
 use crate::store::Store;
 use calls::Call;
 use delivery::{Deliveries, Stdio};
+use watch::Watch;
 
 /// The argument through which the hook vouches for a subagent's call. It is in no schema.
 pub const STAMP: &str = "_stamp";
@@ -37,8 +40,10 @@ const SCHEME: &str = "handover://";
 
 /// Serves on standard input and output until the client leaves.
 pub fn serve(store: Store, project: Option<PathBuf>) -> Result<()> {
-    let server = Server { store, project, deliveries: Deliveries::default() };
-    let transport = Stdio::new(server.deliveries.clone());
+    let (connected, connection) = tokio::sync::watch::channel(());
+    let watch = Watch::new(&store, connection);
+    let server = Server { store, project, deliveries: Deliveries::default(), watch, watching: Once::new() };
+    let transport = Stdio::new(server.deliveries.clone(), connected);
     tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(async {
         match server.serve(transport).await {
             Ok(running) => Ok(running.waiting().await.map(drop)?),
@@ -52,6 +57,8 @@ struct Server {
     store: Store,
     project: Option<PathBuf>,
     deliveries: Deliveries,
+    watch: Watch,
+    watching: Once,
 }
 
 impl Server {
@@ -68,7 +75,8 @@ type Context = RequestContext<RoleServer>;
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_prompts().enable_resources().build())
+        let capabilities = ServerCapabilities::builder().enable_tools().enable_prompts().enable_resources();
+        ServerConfig::new(capabilities.enable_resources_list_changed().build())
             .with_server_info(Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")))
             .with_instructions(INSTRUCTIONS)
     }
@@ -124,7 +132,28 @@ impl ServerHandler for Server {
         Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)]).into())
     }
 
-    async fn list_resources(&self, _: Page, _: Context) -> Result<ListResourcesResult, ErrorData> {
+    fn accepted_subscription_filter(&self, _: &SubscriptionFilter) -> Option<SubscriptionFilter> {
+        Some(SubscriptionFilter::builder().resources_list_changed().build())
+    }
+
+    async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
+        let mut watch = self.watch.clone();
+        while context.request_context().ct.run_until_cancelled(watch.changed()).await == Some(true) {
+            // It fails if the client did not ask for this kind.
+            let _ = context.sink().notify_resource_list_changed().await;
+        }
+        Ok(())
+    }
+
+    async fn list_resources(&self, _: Page, context: Context) -> Result<ListResourcesResult, ErrorData> {
+        // A stateless client names its version in each request, and is told of changes only through `listen`.
+        if context.meta.protocol_version().is_none() {
+            let mut watch = self.watch.clone();
+            let tell = async move {
+                while watch.changed().await && context.peer.notify_resource_list_changed().await.is_ok() {}
+            };
+            self.watching.call_once(|| drop(tokio::spawn(tell)));
+        }
         let listing = self.call(|call| call.app.list(&call.caller(None), None, false)).await;
         let listing = listing.map_err(|error| ErrorData::internal_error(format!("{error:#}"), None))?;
         let resources = listing.cards.iter().map(|card| {

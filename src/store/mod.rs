@@ -10,6 +10,7 @@ mod transaction;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
@@ -80,6 +81,11 @@ impl Store {
     /// The waiting handovers. The archive is not read.
     pub fn waiting(&self) -> Result<Listing> {
         Ok(self.partition()?.0)
+    }
+
+    /// When the waiting handovers last changed.
+    pub fn waiting_changed_at(&self) -> Option<SystemTime> {
+        self.dir.join(WAITING).metadata().ok()?.modified().ok()
     }
 
     /// The archived handovers.

@@ -122,6 +122,17 @@ fn a_mention_brings_a_handover_and_leaves_it_waiting() {
         claude.wait_for("got it");
         assert_has(&rig.model.last().text, "Fit the buoy.");
         assert_eq!(waiting(rig), 1);
+
+        // The client is told of one that is saved while the window is open.
+        run(rig.command(BIN).args(["save", "--mode", "passphrase"]), note("Paint the mast.")).ok();
+        let arrives = (0..10).any(|attempt| {
+            std::thread::sleep(std::time::Duration::from_secs(1));
+            rig.model.script([say(&format!("reply {attempt}"))]);
+            claude.send("read @plugin:clear-resume:handover:handover://B please");
+            claude.wait_for(&format!("reply {attempt}"));
+            rig.model.last().text.contains("Paint the mast.")
+        });
+        assert!(arrives);
     });
 }
 

@@ -166,3 +166,12 @@ fn prompts_and_resources_serve_clients_without_skills() {
     assert_has(&server.request("resources/read", json!({ "uri": uri })).to_string(), "Convert.");
     assert_eq!(sandbox.statuses(), ["A Tides waiting"]);
 }
+
+#[test]
+fn a_client_that_listed_resources_hears_of_a_later_save() {
+    let sandbox = Sandbox::new();
+    let mut server = sandbox.server();
+    assert_eq!(server.request("resources/list", json!({}))["result"]["resources"], json!([]));
+    sandbox.save("# Tides\nConvert.", &[]);
+    assert_eq!(server.receive()["method"], "notifications/resources/list_changed");
+}

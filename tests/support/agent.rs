@@ -197,9 +197,14 @@ impl Server {
     pub fn request(&mut self, method: &str, params: Value) -> Value {
         let request = json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }).to_string() + "\n";
         self.process.stdin.as_mut().unwrap().write_all(request.as_bytes()).unwrap();
-        let mut reply = String::new();
-        self.replies.read_line(&mut reply).unwrap();
-        serde_json::from_str(&reply).unwrap()
+        std::iter::repeat_with(|| self.receive()).find(|message| message["method"].is_null()).unwrap()
+    }
+
+    /// The next reply or notification.
+    pub fn receive(&mut self) -> Value {
+        let mut message = String::new();
+        self.replies.read_line(&mut message).unwrap();
+        serde_json::from_str(&message).unwrap()
     }
 
     /// A tool's text, as `Err` if it is an error result.
