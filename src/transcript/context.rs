@@ -43,16 +43,18 @@ pub fn context_history(path: &Path) -> Vec<u64> {
 
 /// Newest first, from the last `reach` bytes.
 fn readings(path: &Path, reach: u64) -> Option<impl Iterator<Item = Reading>> {
-    let marks = ["\"assistant\"", "\"usage\"", "\"compact_boundary\"", "\"isCompactSummary\""].map(Key::new);
+    let marks = ["\"usage\"", "\"compact_boundary\"", "\"isCompactSummary\""].map(Key::new);
+    let result = Key::new("\"tool_use_id\"");
     let mut lines = Lines::open(path, reach).ok()?;
     Some(std::iter::from_fn(move || {
         loop {
             let range = lines.previous().ok()??;
             let head = lines.head(&range).ok()?;
-            if scan::is_bookkeeping(head) || !marks.iter().any(|mark| mark.is_in(head)) {
+            if scan::is_bookkeeping(head) || result.is_in(head) {
                 continue;
             }
-            if let Some(reading) = Line::parse(lines.bytes(range).ok()?).and_then(|line| reading(&line)) {
+            let bytes = Some(lines.bytes(range).ok()?).filter(|bytes| marks.iter().any(|mark| mark.is_in(bytes)));
+            if let Some(reading) = bytes.and_then(Line::parse).and_then(|line| reading(&line)) {
                 return Some(reading);
             }
         }

@@ -1,15 +1,17 @@
 //! A file's lines from last to first, in bounded memory.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::Path;
+
+use super::abridge::abridge;
 
 /// How much is read at a time.
 const WINDOW: u64 = 64 * 1024;
 
-/// A longer line reads as empty.
-const LONGEST: u64 = 32 * 1024 * 1024;
+/// A longer line is given without the middles of its long strings.
+const LONG: u64 = 256 * 1024;
 
 pub(super) struct Lines {
     file: File,
@@ -61,10 +63,13 @@ impl Lines {
         if range.start >= self.start && range.end <= self.start + self.window.len() as u64 {
             return Ok(&self.window[(range.start - self.start) as usize..(range.end - self.start) as usize]);
         }
-        if range.end - range.start > LONGEST {
-            return Ok(&[]);
+        if range.end - range.start > LONG {
+            self.file.seek(SeekFrom::Start(range.start))?;
+            let line = BufReader::with_capacity(WINDOW as usize, (&self.file).take(range.end - range.start));
+            abridge(line, &mut self.spare)?;
+        } else {
+            fill(&mut self.file, &mut self.spare, range)?;
         }
-        fill(&mut self.file, &mut self.spare, range)?;
         Ok(&self.spare)
     }
 
@@ -75,11 +80,7 @@ impl Lines {
 }
 
 fn fill(file: &mut File, buffer: &mut Vec<u8>, range: Range<u64>) -> io::Result<()> {
-    let length = (range.end - range.start) as usize;
-    if length > buffer.capacity() {
-        *buffer = Vec::new(); // Growing would hold the old and the new at once.
-    }
-    buffer.resize(length, 0);
+    buffer.resize((range.end - range.start) as usize, 0);
     file.seek(SeekFrom::Start(range.start))?;
     file.read_exact(buffer)
 }

@@ -1,5 +1,6 @@
 //! The only code that reads Claude Code's transcripts.
 
+mod abridge;
 mod context;
 mod lines;
 mod result;
@@ -11,11 +12,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::activity::{Activity, Launch};
+use crate::activity::{Action, Activity, Launch, Step};
 pub use context::{context_history, context_tokens};
 
-/// How many steps are kept of a session and its subagents together.
-const MOST_STEPS: usize = 800;
+/// How many bytes of steps are kept of a session and its subagents together.
+const STEP_BYTES: usize = 16 * 1024 * 1024;
 
 /// Reads a session's transcript, and those of its subagents.
 pub fn read(path: &Path) -> Result<Activity> {
@@ -25,9 +26,22 @@ pub fn read(path: &Path) -> Result<Activity> {
     for subagent in subagents(&path.with_extension("").join("subagents"), 2) {
         activity.steps.extend(scan::file(&subagent, &keys).map(|found| found.steps).unwrap_or_default());
         activity.steps.sort_by_key(|step| step.at);
-        activity.steps.drain(..activity.steps.len().saturating_sub(MOST_STEPS));
+        let mut used = 0;
+        let first_too_old = activity.steps.iter().rposition(|step| {
+            used += size(step);
+            used > STEP_BYTES
+        });
+        activity.steps.drain(..first_too_old.map_or(0, |at| at + 1));
     }
     Ok(activity)
+}
+
+/// What a step counts for. The fixed part also bounds their number.
+fn size(step: &Step) -> usize {
+    8192 + match &step.action {
+        Action::Edit(_) => 0,
+        Action::Run(command) => command.script.len() + command.output.len(),
+    }
 }
 
 /// The transcripts in `folder`, and up to `depth` folders below it.

@@ -57,18 +57,18 @@ impl Outcome {
 
     /// `None` if it never ran.
     pub fn command(self, script: &str) -> Option<Command> {
-        Some(Command { script: script.to_owned(), end: self.end?, output: self.output, is_cut: self.is_cut })
+        Some(Command { script: ends(script), end: self.end?, output: self.output, is_cut: self.is_cut })
     }
 }
 
-/// The whole lines at the start and the end of a long output.
-pub(super) fn ends(output: &str) -> String {
-    if output.len() <= 2 * KEPT {
-        return output.to_owned();
+/// The start and the end of a long text, cut at white space so that no secret is split.
+pub(super) fn ends(text: &str) -> String {
+    if text.len() <= 2 * KEPT {
+        return text.to_owned();
     }
-    let (head, tail) = (output.floor_char_boundary(KEPT), output.floor_char_boundary(output.len() - KEPT));
-    let head = output[..head].rsplit_once('\n').map_or("", |(lines, _)| lines);
-    format!("{head}\n{}", output[tail..].split_once('\n').map_or("", |(_, lines)| lines))
+    let (head, tail) = (text.floor_char_boundary(KEPT), text.floor_char_boundary(text.len() - KEPT));
+    let is_word = |c: char| c.is_ascii_graphic();
+    format!("{} … {}", text[..head].trim_end_matches(is_word), text[tail..].trim_start_matches(is_word))
 }
 
 /// The call that a notice about a background command is for, and how the command ended.

@@ -156,6 +156,8 @@ pub(super) fn file(path: &Path, keys: &Keys) -> io::Result<Activity> {
     let mut found = scan.found;
     if let Some(range) = first_with_folder {
         found.launch = keys.cwd.values(lines.bytes(range)?).last().map(|folder| super::launch(Path::new(&*folder)));
+    } else if found.last_answer.is_none() {
+        return Err(io::Error::other("it holds no message in Claude Code's format"));
     }
     found.prompts.reverse();
     found.steps.reverse();
@@ -270,7 +272,7 @@ impl Scan {
         let output = self.shell_output.take().unwrap_or_default();
         if self.wants_command(script, || line.cwd.to_owned()) {
             self.commands += 1;
-            let command = Command { script: script.to_owned(), end: End::Unrecorded, output, is_cut: false };
+            let command = Command { script: result::ends(script), end: End::Unrecorded, output, is_cut: false };
             self.step(line, Action::Run(command));
         }
     }
