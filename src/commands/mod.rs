@@ -1,5 +1,6 @@
 //! Holds claims such as "tests pass" against the commands that a session really ran.
 
+mod about;
 mod judge;
 mod output;
 mod runners;
@@ -16,6 +17,7 @@ use crate::activity::{Action, Activity, Command};
 use crate::secrets;
 pub use judge::judge;
 pub use runners::may_be_evidence;
+use runners::{ANY, FORMAT, IMAGE, SCRIPT, TYPES};
 use script::{Deed, Ran};
 
 /// How many runs of one task are kept.
@@ -30,6 +32,12 @@ pub enum Task {
     Lint,
     Deploy,
     Publish,
+}
+
+impl Task {
+    fn is_release(self) -> bool {
+        matches!(self, Task::Deploy | Task::Publish)
+    }
 }
 
 /// A note's statement about how a command ended.
@@ -70,8 +78,14 @@ struct Run {
     /// The line of output that shows a failure.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     quote: Option<String>,
+    /// The first lines that name a test which failed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    failing: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     counts: Option<Counts>,
+    /// How many passed in each test binary or package, if there were several.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    groups: Vec<u64>,
     /// Whether the counts come from only a part of the output.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     partial_counts: bool,
@@ -109,7 +123,9 @@ pub fn is_evidence(script: &str) -> bool {
 /// Whether a runner in `command` failed, even if a pipe or `|| true` hid that from the exit code.
 pub fn shows_failure(command: &Command) -> bool {
     let deeds = script::deeds(&command.script, command, Path::new(""));
-    deeds.iter().any(|deed| matches!(deed, Deed::Run(Ran { outcome: Outcome::Failed | Outcome::OneFailed, .. })))
+    deeds
+        .iter()
+        .any(|deed| matches!(deed, Deed::Run(ran) if matches!(ran.outcome, Outcome::Failed | Outcome::OneFailed)))
 }
 
 impl Runs {
@@ -124,7 +140,7 @@ impl Runs {
             for deed in deeds {
                 match deed {
                     Deed::Edit(file) => runs.edit(activity.locate(&file, root), step.at),
-                    Deed::Run(ran) => runs.run(activity.locate(&ran.folder, root), ran, step.at),
+                    Deed::Run(ran) => runs.run(activity.locate(&ran.folder, root), *ran, step.at),
                 }
             }
         }
@@ -133,7 +149,8 @@ impl Runs {
 
     fn edit(&mut self, file: Option<String>, at: DateTime<Utc>) {
         let Some(file) = file.filter(|file| is_source(file)) else { return };
-        for run in self.runs.iter_mut().filter(|run| run.edited.is_none() && run.at <= at) {
+        // What was deployed or published stays so.
+        for run in self.runs.iter_mut().filter(|run| run.edited.is_none() && run.at <= at && !run.task.is_release()) {
             run.edited = Some(secrets::line(&file, 80));
         }
     }
@@ -149,16 +166,29 @@ impl Runs {
             at,
             outcome: ran.outcome,
             quote: ran.quote.map(|quote| secrets::line(quote.trim_matches(['=', ' ']), 120)),
+            failing: ran.failing.iter().map(|line| secrets::line(line, 100)).collect(),
             counts: ran.counts,
+            groups: if ran.groups.len() > 1 { ran.groups.into_iter().take(20).collect() } else { Vec::new() },
             partial_counts: ran.is_partial,
             edited: None,
         };
         // Tests of a compiled language that ran at all show that it builds.
         let has_compiled = run.task == Task::Test && (run.outcome == Outcome::Passed || run.counts.is_some());
         if has_compiled && ["rust", "go", "java", "dotnet"].contains(&run.family.as_str()) {
-            let command = run.command.clone() + " (compiling)";
-            let built = Run { task: Task::Build, outcome: Outcome::Passed, quote: None, counts: None, ..run.clone() };
-            self.add(Run { command, part: Vec::new(), ..built });
+            self.add(Run {
+                task: Task::Build,
+                command: run.command.clone() + " (compiling)",
+                family: run.family.clone(),
+                part: Vec::new(),
+                at,
+                outcome: Outcome::Passed,
+                quote: None,
+                failing: Vec::new(),
+                counts: None,
+                groups: Vec::new(),
+                partial_counts: false,
+                edited: None,
+            });
         }
         self.add(run);
     }
@@ -185,8 +215,9 @@ impl Run {
 
 /// Whether a run of one family and part includes all of another.
 fn covers((family, part): (&str, &[String]), (other_family, other_part): (&str, &[String])) -> bool {
-    let is_plain = |family: &str| !family.contains(':') && family != runners::TYPES && family != runners::FORMAT;
-    let is_wild = [family, other_family].contains(&runners::ANY) && is_plain(family) && is_plain(other_family);
+    let is_plain = |family: &str| !family.contains(':') && ![TYPES, FORMAT, IMAGE].contains(&family);
+    let is_wild =
+        (family == ANY || [ANY, SCRIPT].contains(&other_family)) && is_plain(family) && is_plain(other_family);
     let is_within = |inner: &String| part.iter().any(|outer| inner.starts_with(outer));
     let adds_nothing = part.iter().all(|outer| other_part.iter().any(|inner| inner.starts_with(outer)));
     (family == other_family || is_wild) && (adds_nothing || !other_part.is_empty() && other_part.iter().all(is_within))

@@ -6,20 +6,21 @@ use super::{Counts, Task};
 #[rustfmt::skip]
 const FAILURES: &[(Option<Task>, &[&str])] = &[
     (Some(Task::Test), &["test result: FAILED", "error: test failed", "error: test run failed", "error: doctest failed",
-        "FAILED ", "FAIL ", "FAIL\t", "--- FAIL", "not ok ", "Failed!", "There were failing tests"]),
+        "FAILED (", "Failed!", "There were failing tests",
+        "error: command `", "✖ failing tests", "[ERROR] There are test failures", "!!!!!!!!!!!!!!!!!!!! Interrupted"]),
     (Some(Task::Build), &["Failed to compile", "error during build", "Build failed", "ninja: build stopped"]),
     (Some(Task::Lint), &["Diff in ", "[warn] Code style issues", "would reformat", "Would reformat"]),
     (Some(Task::Deploy), &["Error:", "ERROR", "error:", "Error!", "✘ [ERROR]", "│ Error:", "Error from server"]),
     (Some(Task::Publish), &["Error:", "ERROR", "error:", "denied:", "unauthorized:"]),
     (None, &["error: could not compile", "error[E", "make: ***", "make[1]: ***", "npm ERR!", "npm error", "ELIFECYCLE",
         "error Command failed", "error: Recipe", "error: script", "BUILD FAILED", "[INFO] BUILD FAILURE", "BUILD FAILURE",
-        "[ERROR] Failed to execute goal", "ERROR: failed to solve"]),
+        "[ERROR] Failed to execute goal", "[ERROR] Re-run Maven", "[ERROR] [Help 1]", "[ELIFECYCLE]", "ERROR: failed to solve"]),
 ];
 
 /// The same for a success.
 #[rustfmt::skip]
 const SUCCESSES: &[(Option<Task>, &[&str])] = &[
-    (Some(Task::Test), &["ok  \t", "ok \t", "Passed!", "100% tests passed"]),
+    (Some(Task::Test), &["test result: ok", "ok  \t", "ok \t", "Passed!", "100% tests passed"]),
     (Some(Task::Build), &["Finished `", "Finished dev", "Finished release", "✓ built in", "✓ Compiled successfully",
         "Compiled successfully", "Successfully built", "Build succeeded"]),
     (Some(Task::Lint), &["Finished `", "Finished dev", "All checks passed", "Success: no issues", "0 issues",
@@ -35,27 +36,43 @@ const SUCCESSES: &[(Option<Task>, &[&str])] = &[
 const FALSE_STARTS: &[&str] = &["command not found", ": not found", "Missing script", "No rule to make target",
     "no such command", "No module named pytest", "could not find `Cargo.toml`", "unexpected argument",
     "unrecognized arguments", "no tests ran", "No tests found", "No test files found", "did not match any packages",
-    "no test target named", "cd: ", "Could not read package.json", "cannot publish over", "already exists on",
+    "no test target named", "file or directory not found", "no tests to run", "Unknown command", "not found in root project",
+    "cd: ", "Could not read package.json", "cannot publish over", "already exists on",
     "File already exists"];
+
+/// How many lines that name a failure are kept.
+const MOST_NAMES: usize = 8;
 
 /// What an output shows.
 #[derive(Debug, Default)]
 pub(super) struct Reading {
     /// The line that best shows a failure of this task.
     pub failure: Option<String>,
+    /// The lines that name what failed.
+    pub failing: Vec<String>,
     pub has_success: bool,
     /// The sums over all summaries of tests.
     pub counts: Option<Counts>,
+    /// How many passed in each summary.
+    pub groups: Vec<u64>,
     /// Whether the last summary has failures.
     pub ends_failed: bool,
+}
+
+/// Whether `output` holds no more than a package manager's echo, or the client's word that it is empty.
+pub(super) fn is_silent(output: &str) -> bool {
+    let is_echo = |line: &str| line.is_empty() || line.starts_with("> ") || line.ends_with("completed with no output)");
+    output.lines().map(str::trim).all(is_echo)
 }
 
 pub(super) fn is_false_start(output: &str) -> bool {
     output.len() < 1500 && FALSE_STARTS.iter().any(|words| output.contains(words))
 }
 
-/// Reads output that has no colours. Unless the runner was `alone`, lines that any task could print prove nothing.
-pub(super) fn read(output: &str, task: Task, alone: bool) -> Reading {
+/// Reads output that has no colours. Unless `task` is alone among `tasks`, lines that any task could print prove nothing.
+pub(super) fn read(output: &str, task: Task, tasks: &[Task]) -> Reading {
+    let alone = tasks.len() == 1;
+    let alone_diagnoses = tasks.iter().filter(|task| matches!(task, Task::Build | Task::Lint)).count() == 1;
     let shows = |marks: &[(Option<Task>, &[&str])], line: &str| {
         let mut rows = marks.iter().filter(|(only, _)| only.map_or(alone, |only| only == task));
         rows.any(|(_, starts)| starts.iter().any(|start| line.starts_with(start)))
@@ -63,8 +80,14 @@ pub(super) fn read(output: &str, task: Task, alone: bool) -> Reading {
     let mut reading = Reading::default();
     let (mut failed_summary, mut ran) = (None, None);
     for line in output.lines().map(str::trim) {
-        let is_failure =
-            shows(FAILURES, line) || task != Task::Test && counts_errors(line) || alone && is_diagnostic(line, task);
+        let names_failure = task == Task::Test && names_failure(line);
+        let is_failure = shows(FAILURES, line)
+            || names_failure
+            || if task == Task::Test { counts_failures(line) } else { counts_errors(line) }
+            || alone_diagnoses && is_diagnostic(line, task);
+        if names_failure && reading.failing.len() < MOST_NAMES {
+            reading.failing.push(line.to_owned());
+        }
         if is_failure && reading.failure.is_none() {
             reading.failure = Some(line.to_owned());
         }
@@ -76,12 +99,18 @@ pub(super) fn read(output: &str, task: Task, alone: bool) -> Reading {
         if let Some(found) = summary(line).or_else(|| unittest(line, &mut ran)) {
             let sum = reading.counts.get_or_insert_default();
             *sum = Counts { passed: sum.passed + found.passed, failed: sum.failed + found.failed };
+            reading.groups.extend(Some(found.passed).filter(|passed| *passed > 0));
             reading.ends_failed = found.failed > 0;
             failed_summary = failed_summary.or(reading.ends_failed.then_some(line));
         }
     }
     reading.failure = failed_summary.map(str::to_owned).or(reading.failure);
     reading.has_success |= reading.counts.is_some_and(|counts| counts.passed > 0);
+    // Jest and Vitest count a file that did not load only on the line above that of the tests.
+    let mut lines = output.lines().map(str::trim);
+    let starts_below = lines.next().is_some_and(|line| line.starts_with("Tests"));
+    reading.has_success &= !(starts_below
+        && lines.next().is_some_and(|line| line.starts_with("Snapshots:") || line.starts_with("Start at")));
     // Maven repeats the counts of each class in its total.
     if let Some(total) = output.lines().rev().filter(|_| task == Task::Test).find_map(surefire) {
         reading.counts = Some(total.1);
@@ -89,6 +118,21 @@ pub(super) fn read(output: &str, task: Task, alone: bool) -> Reading {
         reading.failure = (total.1.failed > 0).then(|| total.0.to_owned()).or(reading.failure);
     }
     reading
+}
+
+/// Whether `line` tells of one test, or one file or package of tests, that failed.
+fn names_failure(line: &str) -> bool {
+    ["FAILED ", "FAIL ", "FAIL\t", "FAIL: ", "--- FAIL", "not ok "].iter().any(|start| line.starts_with(start))
+        && !line.starts_with("FAILED (")
+        || line.ends_with(" FAILED") && (line.starts_with("test ") || line.contains(" > "))
+        || line.ends_with("<<< FAILURE!")
+}
+
+/// A closing line that tells of failed files, packages or targets, where the count of tests may not.
+fn counts_failures(line: &str) -> bool {
+    let counted = ["Test Suites:", "Test Files ", "error: "].iter().find_map(|opening| line.strip_prefix(opening));
+    line == "FAIL"
+        || counted.is_some_and(|rest| rest.trim_start().starts_with(char::is_numeric) && rest.contains(" failed"))
 }
 
 /// "Found 2 errors" or "✖ 3 problems (1 error, 2 warnings)", unless all were fixed.
@@ -100,8 +144,10 @@ fn counts_errors(line: &str) -> bool {
 
 /// A compiler's or linter's error about a place in a file.
 fn is_diagnostic(line: &str, task: Task) -> bool {
-    let is_go = || line.split_once(".go:").is_some_and(|(file, _)| !file.contains(' '));
-    matches!(task, Task::Build | Task::Lint) && (line.contains("error TS") || line.contains(": error: ") || is_go())
+    let is_go = || line.trim_start_matches("vet: ").split_once(".go:").is_some_and(|(file, _)| !file.contains(' '));
+    let is_python = || line.split_once(".py:").is_some_and(|(_, rest)| rest.contains(": E") || rest.contains(": F"));
+    matches!(task, Task::Build | Task::Lint)
+        && (line.contains("error TS") || line.contains(": error: ") || is_go() || task == Task::Lint && is_python())
 }
 
 /// Bounded, so that no sum of them overflows.

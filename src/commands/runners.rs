@@ -9,15 +9,17 @@ const RUNNERS: &[(&str, Task, &[&str])] = &[
     ("rust", Build, &["cargo build", "cargo b", "cargo check"]),
     ("rust", Lint, &["cargo clippy"]),
     ("rust", Publish, &["cargo publish"]),
-    ("js", Test, &["jest", "vitest", "mocha", "ava", "node --test", "tsx --test", "deno test", "ng test"]),
+    ("js", Test, &["jest", "vitest", "mocha", "ava", "node --test", "tsx --test", "deno test", "ng test",
+        "react-scripts test", "karma start", "jasmine"]),
     ("js:e2e", Test, &["playwright test", "cypress run"]),
     ("js", Build, &["tsc", "vite build", "next build", "nuxt build", "astro build", "ng build", "webpack", "tsup"]),
     ("js", Lint, &["eslint", "biome check", "biome lint", "biome ci", "oxlint", "next lint", "deno lint"]),
-    ("js", Publish, &["changeset publish", "vsce publish"]),
+    ("js", Publish, &["changeset publish", "vsce publish", "lerna publish", "jsr publish", "semantic-release"]),
     ("python", Test, &["pytest", "py.test", "unittest", "tox", "nox", "manage.py test", "hatch test"]),
     ("python", Build, &["build", "uv build", "poetry build", "hatch build", "maturin build"]),
     ("python", Lint, &["ruff check", "flake8", "pylint"]),
-    ("python", Publish, &["twine upload", "uv publish", "poetry publish", "hatch publish", "flit publish"]),
+    ("python", Publish, &["twine upload", "uv publish", "poetry publish", "hatch publish", "flit publish",
+        "maturin publish", "pdm publish"]),
     ("go", Test, &["go test", "gotestsum"]),
     ("go", Build, &["go build"]),
     ("go", Lint, &["go vet", "golangci-lint run", "staticcheck"]),
@@ -30,14 +32,16 @@ const RUNNERS: &[(&str, Task, &[&str])] = &[
     (ANY, Test, &["ctest", "bats", "phpunit", "swift test", "mix test", "flutter test", "bazel test"]),
     (ANY, Build, &["cmake --build", "ninja", "swift build", "bazel build"]),
     (ANY, Lint, &["pre-commit run", "shellcheck"]),
-    ("image", Build, &["docker build", "docker buildx build", "docker compose build", "podman build"]),
-    ("image", Publish, &["docker push", "podman push"]),
+    (IMAGE, Build, &["docker build", "docker buildx build", "docker compose build", "podman build"]),
+    (IMAGE, Publish, &["docker push", "podman push"]),
     ("release", Publish, &["gh release create", "goreleaser release"]),
     (ANY, Deploy, &["vercel deploy", "vercel --prod", "netlify deploy", "fly deploy", "flyctl deploy", "wrangler deploy",
         "wrangler pages deploy", "firebase deploy", "serverless deploy", "sls deploy", "cdk deploy", "sam deploy",
         "gcloud run deploy", "gcloud app deploy", "gcloud functions deploy", "aws cloudformation deploy", "railway up",
         "kubectl apply", "helm upgrade", "helm install", "terraform apply", "tofu apply", "pulumi up", "kamal deploy",
-        "ansible-playbook", "docker stack deploy", "git push heroku"]),
+        "ansible-playbook", "docker stack deploy", "git push heroku", "git push dokku", "eb deploy", "az webapp deploy",
+        "az webapp up", "aws ecs update-service", "aws lambda update-function-code", "kubectl set image", "sst deploy",
+        "wrangler publish", "supabase functions deploy", "mkdocs gh-deploy", "gh-pages", "skaffold run", "helmfile apply"]),
     (TYPES, Lint, &["mypy", "pyright", "vue-tsc", "ty check"]),
     (FORMAT, Lint, &["cargo fmt", "prettier", "black", "ruff format"]),
 ];
@@ -47,6 +51,9 @@ pub(super) const ANY: &str = "any";
 /// The families of type checkers and formatters. Not everyone calls these lint.
 pub(super) const TYPES: &str = "types";
 pub(super) const FORMAT: &str = "format";
+/// The families of container images, and of scripts such as `test_one_idea.py`. Neither is the project's own build or suite.
+pub(super) const IMAGE: &str = "image";
+pub(super) const SCRIPT: &str = "script";
 
 /// Programs that run named targets, and their families.
 #[rustfmt::skip]
@@ -70,7 +77,17 @@ const TARGETS: &[(Task, &[&str])] = &[
 #[rustfmt::skip]
 const WRAPPERS: &[&str] = &["env", "time", "timeout", "sudo", "nice", "nohup", "exec", "stdbuf", "xvfb-run", "cross-env",
     "if", "then", "else", "do", "npx", "bunx", "uvx", "pnpm exec", "pnpm dlx", "npm exec", "yarn dlx", "uv run",
-    "poetry run", "pipenv run", "pdm run", "hatch run", "pipx run", "bundle exec", "coverage run"];
+    "poetry run", "pipenv run", "pdm run", "hatch run", "pipx run", "bundle exec", "coverage run", "c8", "nyc"];
+
+/// Commands that run another in a container.
+const CONTAINERS: &[&str] = &[
+    "docker run",
+    "docker exec",
+    "docker compose run",
+    "docker compose exec",
+    "docker-compose run",
+    "docker-compose exec",
+];
 
 const INTERPRETERS: &[&str] = &["python", "python3", "py", "node", "tsx", "bash", "sh", "zsh", "ruby"];
 
@@ -83,15 +100,20 @@ const IDLE_FLAGS: &[&str] = &["--help", "-h", "--version", "--dry-run", "--dryru
 #[rustfmt::skip]
 const SELECTORS: &[&str] = &["-p", "--package", "--test", "--bin", "-k", "-m", "-t", "-run", "--tests", "--filter", "-F",
     "-g", "--grep", "--testNamePattern", "--testPathPattern", "--project", "-pl", "-Dtest", "-E", "-w", "--env", "--stage",
-    "--exclude", "--ignore", "--deselect", "--skip"];
-const BARE_SELECTORS: &[&str] = &["--lib", "--doc", "--bins", "--lf", "--last-failed", "--onlyChanged", "--prod"];
+    "--exclude", "--ignore", "--deselect", "--skip", "--test-name-pattern", "--testPathPatterns", "--example"];
+#[rustfmt::skip]
+const BARE_SELECTORS: &[&str] = &["--lib", "--doc", "--bins", "--ignored", "--lf", "--last-failed", "--onlyChanged",
+    "--changed", "-short", "--noEmit", "--prod"];
+/// Parts of the names of make's variables that choose a part.
+const SELECTING_VARIABLES: &[&str] = &["TEST", "ARGS", "PKG", "FILTER", "FILE", "ENV", "STAGE"];
 const FOLDER_FLAGS: &[&str] = &["-C", "--prefix", "--dir", "--cwd", "--directory", "--manifest-path"];
 
 /// Other flags that take a value.
 #[rustfmt::skip]
 const VALUE_FLAGS: &[&str] = &["--features", "--target", "--profile", "--color", "--reporter", "--config", "-c", "--tb",
     "--cov", "--cov-report", "--format", "-o", "-D", "-W", "-A", "-tags", "-timeout", "--with", "--extra", "--group",
-    "--python", "--ext", "--message-format"];
+    "--python", "--ext", "--message-format", "-n", "-f", "--test-reporter", "--reporters", "--maxWorkers", "--pool",
+    "--junitxml", "--select", "--output-format", "--log-level", "--access", "--console", "-coverprofile", "--mode"];
 
 /// Arguments that mean the whole project.
 const WHOLE: &[&str] = &["", ".", "...", "test", "tests", "src", "run", "discover", "all"];
@@ -176,6 +198,12 @@ pub(super) fn recognize(words: &[String]) -> Vec<Runner> {
     if let Some(runner) = listed(words) {
         return vec![runner];
     }
+    if let Some(rest) = CONTAINERS.iter().find_map(|command| after(words, command)) {
+        // Which word is the container's name would take all of Docker's options to tell.
+        let inside = |at| Some(recognize(&rest[at..])).filter(|found| found.iter().any(|it| it.task == Test));
+        let is_nested = rest.iter().any(|word| program(word).starts_with("docker"));
+        return (1..rest.len().min(20)).filter(|_| !is_nested).find_map(inside).unwrap_or_default();
+    }
     if let Some((family, _)) = TARGET_RUNNERS.iter().find(|(_, programs)| programs.contains(&name)) {
         return targets(family, name, arguments);
     }
@@ -199,13 +227,14 @@ fn listed(words: &[String]) -> Option<Runner> {
 
 /// A script of the project whose name tells its task, such as `scripts/deploy.sh`.
 fn own_script(words: &[String]) -> Option<Runner> {
-    let (path, arguments) = words.split_first().filter(|(path, _)| !path.starts_with("/usr/"))?;
+    let (path, arguments) =
+        words.split_first().filter(|(path, _)| !path.starts_with("/usr/") && !path.starts_with("/tmp/"))?;
     let name = program(path);
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
     let stem = stem.trim_start_matches("run_").trim_start_matches("run-");
     let mut runner = target(ANY, stem, arguments).or_else(|| target(ANY, pieces(stem).last()?, arguments))?;
     if pieces(stem).count() > 1 {
-        runner.family = ANY.into();
+        runner.family = SCRIPT.into();
         runner.part.push(path.clone());
     }
     // `build_index.py` builds an index, not the project.
@@ -222,7 +251,8 @@ fn target(family: &str, name: &str, arguments: &[String]) -> Option<Runner> {
     let (task, _) = TARGETS.iter().find(|(_, names)| names.contains(&first))?;
     let family = match suite.or((first == "e2e").then_some(first)) {
         Some("watch" | "setup" | "clean" | "notes" | "dry") => return None,
-        None | Some("all" | "ci" | "run" | "fix" | "cov" | "coverage" | "unit") => family.to_owned(),
+        None | Some("all" | "ci" | "run" | "fix" | "cov" | "coverage") => family.to_owned(),
+        Some("unit") => return Some(narrowed(*task, family, &[&["unit".into()], arguments].concat())),
         Some(suite) => format!("{family}:{suite}"),
     };
     Some(narrowed(*task, &family, arguments))
@@ -237,7 +267,7 @@ fn targets(family: &str, name: &str, arguments: &[String]) -> Vec<Runner> {
         !is_option && !is_value(*at) && !["run", "run-script", "workspace"].contains(&word.as_str())
     };
     let (named, options): (Vec<_>, Vec<_>) = (0..arguments.len()).partition(is_named);
-    let options: Vec<_> = options.into_iter().map(|at| arguments[at].clone()).collect();
+    let mut options: Vec<_> = options.into_iter().map(|at| arguments[at].clone()).collect();
     if family == "js" {
         let Some(&at) = named.first() else { return Vec::new() };
         let others = [&arguments[..at], &arguments[at + 1..]].concat();
@@ -249,7 +279,13 @@ fn targets(family: &str, name: &str, arguments: &[String]) -> Vec<Runner> {
         arguments.iter().any(|word| word == "-x" || word.contains("skipTests") || word.contains("test.skip"));
     let mut names: Vec<&str> = Vec::new();
     for word in named.iter().map(|at| arguments[*at].as_str()) {
+        // Gradle's `:app:test` runs one module's.
+        options.extend(word.strip_prefix(':').and_then(|path| Some(path.rsplit_once(':')?.0.replace(':', "/"))));
         match (family, word.rsplit(':').next().unwrap_or(word)) {
+            ("java", "compileJava" | "compileKotlin" | "classes" | "jar" | "bootJar" | "assembleDebug") => {
+                names.push("build")
+            }
+            ("java", "testDebugUnitTest") => names.push("test"),
             ("java", "build" | "package" | "verify" | "install") => names.extend(["build", "test"]),
             ("java", "deploy") => names.push("publish"),
             ("java", goal) if goal != "check" => names.push(goal),
@@ -268,6 +304,7 @@ fn targets(family: &str, name: &str, arguments: &[String]) -> Vec<Runner> {
 fn narrowed(task: Task, family: &str, arguments: &[String]) -> Runner {
     let mut runner = Runner { task, family: family.to_owned(), part: Vec::new(), folder: None };
     let mut arguments = arguments.iter().map(String::as_str);
+    let is_selecting = |name: &str| SELECTING_VARIABLES.iter().any(|part| name.contains(part));
     while let Some(word) = arguments.next() {
         let (flag, attached) = word.split_once('=').map_or((word, None), |(flag, value)| (flag, Some(value)));
         let value = if takes_value(flag) { attached.or_else(|| arguments.next()) } else { None };
@@ -276,7 +313,8 @@ fn narrowed(task: Task, family: &str, arguments: &[String]) -> Runner {
                 runner.folder = Some(folder.trim_end_matches("Cargo.toml").to_owned());
                 continue;
             }
-            Some(value) if SELECTORS.contains(&flag) => value,
+            Some(value) if SELECTORS.contains(&flag) && !value.starts_with("no:") => value,
+            _ if is_selecting(flag) && attached.is_some_and(|value| !value.starts_with('-')) => &word[flag.len() + 1..],
             _ if BARE_SELECTORS.contains(&word) => word,
             _ if word.starts_with(['-', '+']) || attached.is_some() || word.parse::<f64>().is_ok() => continue,
             _ => word,

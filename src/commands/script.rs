@@ -12,10 +12,13 @@ use crate::activity::{Command, End};
 const HARMLESS: [&str; 11] =
     ["cd", "pushd", "export", "source", ".", "set", "unset", "echo", "printf", "mkdir", "sleep"];
 
+/// How many commands of one script are looked at.
+const MOST_COMMANDS: usize = 200;
+
 /// One thing that a script did.
 pub(super) enum Deed {
     Edit(PathBuf),
-    Run(Ran),
+    Run(Box<Ran>),
 }
 
 pub(super) struct Ran {
@@ -25,7 +28,11 @@ pub(super) struct Ran {
     pub command: String,
     pub outcome: Outcome,
     pub quote: Option<String>,
+    /// The lines that name what failed.
+    pub failing: Vec<String>,
     pub counts: Option<Counts>,
+    /// How many passed in each test binary or package.
+    pub groups: Vec<u64>,
     /// Whether the counts may be of only some of the tests.
     pub is_partial: bool,
 }
@@ -41,7 +48,7 @@ pub(super) fn commands(script: &str) -> Vec<Simple> {
         }
         _ => vec![outer],
     };
-    shell::split(script).into_iter().flat_map(opened).collect()
+    shell::split(script).into_iter().flat_map(opened).take(MOST_COMMANDS).collect()
 }
 
 /// What `script`, a redacted form of `command`'s, did when it was started in `folder`.
@@ -74,7 +81,7 @@ pub(super) fn deeds(script: &str, command: &Command, folder: &Path) -> Vec<Deed>
         deeds.extend(written(simple).map(|file| Deed::Edit(moved(folder, file))));
         for runner in runners {
             let folder = runner.folder.as_ref().map_or(folder.clone(), |to| moved(folder, to));
-            deeds.extend(script.ran(at, runner, folder).map(Deed::Run));
+            deeds.extend(script.ran(at, runner, folder).map(|ran| Deed::Run(Box::new(ran))));
         }
     }
     deeds
@@ -101,6 +108,12 @@ fn written(command: &Simple) -> impl Iterator<Item = &String> {
     };
     let is_code = |file: &&String| file.rsplit_once('.').is_some_and(|(_, end)| CODE.split(' ').any(|it| it == end));
     arguments.iter().chain(&command.writes).filter(is_code)
+}
+
+/// Whether `filter` lets through more than a banner and blank lines.
+fn would_show_a_complaint(filter: &Simple) -> bool {
+    let lines = filter.words.iter().find_map(|word| word.trim_start_matches(['-', 'n']).parse().ok()).unwrap_or(10u32);
+    matches!((filter.words[0].as_str(), lines), ("tee", _) | ("head", 10..) | ("tail", 3..))
 }
 
 /// A script that has ended, or not.
@@ -138,7 +151,7 @@ impl<'a> Script<'a> {
         let mut readings: Vec<(Task, Reading)> = Vec::new();
         for &task in &tasks {
             if readings.iter().all(|(read, _)| *read != task) {
-                readings.push((task, output::read(output, task, tasks.len() == 1)));
+                readings.push((task, output::read(output, task, &tasks)));
             }
         }
         Script {
@@ -156,13 +169,33 @@ impl<'a> Script<'a> {
         self.readings.iter().find(|(read, _)| *read == task).map(|(_, reading)| reading)
     }
 
-    /// The exit code of the command at `at`, if the script shows it with `; echo $?`.
-    fn echoed_exit(&self, at: usize) -> Option<i32> {
-        let [command, echo] = &self.commands[at..] else { return None };
-        let (before, after) =
-            echo.words.join(" ").strip_prefix("echo ")?.split_once("$?").map(|(a, b)| (a.to_owned(), b.to_owned()))?;
-        let last = self.command.output.lines().next_back().filter(|_| command.joint == Joint::Then)?;
-        last.strip_prefix(&before)?.strip_suffix(&after)?.parse().ok()
+    /// The exit code of the command at `at`, if an `echo` after it shows it. Its pipeline has `filters` more commands.
+    fn echoed_exit(&self, at: usize, filters: usize) -> Option<i32> {
+        let echo = |at: usize| Some(self.commands.get(at)?.words.join(" ").strip_prefix("echo ")?.to_owned());
+        let lines = || self.command.output.lines().rev().map(str::trim);
+        let was_echoed = |at| echo(at).is_some_and(|text| lines().any(|line| line == text.trim()));
+        let code = |variable: &str| {
+            let text = echo(at + filters + 1)?;
+            let (before, after) = text.split_once(variable)?;
+            lines().find_map(|line| line.strip_prefix(before)?.strip_suffix(after)?.parse().ok())
+        };
+        match self.commands.get(at + filters)?.joint {
+            Joint::Then if filters > 0 => code("${PIPESTATUS[0]}"),
+            _ if filters > 0 => None,
+            Joint::Then => code("$?"),
+            Joint::And if was_echoed(at + 1) => Some(0),
+            Joint::And if self.commands.get(at + 1)?.joint == Joint::Or && was_echoed(at + 2) => {
+                (echo(at + 1).is_some() && self.is_surely_reached(at)).then_some(1)
+            }
+            Joint::Or if was_echoed(at + 1) => self.is_surely_reached(at).then_some(1),
+            _ => None,
+        }
+    }
+
+    /// Whether nothing before the command at `at` could have failed in its place.
+    fn is_surely_reached(&self, at: usize) -> bool {
+        let mut guards = self.commands[..at].iter().rev().take_while(|command| command.joint == Joint::And);
+        guards.all(|command| HARMLESS.contains(&command.words[0].as_str()))
     }
 
     /// How `runner`, the command at `at`, ended. `None` if it never did its task.
@@ -172,22 +205,35 @@ impl<'a> Script<'a> {
         let is_alone = self.tasks.len() == 1;
         let is_only_of_task = self.tasks.iter().filter(|task| **task == runner.task).take(2).count() == 1;
         let is_decisive = at >= self.decisive_from && (at == 0 || self.commands[at - 1].joint != Joint::Or);
+        let pipeline = self.commands[at..].iter().take_while(|command| command.joint == Joint::Pipe).count();
         let own_exit = match self.command.end {
             End::Exit(0) if is_decisive => Some(0),
             End::Exit(code) if is_decisive && is_alone && self.suspects == 1 => Some(code),
-            _ => self.echoed_exit(at),
+            _ => self.echoed_exit(at, pipeline),
         };
-        let pipeline = self.commands[at..].iter().take_while(|command| command.joint == Joint::Pipe).count();
         let filters = || self.commands.iter().skip(at + 1).take(pipeline).map(|command| command.words[0].as_str());
         let is_end_missing = self.command.is_cut || filters().any(|filter| filter == "head");
         // In `build && test`, tests that ran show that the build passed.
         let tests_ran = self.reading(Task::Test).is_some_and(|tests| tests.counts.is_some());
         let was_passed = runner.task != Task::Test && tests_ran && self.leads_to_tests(at);
         let has_failed = self.command.end != End::Exit(0) && self.command.end != End::Unrecorded && is_decisive;
+        // Compilers and linters that have nothing to say have passed.
+        let is_quiet = matches!(runner.task, Task::Build | Task::Lint)
+            && self.command.end == End::Exit(0)
+            && !self.command.is_cut
+            && pipeline > 0
+            && simple.writes.is_empty()
+            && self.commands.iter().skip(at + 1).take(pipeline).all(would_show_a_complaint)
+            && self.is_surely_reached(at)
+            && output::is_silent(&self.command.output);
+        // Cargo prints a summary for each test binary, so a filter may have dropped some.
+        let is_filtered = runner.family == "rust" && filters().any(|filter| filter != "tee");
+        let found_no_test = reading.counts == Some(Counts::default()) && !runner.part.is_empty() && pipeline == 0;
 
         let outcome = match (self.command.end, own_exit) {
             (End::Pending, _) => Outcome::Unknown,
             (End::Stopped, _) => return None,
+            (_, Some(0)) if found_no_test => return None,
             (_, Some(0)) if !reading.ends_failed || !is_only_of_task => Outcome::Passed,
             _ if reading.counts.is_none() && !reading.has_success && output::is_false_start(&self.command.output) => {
                 return None;
@@ -195,7 +241,7 @@ impl<'a> Script<'a> {
             // Killed by `timeout` or a signal.
             (_, Some(124 | 130 | 137 | 143)) if reading.failure.is_none() => return None,
             (_, Some(_)) => Outcome::Failed,
-            _ if was_passed => Outcome::Passed,
+            _ if was_passed || is_quiet => Outcome::Passed,
             _ if reading.failure.is_some() && is_only_of_task => Outcome::Failed,
             _ if reading.failure.is_some() => Outcome::OneFailed,
             _ if reading.has_success && !is_end_missing && (is_only_of_task || !has_failed) => Outcome::Passed,
@@ -204,9 +250,9 @@ impl<'a> Script<'a> {
         };
         let has_counts = is_only_of_task && (outcome != Outcome::Passed || reading.failure.is_none());
         let quote = reading.failure.as_deref().or(self.last_line);
-        // Cargo prints a summary for each test binary, so a filter may have dropped some.
-        let is_filtered = runner.family == "rust" && filters().any(|filter| filter != "tee");
         Some(Ran {
+            failing: if outcome == Outcome::Failed { reading.failing.clone() } else { Vec::new() },
+            groups: reading.groups.clone(),
             command: runners::unwrapped(&simple.words).join(" "),
             quote: quote.filter(|_| matches!(outcome, Outcome::Failed | Outcome::OneFailed)).map(str::to_owned),
             counts: reading.counts.filter(|counts| has_counts && counts.passed + counts.failed > 0),
