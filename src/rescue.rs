@@ -1,24 +1,34 @@
 //! Writes the note for a session that never wrote one.
 
 use crate::activity::Activity;
+use crate::handover::Handover;
+use crate::note::{Note, Role};
 use crate::{chain, secrets, text};
 
+const TITLE: &str = "Rescued: ";
 const MOST_TODOS: usize = 15;
 const MOST_FILES: usize = 20;
 
-/// A title and a Markdown note. `uncommitted` holds the paths that git reports as changed.
-pub fn compose(activity: &Activity, uncommitted: &[String]) -> (String, String) {
+/// A title and a Markdown note. `uncommitted` holds the paths that git reports as changed, and `parent` is the
+/// handover that the session last loaded or saved.
+pub fn compose(activity: &Activity, uncommitted: &[String], parent: Option<&Handover>) -> (String, String) {
     let mut prompts = activity.prompts.iter().map(|prompt| prompt.text.as_str());
-    let first = prompts.clone().find(|prompt| !chain::is_filler(prompt)).or(prompts.clone().next());
+    let first = prompts
+        .clone()
+        .find(|prompt| !chain::is_filler(prompt))
+        .or(prompts.clone().next().filter(|_| parent.is_none()));
     let last = prompts.rfind(|prompt| !chain::is_filler(prompt)).filter(|last| Some(*last) != first);
-    let title = format!("Rescued: {}", first.map_or("a session with no prompt".into(), |it| secrets::line(it, 60)));
+    let subject = first.or(parent.map(|parent| parent.card.title.trim_start_matches(TITLE)));
+    let title = TITLE.to_owned() + &secrets::line(subject.unwrap_or("a session with no prompt"), 60);
 
     let mut note = String::from("Rescued from a transcript; nobody wrote this note.\n");
     if let Some(error) = &activity.api_error {
         note += &format!("The session stopped on an error:\n\n{}\n", quote(error, 200));
     }
-    if let Some(first) = first {
-        note += &format!("\n## Task\n\nThe user's first prompt:\n\n{}\n", quote(first, 1500));
+    let prompt = first.map(|first| format!("\nThe user's first prompt:\n\n{}\n", quote(first, 1500)));
+    let task: String = prompt.into_iter().chain(parent.map(aim)).collect();
+    if !task.is_empty() {
+        note += &format!("\n## Task\n{task}");
     }
     note += "\n## Next step\n\n";
     note += &match &activity.todos[..] {
@@ -39,6 +49,18 @@ pub fn compose(activity: &Activity, uncommitted: &[String]) -> (String, String) 
         note += &format!("\n## Last answer\n\n{}\n", lines.join("\n"));
     }
     (title, note)
+}
+
+/// What `parent` set out to do. After a clear, the user's prompts seldom say it again.
+fn aim(parent: &Handover) -> String {
+    let note = Note::parse(&parent.body);
+    let items: Vec<_> = note.items(Role::Goal).chain(note.items(Role::Next)).collect();
+    let aim = if items.is_empty() { parent.body.clone() } else { items.join("\n") };
+    let id = &parent.card.id;
+    format!(
+        "\nThe session was working from handover {id}, part of which may be done by now:\n\n{}\n",
+        quote(&aim, 1200)
+    )
 }
 
 /// The start of `text`, redacted before it is cut.

@@ -31,8 +31,9 @@ impl App {
             }
             None => self.last_session(caller, &checkout)?,
         };
-        let (title, body) = rescue::compose(&activity, &check::uncommitted(&checkout.root, self.deadline()));
         let parent = session.saved.or(session.loaded).and_then(|id| optional(self.store.read(&id))?);
+        let uncommitted = check::uncommitted(&checkout.root, self.deadline());
+        let (title, body) = rescue::compose(&activity, &uncommitted, parent.as_ref());
         let draft = Draft {
             note: CleanNote::new(&body, Some(&title))?,
             mode: Mode::Clear,

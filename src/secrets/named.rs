@@ -51,6 +51,7 @@ const VERBS: [&str; 14] =
 const FLAGS: &[(&[&str], &[&str])] = &[
     (&["mysql", "mysqldump", "mysqladmin", "mariadb", "mariadb-dump"], &[ATTACHED]),
     (&["sshpass", "login", "twine", "mongo", "mongosh", "mongodump", "mongorestore"], &["-p"]),
+    (&["vercel", "fly", "flyctl"], &["-t"]),
     (&["redis-cli"], &["-a", "--pass"]),
     (&["sqlcmd", "zip", "unzip"], &["-P"]),
     (&["curl"], &["-u", "--user", "--proxy-user"]),
