@@ -14,10 +14,6 @@ use serde_json::{Value, json};
 use crate::support::agent::hook;
 use crate::support::*;
 
-fn rounds() -> usize {
-    std::env::var("CLEAR_RESUME_TEST_ROUNDS").map_or(80, |rounds| rounds.parse().unwrap())
-}
-
 fn at_once<T: Send>(count: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
     let work = &work;
     thread::scope(|scope| {

@@ -4,6 +4,7 @@
 pub mod agent;
 #[cfg(unix)]
 pub mod remote;
+pub mod transcript;
 pub mod usage;
 
 use std::fs;
@@ -14,6 +15,11 @@ use std::process::{Command, Stdio};
 use serde_json::Value;
 
 pub const BIN: &str = env!("CARGO_BIN_EXE_clear-resume");
+
+/// How many rounds a seeded test runs.
+pub fn rounds() -> usize {
+    std::env::var("CLEAR_RESUME_TEST_ROUNDS").map_or(80, |rounds| rounds.parse().unwrap())
+}
 
 pub struct Sandbox {
     _dir: tempfile::TempDir,
