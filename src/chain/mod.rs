@@ -89,9 +89,14 @@ pub struct Hop<'a> {
     pub now: DateTime<Utc>,
 }
 
-/// `text` as it is stored and compared.
+/// `text` as it is stored and compared. A long one loses its middle, since a paste has the user's words at its ends.
 fn flatten(text: &str) -> String {
-    text::line(text, LONGEST)
+    let flat = text::line(text, usize::MAX);
+    if units(&flat) <= LONGEST {
+        return flat;
+    }
+    let end = &flat[flat.floor_char_boundary(flat.len() - LONGEST / 4)..];
+    format!("{} {end}", text::line(&flat, LONGEST * 3 / 4 - 4))
 }
 
 /// FNV-1a, which unlike the standard hasher is the same in every release.

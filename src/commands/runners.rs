@@ -148,7 +148,8 @@ fn pieces(name: &str) -> impl Iterator<Item = &str> {
 /// A program's name, without its folder, version or Windows extension.
 fn program(word: &str) -> &str {
     let name = word.rsplit(['/', '\\']).next().unwrap_or(word);
-    let name = name.split('@').next().unwrap_or(name).trim_end_matches(".exe").trim_end_matches(".cmd");
+    let name = name.split('@').next().unwrap_or(name);
+    let name = name.strip_suffix(".exe").or(name.strip_suffix(".cmd")).unwrap_or(name);
     if name.starts_with("python3.") { "python3" } else { name }
 }
 

@@ -92,10 +92,13 @@ pub(super) fn find(text: &str) -> Vec<Secret> {
 
 fn sort_of(word: &str, previous: &str) -> Option<Sort> {
     let letters = |word| str::bytes(word).rev().filter(u8::is_ascii_alphabetic).map(|b| b.to_ascii_lowercase());
-    let ends_with = |end: &&str| letters(word).chain(letters(previous)).take(end.len()).eq(end.bytes().rev());
+    let last = letters(word).next()?;
+    let ends_with = |end: &&str| {
+        end.as_bytes().last() == Some(&last)
+            && letters(word).chain(letters(previous)).take(end.len()).eq(end.bytes().rev())
+    };
     let is_variable = |ends: &[&str]| ends.iter().any(|end| word.ends_with(end));
     match NAMES.iter().find(|(_, ends)| ends.iter().any(ends_with)) {
-        _ if letters(word).next().is_none() => None,
         Some((sort, _)) => Some(*sort),
         None if is_variable(&["_PASS", "_PWD", "_PW", "db_pass", "_pwd"]) || ["pwd", "Pwd"].contains(&word) => {
             Some(Sort::Password)

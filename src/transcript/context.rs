@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use super::keys::is_bookkeeping;
 use super::lines::Lines;
-use super::scan;
 use super::wire::{Key, Line};
 
 /// How far from the end the last reply is looked for, in bytes.
@@ -50,7 +50,7 @@ fn readings(path: &Path, reach: u64) -> Option<impl Iterator<Item = Reading>> {
         loop {
             let range = lines.previous().ok()??;
             let head = lines.head(&range).ok()?;
-            if scan::is_bookkeeping(head) || result.is_in(head) {
+            if is_bookkeeping(head) || result.is_in(head) {
                 continue;
             }
             let bytes = Some(lines.bytes(range).ok()?).filter(|bytes| marks.iter().any(|mark| mark.is_in(bytes)));

@@ -2,6 +2,7 @@
 
 mod abridge;
 mod context;
+mod keys;
 mod lines;
 mod result;
 mod scan;
@@ -20,7 +21,7 @@ const STEP_BYTES: usize = 16 * 1024 * 1024;
 
 /// Reads a session's transcript, and those of its subagents.
 pub fn read(path: &Path) -> Result<Activity> {
-    let keys = scan::Keys::new();
+    let keys = keys::Keys::new();
     let mut activity =
         scan::file(path, &keys).with_context(|| format!("cannot read the transcript {}", path.display()))?;
     for subagent in subagents(&path.with_extension("").join("subagents"), 2) {

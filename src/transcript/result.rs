@@ -4,8 +4,9 @@ use super::wire::{Block, Details, Line, decode};
 use crate::activity::{Command, End};
 use crate::prompt::element;
 
-/// How much of each end of an output is kept, in bytes.
-const KEPT: usize = 16 * 1024;
+/// How much is kept of each end of an output, and of what the user or the model wrote, in bytes.
+pub(super) const OUTPUT_END: usize = 16 * 1024;
+pub(super) const TEXT_END: usize = 4 * 1024;
 
 /// Starts of the errors for calls that were never run.
 const REFUSALS: [&str; 6] =
@@ -49,24 +50,24 @@ impl Outcome {
             _ => Some(End::Exit(0)),
         };
         let is_cut =
-            text.len() > 2 * KEPT || text.starts_with("<persisted-output>") || text.contains(" truncated] ...");
+            text.len() > 2 * OUTPUT_END || text.starts_with("<persisted-output>") || text.contains(" truncated] ...");
         let answers =
             details.answers.iter().filter_map(|(asked, answer)| Some(format!("{asked} → {}", answer.as_str()?)));
-        Outcome { is_error, end, output: ends(&text), is_cut, answers: answers.collect() }
+        Outcome { is_error, end, output: ends(&text, OUTPUT_END), is_cut, answers: answers.collect() }
     }
 
     /// `None` if it never ran.
     pub fn command(self, script: &str) -> Option<Command> {
-        Some(Command { script: ends(script), end: self.end?, output: self.output, is_cut: self.is_cut })
+        Some(Command { script: ends(script, TEXT_END), end: self.end?, output: self.output, is_cut: self.is_cut })
     }
 }
 
 /// The start and the end of a long text, cut at white space so that no secret is split.
-pub(super) fn ends(text: &str) -> String {
-    if text.len() <= 2 * KEPT {
+pub(super) fn ends(text: &str, kept: usize) -> String {
+    if text.len() <= 2 * kept {
         return text.to_owned();
     }
-    let (head, tail) = (text.floor_char_boundary(KEPT), text.floor_char_boundary(text.len() - KEPT));
+    let (head, tail) = (text.floor_char_boundary(kept), text.floor_char_boundary(text.len() - kept));
     let is_word = |c: char| c.is_ascii_graphic();
     format!("{} … {}", text[..head].trim_end_matches(is_word), text[tail..].trim_start_matches(is_word))
 }

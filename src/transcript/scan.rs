@@ -3,6 +3,7 @@
 //! Only the last of each edit and command matters, so going backwards lets most lines be judged by a few searches and
 //! never parsed. A tool's result is parsed only when its call turns out to be wanted.
 
+use std::cell::Cell;
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::hash::{BuildHasher, RandomState};
 use std::io;
@@ -11,9 +12,10 @@ use std::path::Path;
 
 use chrono::{DateTime, Utc};
 
+use super::keys::{FEEDBACK, Keys, Tool, is_bookkeeping};
 use super::lines::Lines;
-use super::result::{self, Outcome};
-use super::wire::{Block, Input, Key, Line, decode};
+use super::result::{self, OUTPUT_END, Outcome, TEXT_END, ends};
+use super::wire::{Block, Input, Line, decode};
 use crate::activity::{Action, Activity, Command, End, Prompt, Step, UNDATED};
 use crate::commands;
 use crate::prompt::{self, element};
@@ -25,72 +27,12 @@ const MOST_CALLS: usize = 200;
 /// How many of the latest messages are read, and how many of the earliest beyond those.
 const LATEST_MESSAGES: usize = 2000;
 const EARLIEST_MESSAGES: usize = 100;
-/// How much is kept of one message, and of all the latest, in bytes.
-const MESSAGE_BYTES: usize = 32 * 1024;
-const LATEST_BYTES: usize = 1024 * 1024;
+/// Once the latest messages come to this many bytes, long ones are passed over.
+const LATEST_BYTES: usize = 512 * 1024;
+/// The search for evidence ends after this many commands that only mention a runner.
+const MOST_LOOK_ALIKES: usize = 5000;
 /// How many other results may lie between a call and its own.
 const RESULTS_IN_FLIGHT: usize = 256;
-
-/// The tools that we follow.
-#[derive(Clone, Copy, PartialEq)]
-enum Tool {
-    Shell,
-    Edit,
-    TodoWrite,
-    TaskCreate,
-    TaskUpdate,
-    Question,
-}
-
-impl Tool {
-    fn named(name: &str) -> Option<Tool> {
-        Some(match name {
-            "Bash" | "PowerShell" => Tool::Shell,
-            "Edit" | "Write" | "MultiEdit" | "NotebookEdit" => Tool::Edit,
-            "TodoWrite" => Tool::TodoWrite,
-            "TaskCreate" => Tool::TaskCreate,
-            "TaskUpdate" => Tool::TaskUpdate,
-            "AskUserQuestion" => Tool::Question,
-            _ => return None,
-        })
-    }
-}
-
-/// What is looked for in lines that are not parsed.
-pub(super) struct Keys {
-    result: Key,
-    call: Key,
-    name: Key,
-    command: Key,
-    file: Key,
-    cwd: Key,
-    user: Key,
-    assistant: Key,
-    text: Key,
-    queued: Key,
-    feedback: Key,
-}
-
-/// What stands before the words that a user types when refusing a call.
-const FEEDBACK: &str = "To tell you how to proceed, the user said:";
-
-impl Keys {
-    pub fn new() -> Self {
-        Keys {
-            result: Key::new("\"tool_use_id\""),
-            call: Key::new("\"tool_use\""),
-            name: Key::new("\"name\""),
-            command: Key::new("\"command\""),
-            file: Key::new("_path\""),
-            cwd: Key::new("\"cwd\""),
-            user: Key::new("\"user\""),
-            assistant: Key::new("\"assistant\""),
-            text: Key::new("\"text\""),
-            queued: Key::new("\"queued_command\""),
-            feedback: Key::new(FEEDBACK),
-        }
-    }
-}
 
 /// What a pass has found so far, newest first.
 #[derive(Default)]
@@ -110,6 +52,8 @@ struct Scan {
     has_todos: bool,
     has_reply: bool,
     commands: usize,
+    /// How many older commands were parsed and turned out to be no evidence.
+    look_alikes: Cell<usize>,
     edits: usize,
     other_calls: usize,
     messages: usize,
@@ -135,10 +79,11 @@ pub(super) fn file(path: &Path, keys: &Keys) -> io::Result<Activity> {
             0 => !is_call && (keys.user.is_in(bytes) || keys.queued.is_in(bytes)),
             _ => keys.feedback.is_in(&bytes[..bytes.len().min(1024)]),
         };
-        let is_late = scan.messages < LATEST_MESSAGES && scan.message_bytes < LATEST_BYTES;
+        let is_late = scan.messages < LATEST_MESSAGES && (scan.message_bytes < LATEST_BYTES || bytes.len() < TEXT_END);
         if is_message && !is_late {
             push_bounded(&mut earliest, range.clone(), EARLIEST_MESSAGES);
         } else if is_message {
+            earliest.clear();
             Line::parse(bytes).inspect(|line| scan.message(line));
         } else if is_call && scan.wants_call(bytes, keys) || results == 0 && scan.wants_answer(bytes, keys) {
             let bytes = bytes.to_vec(); // Its results are read through the same buffers.
@@ -165,25 +110,11 @@ pub(super) fn file(path: &Path, keys: &Keys) -> io::Result<Activity> {
     Ok(found)
 }
 
-/// Whether a line opens by naming a type that is no message. Some of these hold copies of messages.
-pub(super) fn is_bookkeeping(head: &[u8]) -> bool {
-    let kinds: [&[u8]; 4] = [b"user\"", b"assistant\"", b"attachment\"", b"system\""];
-    head.strip_prefix(b"{\"type\":\"").is_some_and(|kind| !kinds.iter().any(|known| kind.starts_with(known)))
-}
-
 fn push_bounded<T>(queue: &mut VecDeque<T>, item: T, most: usize) {
     if queue.len() == most {
         queue.pop_front();
     }
     queue.push_back(item);
-}
-
-/// The start of a long message, cut at white space so that no secret is split.
-fn shorten(text: &str) -> &str {
-    match text.len() > MESSAGE_BYTES {
-        true => text[..text.floor_char_boundary(MESSAGE_BYTES)].trim_end_matches(|c: char| c.is_ascii_graphic()),
-        false => text,
-    }
 }
 
 impl Scan {
@@ -210,9 +141,15 @@ impl Scan {
 
     fn wants_command(&self, script: &str, folder: impl FnOnce() -> String) -> bool {
         let is_recent = self.commands < RECENT_COMMANDS;
-        (is_recent || self.commands < MOST_CALLS && commands::may_be_evidence(script))
+        let has_room = self.commands < MOST_CALLS && self.look_alikes.get() < MOST_LOOK_ALIKES;
+        let is_evidence = || {
+            let found = commands::is_evidence(&ends(script, TEXT_END));
+            self.look_alikes.update(|count| count + usize::from(!found));
+            found
+        };
+        (is_recent || has_room && commands::may_be_evidence(script))
             && !self.settled.contains(&self.hasher.hash_one((script, &*folder())))
-            && (is_recent || commands::is_evidence(script))
+            && (is_recent || is_evidence())
     }
 
     fn wants_edit(&self, path: &str) -> bool {
@@ -232,8 +169,9 @@ impl Scan {
     fn prompt(&mut self, line: &Line, text: &str) {
         let at = self.time(line);
         if !line.is_sidechain && !text.is_empty() {
-            self.message_bytes += shorten(text).len();
-            self.found.prompts.push(Prompt { at, text: shorten(text).to_owned() });
+            let text = ends(text, TEXT_END);
+            self.message_bytes += text.len();
+            self.found.prompts.push(Prompt { at, text });
         }
     }
 
@@ -266,13 +204,13 @@ impl Scan {
     fn user_command(&mut self, line: &Line, text: &str) {
         let Some(script) = element(text, "bash-input") else {
             let streams = ["bash-stdout", "bash-stderr"].map(|tag| element(text, tag).unwrap_or_default());
-            self.shell_output = Some(result::ends(&streams.join("\n")));
+            self.shell_output = Some(ends(&streams.join("\n"), OUTPUT_END));
             return;
         };
         let output = self.shell_output.take().unwrap_or_default();
         if self.wants_command(script, || line.cwd.to_owned()) {
             self.commands += 1;
-            let command = Command { script: result::ends(script), end: End::Unrecorded, output, is_cut: false };
+            let command = Command { script: ends(script, TEXT_END), end: End::Unrecorded, output, is_cut: false };
             self.step(line, Action::Run(command));
         }
     }
@@ -283,12 +221,12 @@ impl Scan {
             return Ok(());
         }
         let text = line.message.content.text();
-        let text = Some(shorten(text.trim())).filter(|text| !text.is_empty());
+        let text = Some(ends(text.trim(), TEXT_END)).filter(|text| !text.is_empty());
         if line.is_reply() {
             self.has_reply = true;
-            self.found.last_answer = self.found.last_answer.take().or(text.map(str::to_owned));
+            self.found.last_answer = self.found.last_answer.take().or(text);
         } else if line.is_api_error_message && !line.is_sidechain && !self.has_reply {
-            self.found.api_error = self.found.api_error.take().or(text.map(str::to_owned));
+            self.found.api_error = self.found.api_error.take().or(text);
         }
         for block in line.message.content.blocks.iter().rev() {
             if let Some(tool) = Tool::named(&block.name) {

@@ -91,6 +91,21 @@ fn fifty_hops_fit_and_load_returns_what_was_cut() {
 }
 
 #[test]
+fn long_pastes_crowd_out_neither_the_task_nor_a_rule() {
+    let sandbox = Sandbox::new();
+    let mut window = sandbox.window();
+    window.start("startup");
+    let paste = |number| format!("Look at log {number}:\n{}", "12:00 the gauge sent a reading\n".repeat(3000));
+    let session = Transcript::new(&sandbox.project).user("Convert the gauge").user(RULES[0]);
+    let session = (0..200).fold(session, |session, number| session.user(&paste(number)));
+    session.user(&(paste(200) + RULES[4])).write(window.transcript());
+    window.save("Tides", &[]);
+    let loaded = cleared(&mut window);
+    ["task: Convert the gauge", RULES[0], RULES[4]].iter().for_each(|kept| assert_has(&loaded, kept));
+    assert_has(&sandbox.cli(&["load", "A"]).ok(), RULES[4]);
+}
+
+#[test]
 fn the_trail_tells_the_last_edits_and_how_commands_ended() {
     let sandbox = Sandbox::new();
     let mut window = sandbox.window();

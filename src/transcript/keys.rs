@@ -1,0 +1,70 @@
+//! What tells the sort of a line without parsing it.
+
+use super::wire::Key;
+
+/// The tools that we follow.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Tool {
+    Shell,
+    Edit,
+    TodoWrite,
+    TaskCreate,
+    TaskUpdate,
+    Question,
+}
+
+impl Tool {
+    pub fn named(name: &str) -> Option<Tool> {
+        Some(match name {
+            "Bash" | "PowerShell" => Tool::Shell,
+            "Edit" | "Write" | "MultiEdit" | "NotebookEdit" => Tool::Edit,
+            "TodoWrite" => Tool::TodoWrite,
+            "TaskCreate" => Tool::TaskCreate,
+            "TaskUpdate" => Tool::TaskUpdate,
+            "AskUserQuestion" => Tool::Question,
+            _ => return None,
+        })
+    }
+}
+
+/// What is looked for in lines that are not parsed.
+pub(super) struct Keys {
+    pub result: Key,
+    pub call: Key,
+    pub name: Key,
+    pub command: Key,
+    pub file: Key,
+    pub cwd: Key,
+    pub user: Key,
+    pub assistant: Key,
+    pub text: Key,
+    pub queued: Key,
+    pub feedback: Key,
+}
+
+/// What stands before the words that a user types when refusing a call.
+pub(super) const FEEDBACK: &str = "To tell you how to proceed, the user said:";
+
+impl Keys {
+    pub fn new() -> Self {
+        Keys {
+            result: Key::new("\"tool_use_id\""),
+            call: Key::new("\"tool_use\""),
+            name: Key::new("\"name\""),
+            command: Key::new("\"command\""),
+            file: Key::new("_path\""),
+            cwd: Key::new("\"cwd\""),
+            user: Key::new("\"user\""),
+            assistant: Key::new("\"assistant\""),
+            text: Key::new("\"text\""),
+            queued: Key::new("\"queued_command\""),
+            feedback: Key::new(FEEDBACK),
+        }
+    }
+}
+
+/// Whether a line opens by naming a type that is no message. Some of these hold copies of messages.
+pub(super) fn is_bookkeeping(head: &[u8]) -> bool {
+    let kinds: [&[u8]; 4] = [b"user\"", b"assistant\"", b"attachment\"", b"system\""];
+    head.strip_prefix(b"{\"type\":\"").is_some_and(|kind| !kinds.iter().any(|known| kind.starts_with(known)))
+}
