@@ -5,6 +5,8 @@ mod gemini;
 mod openai;
 
 use std::collections::{HashMap, VecDeque};
+use std::net::{TcpListener, TcpStream};
+use std::os::fd::OwnedFd;
 use std::sync::{Arc, Mutex};
 use std::thread;
 
@@ -170,7 +172,10 @@ pub struct Model {
 
 impl Model {
     pub(super) fn start() -> Self {
-        let server = tiny_http::Server::http("127.0.0.1:0").unwrap();
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        // Connections inherit this. Without it, each reply waits 40 ms for an acknowledgement.
+        TcpStream::from(OwnedFd::from(listener.try_clone().unwrap())).set_nodelay(true).unwrap();
+        let server = tiny_http::Server::from_listener(listener, None).unwrap();
         let model = Model { url: format!("http://{}", server.server_addr()), state: Arc::default() };
         let state = model.state.clone();
         thread::spawn(move || {
