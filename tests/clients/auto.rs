@@ -140,6 +140,10 @@ fn it_rotates_for_every_reason_on_its_way_to_done() {
         assert_eq!(requests.iter().filter(|request| request.new_text.contains(ASKED_TO_SAVE)).count(), 5);
         assert!(requests.iter().all(|request| !request.text.contains("hook additional context")));
         assert_eq!(rig.cli(&["list", "--json"]).json(), json!([]));
+
+        let chain = rig.cli(&["stats", "--json"]).json()["chains"][0].take();
+        assert_eq!((&chain["clears"], &chain["replies"]), (&json!(5), &json!(requests.len())));
+        assert_eq!(chain["sessions"][3], json!([60_000, 90_000, 1000]));
     });
 }
 
@@ -311,6 +315,16 @@ fn an_api_error_leaves_a_rescue_that_carries_the_chain() {
         let handover = left_behind(rig, &ran);
         assert_has(&handover, "gauge.rs");
         assert_has(&handover, "Touch the pier");
+    });
+}
+
+#[test]
+fn a_client_with_hooks_turned_off_is_not_left_to_work() {
+    isolated(|rig| {
+        work_for_ever(rig, |reply| reply);
+        let ran = auto(rig, &["--", "--settings", r#"{"disableAllHooks": true}"#]);
+        assert_ended(rig, &ran, 2, "error");
+        assert_has(&ran.err, "Are hooks turned off?");
     });
 }
 
