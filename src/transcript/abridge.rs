@@ -3,7 +3,7 @@
 use std::io::{self, BufRead};
 
 /// About how much is kept of each end of a long string, in bytes.
-const KEPT: usize = 32 * 1024;
+const KEPT: usize = 24 * 1024;
 
 /// How far past that a good place to cut is looked for.
 const SLACK: usize = 4096;
@@ -17,6 +17,7 @@ pub(super) fn abridge(mut line: impl BufRead, short: &mut Vec<u8>) -> io::Result
     let mut string_start = None;
     loop {
         let chunk = line.fill_buf()?;
+        let chunk = &chunk[..chunk.len().min(KEPT)];
         if chunk.is_empty() {
             return Ok(());
         }

@@ -11,7 +11,7 @@ use super::abridge::abridge;
 const WINDOW: u64 = 64 * 1024;
 
 /// A longer line is given without the middles of its long strings.
-const LONG: u64 = 256 * 1024;
+pub(super) const LONG: u64 = 128 * 1024;
 
 pub(super) struct Lines {
     file: File,

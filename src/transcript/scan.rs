@@ -13,7 +13,7 @@ use std::path::Path;
 use chrono::{DateTime, Utc};
 
 use super::keys::{FEEDBACK, Keys, Tool, is_bookkeeping};
-use super::lines::Lines;
+use super::lines::{LONG, Lines};
 use super::result::{self, OUTPUT_END, Outcome, TEXT_END, ends};
 use super::wire::{Block, Input, Line, decode};
 use crate::activity::{Action, Activity, Command, End, Prompt, Step, UNDATED};
@@ -69,7 +69,9 @@ pub(super) fn file(path: &Path, keys: &Keys) -> io::Result<Activity> {
     let mut earliest = VecDeque::new();
     let mut first_with_folder = None;
     while let Some(range) = lines.previous()? {
-        if is_bookkeeping(lines.head(&range)?) {
+        let head = lines.head(&range)?;
+        // Of a long result, the id at its start is all that is needed for now.
+        if is_bookkeeping(head) || range.end - range.start > LONG && scan.note_results(head, &range, keys) > 0 {
             continue;
         }
         let bytes = lines.bytes(range.clone())?;
@@ -130,6 +132,7 @@ impl Scan {
 
     fn wants_call(&self, bytes: &[u8], keys: &Keys) -> bool {
         keys.name.values(bytes).filter_map(|name| Tool::named(&name)).any(|tool| match tool {
+            Tool::Shell if !self.seeks_commands() => false,
             Tool::Shell => keys.command.values(bytes).any(|script| {
                 self.wants_command(&script, || keys.cwd.values(bytes).last().unwrap_or_default().to_owned())
             }),
@@ -139,15 +142,18 @@ impl Scan {
         })
     }
 
+    fn seeks_commands(&self) -> bool {
+        self.commands < MOST_CALLS && self.look_alikes.get() < MOST_LOOK_ALIKES
+    }
+
     fn wants_command(&self, script: &str, folder: impl FnOnce() -> String) -> bool {
         let is_recent = self.commands < RECENT_COMMANDS;
-        let has_room = self.commands < MOST_CALLS && self.look_alikes.get() < MOST_LOOK_ALIKES;
         let is_evidence = || {
             let found = commands::is_evidence(&ends(script, TEXT_END));
             self.look_alikes.update(|count| count + usize::from(!found));
             found
         };
-        (is_recent || has_room && commands::may_be_evidence(script))
+        (is_recent || self.seeks_commands() && commands::may_be_evidence(script))
             && !self.settled.contains(&self.hasher.hash_one((script, &*folder())))
             && (is_recent || is_evidence())
     }
