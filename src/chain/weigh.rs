@@ -13,7 +13,8 @@ const FILLER: &str = "a again ahead all alright and awesome carry continue cool 
 const CHINESE_FILLER: &str = "好的吧嗯行是对继续谢可以了啊哦没问题收到明白不错很你请呢";
 
 /// Words that open a sentence without telling what sort it is.
-const LEAD_INS: &str = "ok okay now please also and then so next great thanks good nice cool hmm yes alright just btw";
+const LEAD_INS: &str =
+    "ok okay now please also and then so next great thanks good nice cool hmm yes alright just btw wait oh";
 
 /// Where in a sentence a cue counts.
 #[derive(Clone, Copy)]
@@ -35,19 +36,25 @@ const CUES: &[(i8, Place, &[&str])] = &[
         "务必", "一律", "一定要", "永远", "始终", "总是", "千万", "切勿", "请勿", "只能", "只用", "只许", "统一", "别用", "别动", "别改", "别碰",
         "必ず", "ないで", "항상", "절대"]),
     // Generalises.
-    (3, Place::Anywhere, &["only", "every", "all", "any", "anything", "everything", "everywhere", "nothing", "should",
+    (3, Place::Anywhere, &["only", "every", "each", "per", "new", "ask", "prefix", "suffix", "at most", "at least", "all", "any", "anything", "everything", "everywhere", "nothing", "should",
         "shouldn't", "has to", "have to", "needs to", "instead of", "rather than", "make sure", "stay", "stays", "belong",
         "belongs", "go in", "goes in", "unless", "until", "without", "before", "alone", "this repo", "this project",
-        "this codebase", "our", "frozen", "所有", "都", "全部", "任何", "保持", "应该", "之前", "而不是", "本项目", "这个项目", "我们"]),
+        "this codebase", "our", "frozen", "所有", "都", "全部", "任何", "保持", "应该", "之前", "而不是", "本项目", "这个项目", "我们",
+        "用", "要先", "需要", "每"]),
     (4, Place::Start, &["use", "keep", "leave", "we", "no", "treat", "follow", "when", "i want", "i like", "actually",
-        "important", "note", "用", "使用", "别"]),
+        "i'd like", "we're", "if", "for", "write", "put", "name", "important", "note", "别"]),
     // Only sounds like a rule.
     (-8, Place::Anywhere, &["never mind", "don't know", "don't think", "don't see", "don't understand", "don't get",
         "don't worry", "don't remember", "must be a", "must have been", "keep going", "no idea", "no worries", "no rush"]),
+    // Reports what is happening.
+    (-4, Place::Anywhere, &["broken", "broke", "failing", "failed", "crashed", "crashes", "red", "bug", "typo", "wrong",
+        "slow", "slower", "stuck", "blank", "missing", "happens", "says", "shows", "looks", "works", "worked", "fixed",
+        "probably", "maybe", "somewhere", "today", "yesterday", "was", "were", "my", "i get", "i got", "i see", "i think",
+        "i mean", "i meant", "i tried", "i'm", "有问题", "报错", "失败", "好像", "挂了", "太慢"]),
     // Asks for one thing.
     (-4, Place::Start, &["add", "bump", "can", "carry", "change", "check", "clean", "continue", "could", "create", "delete",
-        "explain", "find", "finish", "fix", "give", "go", "have", "how", "implement", "let", "let's", "list", "look",
-        "looks", "move", "open", "print", "read", "refactor", "remove", "rename", "rerun", "review", "run", "show",
+        "explain", "find", "finish", "fix", "give", "go", "have", "how", "implement", "let's", "list", "look",
+        "looks", "move", "open", "print", "read", "refactor", "remove", "rename", "rerun", "revert", "review", "run", "show",
         "summarise", "summarize", "take", "tell", "tidy", "try", "update", "what", "what's", "where", "why", "would",
         "帮", "请", "看", "再", "先", "现在", "把", "跑", "运行", "修", "检查", "为什么", "怎么"]),
     // Points at the moment.
@@ -74,7 +81,9 @@ fn weigh_sentence(sentence: &str) -> i8 {
     let lower = text::prefix(sentence, 400).to_lowercase().replace('’', "'");
     let words = lower.split(|c: char| !c.is_ascii_alphanumeric() && !"'_/".contains(c)).filter(|word| !word.is_empty());
     let words: Vec<_> = words.collect();
-    let lead_in = words.iter().take_while(|word| LEAD_INS.split(' ').any(|lead| lead == **word)).count();
+    let is_lead_in =
+        |word: &str| LEAD_INS.split(' ').any(|lead| lead == word) || word == "no" && lower.starts_with("no,");
+    let lead_in = words.iter().take_while(|word| is_lead_in(word)).count();
     let is_at = |cue: &str, at: usize| {
         cue.starts_with(words[at]) && cue.split(' ').enumerate().all(|(n, word)| words.get(at + n) == Some(&word))
     };
@@ -87,8 +96,19 @@ fn weigh_sentence(sentence: &str) -> i8 {
     };
     let cues = CUES.iter().filter(|(_, place, cues)| cues.iter().any(|cue| has(*place, cue)));
     let contrast = if lower.contains(", not ") { 4 } else { 0 };
+    let generic = if is_generic(&words[lead_in..]) { 3 } else { 0 };
     let question = if lower.ends_with(['?', '？', '吗']) { -6 } else { 0 };
-    cues.map(|(weight, ..)| weight).sum::<i8>() + contrast + question
+    cues.map(|(weight, ..)| weight).sum::<i8>() + contrast + generic + question
+}
+
+/// Whether a sentence opens on a plural with no article, as "Migrations are…" and "Sign commits…" do. It then speaks
+/// of a kind of thing, where a passing remark speaks of "the" thing.
+fn is_generic(words: &[&str]) -> bool {
+    const DEFINITE: [&str; 8] = ["the", "a", "an", "these", "those", "my", "this", "that"];
+    let is_plural = |word: &&str| {
+        word.len() > 4 && word.ends_with('s') && !["ss", "us", "'s"].iter().any(|end| word.ends_with(end))
+    };
+    words.iter().take(4).take_while(|word| !DEFINITE.contains(word)).any(is_plural)
 }
 
 /// Above zero for a rule, about zero for a statement, below it for a request or a question.
