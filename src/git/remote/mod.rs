@@ -61,7 +61,8 @@ fn run(command: &mut Command, patience: Duration) -> Result<String> {
     let complaint = String::from_utf8_lossy(&output.stderr);
     let lines = complaint.lines().map(|line| line.trim().trim_start_matches("fatal: ").trim_start_matches("error: "));
     let lines = lines.filter(|line| !line.is_empty() && !BOILERPLATE.iter().any(|start| line.starts_with(start)));
-    let lines: Vec<_> = lines.map(shown).collect();
+    let mut lines: Vec<_> = lines.map(shown).collect();
+    lines.dedup();
     ensure!(!lines.is_empty(), "{program} failed with {}", output.status);
     bail!("{}", text::line(&lines.join("; "), 400))
 }

@@ -166,7 +166,9 @@ impl Origin {
         }
         let key = config("user.signingKey").or_else(|| config("user.email")).context("no signing key is set")?;
         let sign = ["--batch", "--pinentry-mode", "error", "--detach-sign", "--local-user", &key];
-        run(std::process::Command::new(program).args(sign), SIGNING_TIME).map(drop)
+        run(std::process::Command::new(program).args(sign), SIGNING_TIME)
+            .map(drop)
+            .context("the key is locked or missing")
     }
 
     /// The answer of a local git command, which unlike libgit2 sees config that comes from the environment.
