@@ -103,9 +103,11 @@ impl App {
             let commit = self.prepare(mirror, tip, &ids, &mut synced)?;
             if let Some(refusal) = commit.and_then(|commit| mirror.push(commit).err()) {
                 thread::sleep(Duration::from_millis(fastrand::u64(20..200)));
-                let is_timeout = refusal.root_cause().to_string().starts_with(remote::SILENCE);
+                let cause = refusal.root_cause().to_string();
+                // A push that is under way has locked the branch, and not moved it yet.
+                let (is_timeout, is_locked) = (cause.starts_with(remote::SILENCE), cause.contains("cannot lock ref"));
                 match tries.next().filter(|_| !is_timeout).map(|_| mirror.fetch()) {
-                    Some(Ok(moved)) if moved != tip => tip = moved,
+                    Some(Ok(moved)) if moved != tip || is_locked => tip = moved,
                     _ => return Err(refusal),
                 }
                 continue;

@@ -112,7 +112,8 @@ fn heading(loaded: &Loaded, now: DateTime<Utc>) -> String {
         handover::Status::Replaced => " A later save replaced it.",
     };
     let (age, place) = (ago(card.saved_at, now), whereabouts(card));
-    let trust = sharing::provenance(card).map(|provenance| format!(" It is {provenance}.")).unwrap_or_default();
+    let trust =
+        sharing::provenance(card).map(|provenance| format!(" From the repository: {provenance}.")).unwrap_or_default();
     format!("clear-resume: handover {} (id {}), {verb} {age} in {place}.{trust}{earlier}", label(card), card.id)
 }
 

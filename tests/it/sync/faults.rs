@@ -53,6 +53,22 @@ fn a_rejected_push() {
 }
 
 #[test]
+fn a_push_that_meets_another_is_tried_again() {
+    let remote = Remote::new();
+    let machine = remote.joined_by_hand();
+    machine.save("# Tides", &[]);
+    let lock = remote.path.join("refs/heads/clear-resume-store.lock");
+    write(&lock, "");
+    remote.begin("after-push");
+    thread::scope(|scope| {
+        scope.spawn(|| assert_eq!(sync(&machine)["sent"], 1));
+        remote.wait_until_reached("after-push");
+        fs::remove_file(lock).unwrap();
+        remote.end("after-push");
+    });
+}
+
+#[test]
 fn a_hanging_remote_holds_up_nothing_and_what_comes_late_is_offered_at_the_first_prompt() {
     let (remote, origin) = (Remote::new(), Remote::with_project());
     let (mut desk, mut laptop) = (remote.joined_by_hand(), remote.joined());
