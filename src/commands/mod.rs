@@ -70,7 +70,7 @@ struct Run {
     command: String,
     /// The ecosystem, such as `rust`, with the suite if it is a separate one, as in `js:e2e`.
     family: String,
-    /// The folder and arguments that narrow it; none for the whole project.
+    /// The folder, ending in `/`, and the arguments that narrow it; none for the whole project.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     part: Vec<String>,
     at: DateTime<Utc>,
@@ -157,7 +157,7 @@ impl Runs {
 
     fn run(&mut self, folder: Option<String>, ran: Ran, at: DateTime<Utc>) {
         let Some(folder) = folder else { return };
-        let part = Some(folder).filter(|folder| !folder.is_empty()).into_iter().chain(ran.runner.part);
+        let part = (!folder.is_empty()).then(|| folder + "/").into_iter().chain(ran.runner.part);
         let run = Run {
             task: ran.runner.task,
             command: secrets::line(&ran.command, 80),
@@ -218,9 +218,14 @@ fn covers((family, part): (&str, &[String]), (other_family, other_part): (&str, 
     let is_plain = |family: &str| !family.contains(':') && ![TYPES, FORMAT, IMAGE].contains(&family);
     let is_wild =
         (family == ANY || [ANY, SCRIPT].contains(&other_family)) && is_plain(family) && is_plain(other_family);
-    let is_within = |inner: &String| part.iter().any(|outer| inner.starts_with(outer));
-    let adds_nothing = part.iter().all(|outer| other_part.iter().any(|inner| inner.starts_with(outer)));
-    (family == other_family || is_wild) && (adds_nothing || !other_part.is_empty() && other_part.iter().all(is_within))
+    // Each path adds to what runs; a folder or a filter takes from it.
+    let is_path = |part: &&String| part.contains(['/', '.']) && !part.ends_with('/');
+    let (paths, filters): (Vec<_>, Vec<_>) = part.iter().partition(is_path);
+    let mut other_paths = other_part.iter().filter(is_path).peekable();
+    let has_paths = paths.is_empty()
+        || other_paths.peek().is_some() && other_paths.all(|inner| paths.iter().any(|outer| inner.starts_with(*outer)));
+    let has_filters = filters.iter().all(|outer| other_part.iter().any(|inner| inner.starts_with(*outer)));
+    (family == other_family || is_wild) && has_paths && has_filters
 }
 
 /// Whether a change to `file` could change how a command ends.
