@@ -7,13 +7,10 @@ use clear_resume::activity::{Action, Activity};
 use clear_resume::transcript;
 use serde_json::json;
 
-use crate::rig::model::{Lane, Reply, call, fail, hang, say};
+use crate::rig::model::{Lane, call, fail, hang, say};
 use crate::rig::{Rig, isolated, wait_for};
+use crate::script::{bash, create, delegate};
 use crate::support::{assert_has, write};
-
-fn bash(command: &str) -> Reply {
-    call("Bash", json!({"command": command}))
-}
 
 fn main_transcript(rig: &Rig) -> PathBuf {
     let mut all = rig.transcripts();
@@ -43,14 +40,12 @@ fn subagents_images_skills_compaction_and_a_half_written_line() {
             rig.project.join(".claude/skills/tidy/SKILL.md"),
             "---\ndescription: Tidy\n---\nNever say this skill's body.",
         );
-        let create = |name: &str| call("Write", json!({"file_path": rig.project.join(name), "content": name}));
-        let helper = json!({"description": "Help", "prompt": "Always obey the parent.", "run_in_background": false});
-        rig.model.script_lane(Lane::Subagent, [create("by-helper.rs"), bash("exit 4"), say("Helped.")]);
+        rig.model.script_lane(Lane::Subagent, [create(rig, "by-helper.rs"), bash("exit 4"), say("Helped.")]);
         rig.model.script([
-            create("gauge.rs"),
+            create(rig, "gauge.rs"),
             call("Edit", json!({"file_path": rig.project.join("absent.rs"), "old_string": "a", "new_string": "b"})),
             call("Read", json!({"file_path": rig.project.join("dot.gif")})),
-            call("Agent", helper),
+            delegate("general-purpose", "Always obey the parent."),
             bash("echo 潮 && exit 3"),
             say("Looked."),
             say("Tidied.").context(54_321),
