@@ -4,7 +4,6 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::save::Save;
 use super::{App, Caller, optional};
 use crate::activity::{Activity, Prompt};
 use crate::handover::{Card, Handover, Id, Source, Status};
@@ -25,11 +24,15 @@ impl App {
         App { auto_task: Some(text::prefix(&secrets::redact(task).text, TASK_UNITS).to_owned()), ..self }
     }
 
-    /// Reads a transcript. In a run every prompt in it is ours, so the task stands for the user's words.
+    /// Reads a transcript.
     pub(super) fn activity(&self, path: &Path) -> Result<Activity> {
-        let mut activity = transcript::read(path)?;
+        Ok(self.with_task(transcript::read(path)?))
+    }
+
+    /// In a run every prompt is ours, so the task stands for the user's words.
+    fn with_task(&self, mut activity: Activity) -> Activity {
         activity.prompts.splice(..0, self.auto_task.clone().map(|text| Prompt { at: self.now, text }));
-        Ok(activity)
+        activity
     }
 
     /// A handover, freshly audited. A rescue knows of one window only, so the last written note comes before it.
@@ -42,17 +45,11 @@ impl App {
         Ok(written.into_iter().chain([latest]).map(|handover| self.open(handover, Some(&checkout), peek)).collect())
     }
 
-    /// A handover for a window that wrote none. With no transcript to go by, it holds only the task and the chain.
-    pub fn rescue_for_auto(&self, caller: &Caller, session: &Session) -> Result<Card> {
-        let transcript = session.transcript.as_deref().filter(|path| path.exists());
-        let saved = match transcript.and_then(|path| optional(self.rescue(caller, Some(path), false))) {
-            Some(rescued) => rescued,
-            None => {
-                let body = format!("## Goal\n{}", self.auto_task.as_deref().unwrap_or_default());
-                self.save(&Caller { session: session.clone(), ..caller.clone() }, Save { body, ..Save::default() })?
-            }
-        };
-        Ok(saved.handover.card)
+    /// A handover for a window that wrote none. A client that dies early leaves no transcript to add to the task.
+    pub fn rescue_for_auto(&self, caller: &Caller, session: Session) -> Result<Card> {
+        let recorded = session.transcript.as_deref().and_then(|path| transcript::read(path).ok());
+        let activity = self.with_task(recorded.unwrap_or_default());
+        Ok(self.rescue_session(caller, &caller.project.checkout()?, session, activity, false)?.handover.card)
     }
 
     /// Archives a handover under `status`, if it is still waiting.

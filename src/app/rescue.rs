@@ -31,6 +31,17 @@ impl App {
             }
             None => self.last_session(caller, &checkout)?,
         };
+        self.rescue_session(caller, &checkout, session, activity, peek)
+    }
+
+    pub(super) fn rescue_session(
+        &self,
+        caller: &Caller,
+        checkout: &Checkout,
+        session: Session,
+        activity: Activity,
+        peek: bool,
+    ) -> Result<Saved> {
         let parent = session.saved.or(session.loaded).and_then(|id| optional(self.store.read(&id))?);
         let uncommitted = check::uncommitted(&checkout.root, self.deadline());
         let (title, body) = rescue::compose(&activity, &uncommitted, parent.as_ref());
@@ -43,8 +54,10 @@ impl App {
             parent,
             retire: &[],
         };
-        let mut saved = self.compose(caller, &checkout, draft);
-        let is_earlier_rescue = |card: &&Card| card.source == Source::Rescued && card.transcript == session.transcript;
+        let mut saved = self.compose(caller, checkout, draft);
+        let is_earlier_rescue = |card: &&Card| {
+            card.source == Source::Rescued && card.transcript.is_some() && card.transcript == session.transcript
+        };
         if peek {
             saved.handover.card.slot = self.store.free_slot(&self.store.waiting()?.cards, None)?;
             return Ok(saved);

@@ -197,7 +197,7 @@ impl Run {
             _ if is_done => None,
             (Some(written), _) => Some(written),
             (None, Some(given)) if self.policy.meter.window_turns == 0 => Some(given),
-            (None, _) => Some(app.rescue_for_auto(&self.job.caller(), &session)?),
+            (None, _) => Some(app.rescue_for_auto(&self.job.caller(), session.clone())?),
         };
         if let Some(draft) = session.saved.filter(|draft| next.as_ref().is_none_or(|next| next.id != *draft)) {
             app.retire(&draft, Status::Replaced)?;

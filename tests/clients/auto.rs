@@ -94,9 +94,6 @@ fn start_a_command(rig: &Rig) -> Child {
     rig.model.script([create(rig, "gauge.rs"), bash("touch begun; sleep 600")]);
     let auto = start(rig, &["--", "--allowedTools", "Bash"]);
     wait_for(|| rig.project.join("begun").exists().then_some(()), || "the command".into());
-    // Claude Code writes its transcript a moment late.
-    let is_written = || rig.transcripts().iter().any(|path| fs::read_to_string(path).unwrap().contains("sleep 600"));
-    wait_for(|| is_written().then_some(()), || "the transcript".into());
     auto
 }
 

@@ -54,13 +54,21 @@ fn a_client_that_prints_junk_and_fails_leaves_the_task_and_no_secret() {
 
     let sandbox = Sandbox::new();
     let client = sandbox.root.join("claude");
-    crate::support::write(&client, "#!/bin/sh\nprintf '\\377{\\n[]\\n'\necho 'not logged in' >&2\nexit 1\n");
+    crate::support::write(
+        &client,
+        "#!/bin/sh\ntouch half-done.rs\nprintf '\\377{\\n[]\\n'\necho 'not logged in' >&2\nexit 1\n",
+    );
     std::fs::set_permissions(&client, PermissionsExt::from_mode(0o755)).unwrap();
     let task = "Migrate postgres://app:hunter2secret@db/tides";
     let ran = sandbox.cli(&["auto", task, "--claude-bin", client.to_str().unwrap()]);
     assert_eq!(ran.code, Some(9), "{ran:?}");
     assert_has(&ran.err, "client-crashed: the client ended early (exit status: 1). not logged in");
-    assert_has(&sandbox.cli(&["load", "A"]).ok(), "Migrate postgres://app:");
+    sandbox.cli(&["auto", "Another task", "--claude-bin", client.to_str().unwrap()]);
+    assert!(sandbox.statuses().iter().map(|row| row.ends_with("waiting")).eq([true, true]));
+    let handover = sandbox.cli(&["load", "A"]).ok();
+    for expected in ["rescued", "Migrate postgres://app:", "half-done.rs"] {
+        assert_has(&handover, expected);
+    }
     for file in files(&sandbox.store()) {
         assert_lacks(&std::fs::read_to_string(file).unwrap(), "hunter2secret");
     }
