@@ -85,12 +85,15 @@ impl Options {
         }
     }
 
-    /// One window's client. It enforces `budget_usd` itself too, between a subagent's replies as well.
-    pub(super) fn client(&self, program: &Path, plugin: &Path, session: &str, budget_usd: f64) -> Command {
+    /// One window's client.
+    ///
+    /// Its own cap is only a backstop, set well past `remaining_usd`: reaching it skips our pause between replies, so a
+    /// subagent may send one more request.
+    pub(super) fn client(&self, program: &Path, plugin: &Path, session: &str, remaining_usd: f64) -> Command {
         let mut client = Command::new(program);
         client.args(["--print", "--verbose", "--input-format", "stream-json", "--output-format", "stream-json"]);
         client.args(["--session-id", session, "--permission-mode", &self.permission_mode]);
-        client.args(["--max-budget-usd", &format!("{:.4}", budget_usd.max(0.0001))]);
+        client.args(["--max-budget-usd", &format!("{:.4}", remaining_usd + self.total_budget_usd)]);
         client.arg("--plugin-dir").arg(plugin).args(&self.client_args);
         client
     }
