@@ -1,12 +1,15 @@
 //! What a note claims, and how each claim stands against evidence. Nothing here touches the disk or git.
 
 pub mod evidence;
+mod extract;
 pub mod judge;
 pub mod paths;
 pub mod source;
 
 use crate::audit::Kind;
 use crate::commands;
+
+pub use extract::extract;
 
 /// One checkable statement of a note.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -183,37 +186,4 @@ impl Assertion {
         self.needs_status()
             || matches!(self.kind(), Kind::Branch | Kind::Pushed | Kind::Merged | Kind::Container | Kind::Image)
     }
-}
-
-/// The claims of normalized Markdown, in the order of its lines.
-pub fn extract(note: &str) -> Vec<Claim> {
-    let mut claims = Vec::new();
-    for (index, line) in note.lines().enumerate() {
-        let lower = line.to_lowercase();
-        let mut add = |subject: &str, assertion| {
-            claims.push(Claim { line: index + 1, subject: subject.into(), force: Force::Stated, assertion });
-        };
-        if ["next", "will", "todo", "verify by", "not "].iter().any(|word| lower.contains(word)) {
-            continue;
-        }
-        for word in line.split([' ', '`', ',', '(', ')']).map(|word| word.trim_end_matches(['.', ':', ';'])) {
-            if lower.contains("branch") && line.contains(&format!("`{word}`")) && !word.contains('.') {
-                add(word, Assertion::Branch { name: word.into(), state: BranchState::Exists });
-            } else if word.contains('/') && word.contains('.') {
-                let state = if lower.contains("deleted") { FileState::Absent } else { FileState::Written };
-                add(word, Assertion::File { path: word.into(), state });
-            } else if word.len() >= 7 && word.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-                add(word, Assertion::Commit { id: word.into(), place: Place::Anywhere, wording: line.into() });
-            }
-        }
-        if lower.contains("pushed") {
-            add("pushed", Assertion::Pushed { what: Revision::Head, to: None, pushed: true });
-        }
-        if lower.contains("tests pass") {
-            let (task, scope) = (commands::Task::Test, Vec::new());
-            let claim = commands::Claim { task, succeeded: true, command: None, scope, passed: None, failed: None };
-            add("tests pass", Assertion::Command(claim));
-        }
-    }
-    claims
 }

@@ -2,6 +2,16 @@
 
 use globset::GlobBuilder;
 
+/// Top folders that projects keep their own work in, so that a path below one is not taken for another project's.
+pub const USUAL_FOLDERS: &str = "src lib app apps test tests spec docs doc scripts config configs migrations db pkg cmd \
+    internal packages crates components pages api server client web frontend backend services utils tools examples \
+    benches e2e infra deploy k8s .github include models routes core hooks __tests__";
+
+/// Whether `word` is one of the space-separated `words`.
+pub fn among(words: &str, word: &str) -> bool {
+    words.split(' ').any(|known| known == word)
+}
+
 /// The last component.
 pub fn basename(path: &str) -> &str {
     path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()

@@ -1,5 +1,9 @@
 //! Tests of the built binary and the library, on real repositories and real processes.
 
+#[cfg(unix)]
+mod audit;
+#[cfg(unix)]
+mod audit_corpus;
 mod auto;
 mod budget;
 mod command_line;

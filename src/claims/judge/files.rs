@@ -2,13 +2,9 @@
 
 use super::{Ruling, some_of};
 use crate::claims::evidence::{Answer, ChangeState, Evidence, Files, Located};
-use crate::claims::{FileState, Force, Tree, paths};
+use crate::claims::paths::{self, USUAL_FOLDERS, among};
+use crate::claims::{FileState, Force, Tree};
 use crate::text::count;
-
-/// Top folders that projects keep their own work in, so that a path below one is not taken for another project's.
-const USUAL_FOLDERS: &str = "src lib app apps test tests spec docs doc scripts config configs migrations db pkg cmd \
-    internal packages crates components pages api server client web frontend backend services utils tools examples \
-    benches e2e infra deploy k8s .github include models routes core hooks __tests__";
 
 /// Folders and extensions of what programs make, which may be gone or not yet there.
 const MADE_FOLDERS: &str = "target dist build out output outputs node_modules tmp temp logs log coverage cache .cache \
@@ -18,10 +14,6 @@ const MADE_EXTENSIONS: &str =
 
 /// Extensions of data, which a bare name may mean anywhere.
 const DATA_EXTENSIONS: &str = "json jsonl csv tsv txt xml pdf png jpg jpeg gif xlsx docx html env ini conf plist";
-
-fn among(words: &str, word: &str) -> bool {
-    words.split(' ').any(|known| known == word)
-}
 
 pub fn file(name: &str, state: &FileState, force: Force, evidence: &Evidence) -> Answer<Ruling> {
     let files = evidence.files;

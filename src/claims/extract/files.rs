@@ -1,0 +1,269 @@
+//! Reads what a sentence says of the files that it names.
+
+use super::cues::*;
+use super::mood::is_past;
+use super::passages::Form;
+use super::sentence::Sentence;
+use super::shapes;
+use crate::claims::{Assertion, Claim, FileState, Force};
+
+const PREDICATES: Cues = WRITE | DELETE | MOVE | REPLACE | EXIST | STATUS | MERGE;
+
+pub fn read(s: &Sentence, claims: &mut Vec<Claim>) {
+    for list in s.lists(PATH) {
+        let words = Words::around(s, &list);
+        for &at in &list {
+            let (path, place) = shapes::place(s.text(at));
+            let path = path.replace('\\', "/");
+            let (state, force) = words.state(s, at, place);
+            let is_vague = s.is(at, VAGUE) && !s.is(s.before(at, COLON), FILE);
+            let force = if is_vague { force.max(Force::Possible) } else { force };
+            let subject = match &state {
+                FileState::ChangedIn(id) => format!("{path} in {id}"),
+                FileState::HasLine(line) => format!("{path}:{line}"),
+                _ => path.clone(),
+            };
+            claims.push(s.claim(at, subject, force, Assertion::File { path, state }));
+        }
+    }
+}
+
+/// The words that bear on one list of names.
+pub struct Words {
+    first: usize,
+    last: usize,
+    /// The verb or label that has the names as its object.
+    pub verb: Option<usize>,
+    /// The words after the names that have them as their subject.
+    pub said: Vec<usize>,
+    /// Whether only something in or of the named things is spoken of.
+    pub is_part: bool,
+}
+
+impl Words {
+    pub fn around(s: &Sentence, list: &[usize]) -> Words {
+        let (first, last) = (list[0], list[list.len() - 1]);
+        let skip = LIGHT | FILE | COLON | NUMBER | WORK | SYMBOL | SETTING | BRANCH | CONTAINER | IMAGE | DONE;
+        // Up to three unknown words may describe the object, as in "deleted the old unused `a.rs`".
+        let verb = s.reach_back(first, PREDICATES | NONE, skip | WORD | TEST | INNER | OPEN);
+        let verb =
+            verb.filter(|verb| s.find(*verb..first, WORD).count() <= 3 && !s.has(*verb..first, PREPOSITION & !TO));
+        let verb = verb.filter(|verb| !s.has(*verb + 1..first, WORD) || !s.has(*verb..first, COLON | BE));
+        let next = s.after(last, FILE | SYMBOL | SETTING | BRANCH | CONTAINER | IMAGE);
+        let opener = s.before(first, ARTICLE | FILE);
+        let is_inside = s.is(opener, PREPOSITION) && !s.has(s.clause(first).start..first, WORK);
+        let is_part = s.is(next, INNER) || s.is(next, WORD | IDENT | CHECK) && verb.is_some() || is_inside;
+
+        let kind = s.tokens[first].cues & (PATH | REF | IDENT | KEY);
+        let end = s.find(last + 1..s.tokens.len(), kind).next().unwrap_or(s.tokens.len());
+        let own = s.clause(last).end;
+        let is_said = |at: &usize| {
+            let is_direct = *at < own && !s.has(last + 1..*at, WORD | NAME | PREPOSITION & !TO | CHECK);
+            let has_object = s.is(*at, STATUS | DELETE) && s.reach(*at, kind, LIGHT | COLON | FILE | WORK) == Some(end);
+            (is_direct || s.is_tag(*at)) && !has_object && (s.is_predicate(*at) || s.is(*at, WRITE | DELETE))
+        };
+        let said = s.find(last + 1..end, PREDICATES).filter(is_said).collect();
+        Words { first, last, verb, said, is_part }
+    }
+
+    /// The word with one of `cues` that is said of the named things themselves, and of nothing in them.
+    pub fn whole(&self, s: &Sentence, cues: Cues) -> Option<usize> {
+        let is_complete = |at: &usize| {
+            let next = s.after(*at, FILLER | TICK | NOW);
+            let is_whence = s.is(next, FROM) && s.is(s.after(next, ARTICLE), TREE | REMOTE);
+            let is_where =
+                s.is(next, IN | ON) && s.is(s.after(next, ARTICLE | COMMIT), HASH | TREE | REF | TRUNK | BRANCH | DONE);
+            s.is(next, BREAK | PAST)
+                || s.answer(*at).is_some()
+                || is_whence
+                || is_where
+                || s.text(next) == "as"
+                || s.is(*at, MOVE | REPLACE | MERGE) && s.is(next, TO | OF)
+        };
+        let is_near = |at: &usize| {
+            *at < s.clause(self.last).end + 4 || !s.has(self.last..*at, WORD) || s.passage.form == Form::Row
+        };
+        let after = self.said.iter().copied().filter(|at| s.is(*at, cues)).filter(is_near).find(is_complete);
+        // "Removed `a.rs` from the build" leaves the file.
+        let next = s.after(self.last, FILE);
+        let is_taken_out =
+            s.is(next, FROM | IN) && !s.is(s.after(next, ARTICLE | COMMIT), TREE | HASH | DONE) && s.text(next) != "as";
+        let before = self.verb.filter(|verb| s.is(*verb, cues) && !(is_taken_out && s.is(self.first, PATH)));
+        after.or(before).filter(|_| !self.is_part)
+    }
+
+    /// The verb, near or far, that says the names were worked on.
+    pub fn work(&self, s: &Sentence) -> Option<usize> {
+        let is_verb = |at: &usize| s.is(*at, WRITE | MOVE) && s.affirms(*at);
+        let far = s.find(s.clause(self.first).start..self.first, WRITE | MOVE | DELETE).next_back();
+        let far = far.filter(|_| s.is(s.before(self.first, ARTICLE | FILE | CREATE), IN | TO));
+        let inner = s.reach(self.last, WRITE, INNER | LIGHT | FILE);
+        self.verb.into_iter().chain(self.said.iter().copied()).chain(far).chain(inner).find(is_verb)
+    }
+
+    fn state(&self, s: &Sentence, at: usize, place: &str) -> (FileState, Force) {
+        let force = s.tokens[at].force;
+        if force == Force::Named {
+            return self.planned(s, at);
+        }
+        if let Some(absence) = self.absence(s, at) {
+            return absence;
+        }
+        let line = shapes::last_line(place).map(|line| (FileState::HasLine(line), force));
+        let clause = s.clause(self.first);
+        let is_output =
+            s.has(clause.start..self.first, RUNTIME) || s.reach(self.last, RUNTIME, LIGHT | OPEN | LINK).is_some();
+        let is_negated = s.has(s.phrase(self.first).start..self.first, NOT);
+        let is_replaced = s.has(clause.start..self.first, REPLACE | MERGE | DELETE) && !self.is_part;
+        let floor = match () {
+            _ if is_output => Force::Loose,
+            _ if is_negated || is_replaced || self.whole(s, REPLACE | MERGE).is_some() => Force::Possible,
+            _ if self.verb.is_some_and(|verb| s.is(verb, TIMELESS) && s.force(verb) > force) => Force::Implied,
+            _ => Force::Stated,
+        };
+        let state = if self.work(s).is_some() || s.is(s.before(at, COLON), FILE) && s.is(at - 1, COLON) {
+            FileState::Written
+        } else {
+            FileState::Exists
+        };
+        let special = self.commit(s).or_else(|| self.status(s)).or(line).or_else(|| lines_in_words(s, at));
+        special
+            .filter(|(_, said)| *said <= force.max(Force::Implied))
+            .map_or((state, force.max(floor)), |(state, said)| (state, said.max(force)))
+    }
+
+    /// A file in a plan is no claim, but "edit `a.rs`" takes it to be there.
+    fn planned(&self, s: &Sentence, at: usize) -> (FileState, Force) {
+        let verb = s.reach_back(self.first, VISIT | CREATE, ARTICLE | FILE | PREPOSITION);
+        let is_sure = !s.has(s.all(), IF | DOUBT | HEARSAY | NOT | CREATE | OR | ELSEWHERE | PLAN)
+            && s.passage.form != Form::Code;
+        match verb {
+            Some(verb) if s.is(verb, VISIT) && is_sure && s.text(at).contains('/') => {
+                (FileState::Exists, Force::Implied)
+            }
+            _ if s.has(s.all(), CREATE | MOVE) => (FileState::Written, Force::Named),
+            _ => (FileState::Exists, Force::Named),
+        }
+    }
+
+    fn absence(&self, s: &Sentence, at: usize) -> Option<(FileState, Force)> {
+        let said = |word: usize, floor: Force| {
+            let force = if s.is(word, TIMELESS) {
+                s.force(word).min(Force::Implied).max(s.tokens[word].force)
+            } else {
+                s.force(word)
+            };
+            force.max(floor).max(s.tokens[at].force)
+        };
+        // A bare name may be absent from one place and present in another.
+        let bare = if s.text(at).contains('/') { Force::Stated } else { Force::Implied };
+        if let Some(word) = self.whole(s, DELETE).filter(|word| s.tokens[*word].force < Force::Named) {
+            let is_loose = word < at && s.has(word..self.first, WORD) && !s.has(word..self.first, ARTICLE | INNER);
+            let is_back = s.has(word + 1..s.tokens.len(), CREATE) && s.find(s.all(), PATH).count() == 1
+                || s.has(s.all(), RUNTIME);
+            let floor = if is_back {
+                Force::Possible
+            } else if is_loose || word < at && s.is(self.first - 1, OPEN) {
+                Force::Implied
+            } else {
+                Force::Stated
+            };
+            return Some((if s.affirms(word) { FileState::Absent } else { FileState::Exists }, said(word, floor)));
+        }
+        if let Some(word) = self.whole(s, EXIST).filter(|word| !s.affirms(*word)) {
+            return Some((FileState::Absent, said(word, bare)));
+        }
+        if let Some(word) = self.whole(s, CREATE).filter(|word| !s.affirms(*word)) {
+            return Some((
+                FileState::Absent,
+                said(word, if word < at || s.text(word).ends_with("ted") { bare } else { Force::Possible }),
+            ));
+        }
+        if let Some(word) = self.whole(s, NONE).filter(|word| !s.has(*word..self.first, WORD | WORK)) {
+            let is_plain = s.is(s.after(self.last, FILLER | FILE), BREAK | EXIST);
+            return Some((FileState::Absent, said(word, if is_plain { bare } else { Force::Possible })));
+        }
+        let target = s.reach(self.last, TO, LIGHT | MOVE | FILE).filter(|to| s.is(s.after(*to, ARTICLE), PATH));
+        let origin =
+            s.reach_back(self.first, FROM, ARTICLE).and_then(|from| s.reach_back(from, MOVE, LIGHT | WORD | IDENT));
+        let is_arrow = target.is_some_and(|to| !s.text(to).starts_with(char::is_alphabetic));
+        match self.whole(s, MOVE).filter(|word| s.affirms(*word) && (*word > at || target.is_some())) {
+            // Moved into a folder, a bare name still matches.
+            Some(word) => {
+                Some((FileState::Absent, said(word, if bare == Force::Stated { bare } else { Force::Possible })))
+            }
+            None => (origin.is_some() || is_arrow).then_some((FileState::Exists, Force::Named)),
+        }
+    }
+
+    fn status(&self, s: &Sentence) -> Option<(FileState, Force)> {
+        let label = s.reach_back(
+            self.first,
+            STATUS,
+            LIGHT | FILE | COLON | WORK | IN | TO | WRITE | OPEN | NUMBER | INNER | DASH,
+        );
+        let label =
+            label.filter(|word| s.is_predicate(*word) && (!s.is(*word, COMMIT) || s.has(s.phrase(*word), DONE | NOT)));
+        let after = self.said.iter().copied().filter(|word| s.is(*word, STATUS));
+        let after = after
+            .filter(|word| !s.is(*word, COMMIT) || s.has(s.phrase(*word), DONE | NOT) || s.answer(*word).is_some());
+        let word = after.min_by_key(|word| s.is(*word, COMMITTED)).or(label)?;
+        let is_negated = s.affirms(word) == s.is(word, UN);
+        let state = match s.affirms(word) {
+            true if s.is(word, STAGED) => FileState::Staged,
+            true if s.is(word, COMMITTED) => FileState::Committed,
+            false if s.is(word, TRACKED) => FileState::Untracked,
+            false if s.is(word, COMMITTED) || s.has(s.all(), CHANGE) && is_negated => FileState::Uncommitted,
+            _ => return None,
+        };
+        // One change to a file may be committed while a later one is not.
+        let is_one_change = state == FileState::Committed && (self.is_part || s.has(s.all(), HASH));
+        Some((state, s.force(word).max(if is_one_change { Force::Implied } else { Force::Stated })))
+    }
+
+    /// The commit that is said to have changed the files.
+    fn commit(&self, s: &Sentence) -> Option<(FileState, Force)> {
+        let clause = s.clause(self.first).start..s.clause(self.last).end;
+        let is_sure = |at: &usize| !s.is(*at, VAGUE) || s.is(s.before(*at, COLON), COMMIT);
+        let near: Vec<_> = s.find(clause.clone(), HASH).filter(is_sure).collect();
+        let hashes = if near.is_empty() { s.find(s.all(), HASH).filter(is_sure).collect() } else { near };
+        let [hash] = hashes[..] else { return None };
+        let opener = s.before(hash, COMMIT & !HEAD | COLON | ARTICLE);
+        let is_typed = s.is(0, FILE) && s.is(1, COLON) && self.first == 2
+            || s.passage.form == Form::Row && s.is(s.before(hash, COLON), COMMIT);
+        let committed =
+            self.verb.iter().chain(&self.said).copied().find(|word| s.is(*word, COMMITTED) && !s.is(*word, COMMIT));
+        let verb = self
+            .work(s)
+            .or(committed)
+            .filter(|verb| s.is(*verb, CHANGE | COMMITTED) || is_past(s, *verb) || *verb > hash);
+        let is_other = s.is(opener, FROM | OF | ON | AFTER | IF | OTHER_ID)
+            || s.has(s.clause(hash), HEAD | REF | TRUNK | OTHER_ID);
+        let is_apart = s.has(hash.min(self.first)..hash.max(self.first), BUT) || s.has(s.all(), NOT | UN);
+        if is_other || is_apart || (verb.is_none() && !is_typed) {
+            return None;
+        }
+        let is_direct = clause.contains(&hash) && !self.is_part || is_typed && self.first <= 2;
+        let force = s.tokens[hash].force.max(if is_direct { Force::Stated } else { Force::Implied });
+        Some((FileState::ChangedIn(s.text(hash).into()), force))
+    }
+}
+
+/// "line 80 of `a.rs`", "`a.rs` (lines 3-9)" and "`a.rs` (200 lines)".
+fn lines_in_words(s: &Sentence, at: usize) -> Option<(FileState, Force)> {
+    let ahead = s
+        .reach(at, LINE, OPEN | COMMA | LINK | IN | ON | BE | NOW | HOLD | NUMBER | ABOUT | INNER | WORD)
+        .filter(|line| *line <= at + 4);
+    let behind = s.reach_back(at, LINE, NUMBER | OF | IN).filter(|line| s.is(line + 1, NUMBER));
+    let word = ahead.or(behind)?;
+    let is_place = s.is(s.after(word, COLON), NUMBER) && !s.is(word + 1, COLON) || s.text(word.checked_sub(2)?) == "第";
+    let number = if is_place && !s.is_cjk(word) { word + 1 } else { word - 1 };
+    let count = shapes::last_line(&s.text(number).replace(',', if is_place { "," } else { "" }))?;
+    let is_rough = s.has(word.saturating_sub(2)..number + 3, ABOUT) && !s.is(word + 2, OF);
+    match is_place {
+        true if is_rough => None,
+        true => Some((FileState::HasLine(count), s.tokens[word].force)),
+        false if s.has(at..word, WORD) || s.has(s.all(), CHANGE | DELETE) || !s.is(word + 1, BREAK | WORD) => None,
+        false => Some((FileState::Length(count), s.tokens[word].force.max(Force::Implied))),
+    }
+}

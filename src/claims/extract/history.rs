@@ -1,0 +1,181 @@
+//! Reads what a sentence says of the commits and branches that it names.
+
+use super::cues::*;
+use super::files::Words;
+use super::passages::Form;
+use super::sentence::Sentence;
+use super::shapes;
+use crate::claims::paths::among;
+use crate::claims::{Assertion, BranchState, Claim, Force, Place, Revision};
+
+/// Words for a branch of the code, not of the history.
+const CODE_BRANCHES: &str = "if else elif match case default catch except error Err Ok None Some true false null try";
+
+/// Marks the tokens that their neighbours show to be branches.
+pub fn mark_branches(s: &mut Sentence) {
+    for at in s.all() {
+        let text = s.text(at);
+        let is_shaped = s.is(at, CODE) || text.contains(['/', '-', '_']);
+        let is_candidate =
+            s.is(at, WORD | IDENT | PATH | TRUNK | CODE) && !s.is(at, REMOTE | HEAD | HASH | KEY) && !s.is_cjk(at);
+        let is_file =
+            s.is(at, PATH) && text.rsplit('/').next().is_some_and(|base| base.contains('.')) && !s.is(at, VAGUE);
+        if !is_candidate || is_file || !shapes::is_ref(text) || among(CODE_BRANCHES, text) {
+            continue;
+        }
+        let label = s.reach_back(at, BRANCH, LINK | BE | NOW | QUOTE | OPEN | RUNNING | MERGE | DELETE | PUSH);
+        let is_alone = s.is(at + 1, BREAK | QUOTE | IN);
+        let is_labelled = label.is_some_and(|label| {
+            is_shaped && !s.has(label..at, BE)
+                || s.is(at, CODE | TRUNK)
+                || text.contains('/')
+                || is_alone && (s.is(at - 1, COLON) || label + 1 == at && s.is(s.before(label, 0), ON))
+        });
+        let is_titled = (is_shaped || s.is(at, TRUNK))
+            && s.is(at + 1, BRANCH)
+            && (s.is(at, CODE | TRUNK) || text.contains('/') || s.is_cjk(at + 1));
+        let opener = s.before(at, ARTICLE & !FILLER);
+        let is_listed =
+            s.is(opener, COMMA | AND) && s.is(s.before(at, COMMA | AND), REF) && is_shaped && !s.is(at, PATH);
+        let is_trunk = s.is(at, TRUNK)
+            && (s.is(at, CODE)
+                && !s.is(at + 1, SYMBOL)
+                && s.has(s.all(), PUSH | MERGE | HASH | AHEAD | SYNCED | COMMIT | BRANCH | ON | CURRENT)
+                || !s.is(at + 1, WORD | SYMBOL | FILE | PATH | CHECK | WORK)
+                    && (s.is(opener, PREPOSITION | MERGE | PUSH | AHEAD | REMOTE | OR)
+                        || s.is(at + 1, BE | IN | FILLER)));
+        let is_shared = s.is(at, CODE)
+            && !s.is(at, PATH | SYMBOL | COMMAND)
+            && text.contains('-')
+            && s.has(s.clause(at), PUSH | MERGE | AHEAD)
+            || s.is(at, CODE)
+                && s.is(at, VAGUE)
+                && (s.has(s.clause(at), PUSH | AHEAD)
+                    || s.has(s.clause(at), MERGE) && s.has(s.clause(at), TRUNK | REF));
+        if is_labelled || is_titled || is_listed || is_trunk || is_shared && !s.has(s.all(), IMAGE) {
+            s.tokens[at].cues = s.tokens[at].cues & (CODE | TRUNK) | REF;
+        }
+    }
+}
+
+pub fn read(s: &Sentence, claims: &mut Vec<Claim>) {
+    for list in s.lists(HASH) {
+        claims.extend(list.iter().filter_map(|&at| commit(s, at, &list)));
+    }
+    for list in s.lists(REF) {
+        let words = Words::around(s, &list);
+        claims.extend(list.iter().filter_map(|&at| branch(s, at, list.len() == 1, &words)));
+    }
+}
+
+/// How firmly the words around an id present it as a commit of this repository.
+pub fn commit_force(s: &Sentence, at: usize) -> Force {
+    let first = s.find(0..at + 1, HASH).rfind(|id| !s.is(s.before(*id, COMMA | AND), HASH)).unwrap_or(at);
+    let near =
+        s.reach_back(first, COMMIT | COMMITTED | PUSH | MERGE | REF, LINK | LIGHT | IN | OPEN | TO | OTHER_ID | ON);
+    let is_called = near.is_some() || s.is(at + 1, COMMIT);
+    let around = first.saturating_sub(3).max(s.clause(first.saturating_sub(1)).start)..(at + 2).min(s.clause(at).end);
+    let is_other = s.has(around, OTHER_ID | IMAGE | CONTAINER | SETTING | BUILD);
+    let is_usual = matches!(s.text(at).len(), 7 | 40);
+    let is_in_git = s.has(s.all(), COMMIT | COMMITTED | PUSH | MERGE | BRANCH)
+        || s.is(s.before(first, 0), IN) && s.has(s.clause(at), WRITE | DELETE);
+    // "in the `billing` repo"
+    let names_a_repository = s
+        .find(s.all(), TREE)
+        .any(|word| s.text(word).starts_with(['r', '仓']) && s.is(s.before(word, 0), WORD | CODE | IDENT));
+    let floor = match () {
+        _ if !is_called && (is_other || s.is(at, VAGUE) || s.text(at).len() > 12 && !is_usual) => Force::Possible,
+        _ if s.has(s.all(), REWRITE | DELETE)
+            && !s.has(s.all(), PATH | IDENT)
+            && !s.is(s.before(first, COMMIT), TO | IN) =>
+        {
+            Force::Loose
+        }
+        _ if names_a_repository || s.has(s.clause(at), REMOTE) && !s.has(s.all(), PUSH | BE | MERGE) => Force::Loose,
+        _ if s.has(s.clause(at), EXIST) && s.has(s.clause(at), NOT | UN) => Force::Named,
+        _ if is_called || is_in_git || s.text(at).len() == 7 => Force::Stated,
+        _ if s.is(s.before(first, 0), STOP | OPEN) && s.is(at, CODE) => Force::Implied,
+        _ => Force::Possible,
+    };
+    s.tokens[at].force.max(floor)
+}
+
+fn commit(s: &Sentence, at: usize, list: &[usize]) -> Option<Claim> {
+    let id = s.text(at);
+    let force = commit_force(s, at);
+    let link =
+        s.reach(list[list.len() - 1], ON | IN | TO, LIGHT | NOT | COMMITTED).filter(|link| s.text(*link) != "as");
+    let after = link.and_then(|link| s.reach(link, REF, ARTICLE | BRANCH));
+    let before = s
+        .reach_back(list[0], REF, IN | LIGHT | COMMIT | COLON | BRANCH | INNER)
+        .filter(|name| !s.has(s.clause(*name).start..*name, FROM | MERGE));
+    let is_head =
+        s.reach_back(at, HEAD, LINK | LIGHT | IN | COMMIT | OPEN | WORD | TO).is_some_and(|head| at - head <= 4)
+            || s.reach(at, HEAD, BE | OPEN | ARTICLE | CURRENT).is_some();
+    let place = match after.or(before) {
+        Some(name) if s.has(s.clause(at), NOT) => {
+            let assertion =
+                Assertion::Merged { what: Revision::Commit(id.into()), into: Some(s.text(name).into()), merged: false };
+            return Some(s.claim(at, s.wording(s.clause(at)), force, assertion));
+        }
+        Some(name) => Place::On(s.text(name).into()),
+        None if is_head && !s.has(s.clause(at), WAS | REMOTE) && s.find(s.all(), REF).count() <= 1 => Place::Head,
+        None => Place::Anywhere,
+    };
+    let rest = &s.passage.text[s.tokens[0].start..s.tokens[s.tokens.len() - 1].end];
+    let wording = crate::text::prefix(rest, 240).to_owned();
+    Some(s.claim(at, id, force, Assertion::Commit { id: id.into(), place, wording }))
+}
+
+fn branch(s: &Sentence, at: usize, is_alone: bool, words: &Words) -> Option<Claim> {
+    let name = s.text(at);
+    let clause = s.clause(at);
+    let lead = s.phrase(s.before(at, COLON).min(at)).start..at;
+    let is_called = s.has(clause.clone(), BRANCH);
+    let gone = words.whole(s, DELETE).or(words
+        .said
+        .iter()
+        .copied()
+        .find(|word| s.is(*word, DELETE) && s.is(word + 1, BREAK | FILLER)));
+    let unmade = words.whole(s, EXIST | CREATE | NONE).filter(|word| s.is(*word, NONE) || !s.affirms(*word));
+    let is_plain = !s.has(
+        lead.clone(),
+        WORD | NAME
+            | MANY
+            | WORK
+            | COMMIT
+            | WRITE
+            | CHECK
+            | MERGE
+            | PUSH
+            | REVIEW
+            | FROM
+            | OF
+            | ALL
+            | NOT
+            | REMOTE
+            | WAS,
+    );
+    let is_opening = !s.has(0..lead.start, NAME | REVIEW | MERGE | PUSH)
+        && (s.passage.form != Form::Row || s.is(at.saturating_sub(1), DASH) || s.is(0, CURRENT));
+    let is_label = s.reach_back(at, BRANCH, LINK).is_some_and(|label| label + 1 < at);
+    let is_on = s.has(lead.clone(), ON | CURRENT)
+        || s.is_cjk(s.before(at, BRANCH)) && s.has(lead.clone(), IN) && s.is(s.after(at, BRANCH | INNER), BREAK);
+    let is_current =
+        is_plain && is_opening && (is_label || is_on) && (lead.start == 0 || is_label || s.has(lead, CURRENT | BRANCH))
+            || s.reach(at, CURRENT, BE | ARTICLE | OPEN | BRANCH)
+                .is_some_and(|word| !s.is(word, FILLER | NOW) && s.is(s.after(word, BRANCH), BREAK));
+    let (state, force) = match (gone, unmade) {
+        (Some(word), _) if s.affirms(word) && !s.has(s.all(), REMOTE) => (BranchState::Absent, s.force(word)),
+        (_, Some(word)) if !s.has(s.all(), REMOTE) => (BranchState::Absent, s.force(word)),
+        _ if is_current && is_alone && !name.starts_with("origin/") => (BranchState::Current, Force::Stated),
+        // A claim of being pushed or merged speaks for its branches, and a merged one may be gone.
+        _ if s.has(s.all(), MERGE | DELETE | MOVE) || s.has(clause.clone(), NOT) && !s.has(clause.clone(), PUSH) => {
+            return None;
+        }
+        _ if s.is(at, TRUNK) && !is_called || name.starts_with("origin/") => return None,
+        _ if is_called || s.has(clause, ON | PUSH | CREATE) => (BranchState::Exists, Force::Stated),
+        _ => (BranchState::Exists, Force::Implied),
+    };
+    Some(s.claim(at, name, s.tokens[at].force.max(force), Assertion::Branch { name: name.into(), state }))
+}

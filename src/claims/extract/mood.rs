@@ -1,0 +1,196 @@
+//! Tells statements from plans, instructions, doubts, conditions, hearsay and history.
+
+use std::ops::Range;
+
+use super::cues::*;
+use super::passages::{Form, Passage};
+use super::sentence::Sentence;
+use super::tokens::Token;
+use crate::claims::Force;
+use crate::note::Role;
+
+/// What a heading or lead-in makes of the text below it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Mood {
+    #[default]
+    Fact,
+    /// Finished work, even where the verbs are plain.
+    Done,
+    /// Things to do, among which a plain fact may stand.
+    Plan,
+    /// Another time or place.
+    Remote,
+    /// Doubts, goals and other people's words.
+    Void,
+}
+
+/// The mood of a passage's own text.
+pub fn within(passage: &Passage, inherited: Mood) -> Mood {
+    match passage.form {
+        Form::Task { done: false } => Mood::Void,
+        Form::Task { done: true } if inherited != Mood::Remote => Mood::Done,
+        Form::Heading | Form::Title if inherited == Mood::Done => Mood::Fact,
+        _ if inherited == Mood::Plan && passage.text.trim_start().starts_with(['✅', '✔', '✓']) => Mood::Done,
+        _ => inherited,
+    }
+}
+
+/// The mood that a passage, which ends in `last`, hands to those below it.
+pub fn below(last: &Sentence, own: Mood) -> Mood {
+    let passage = last.passage;
+    let has = |cues| last.has(last.all(), cues);
+    let is_heading = matches!(passage.form, Form::Heading | Form::Title);
+    let is_label = last.tokens.len() <= 4 && !has(NAME);
+    if passage.form == Form::Title && last.tokens.len() > 2 {
+        return own;
+    }
+    if !is_heading && !is_label {
+        return match last.tokens.iter().rfind(|token| !token.is(BREAK | COLON)).map(|token| token.force) {
+            Some(Force::Named) if passage.is_lead_in() && has(DOUBT | HEARSAY | IF) => Mood::Void,
+            Some(Force::Named)
+                if own != Mood::Void && (passage.is_lead_in() || last.tokens[0].force == Force::Named) =>
+            {
+                Mood::Plan
+            }
+            Some(Force::Loose | Force::Possible) if passage.is_lead_in() => Mood::Remote,
+            _ => own,
+        };
+    }
+    let is_undone = has(NOT) && has(DONE | CREATE) && !has(STATUS | PUSH | MERGE);
+    match Role::of(&passage.text[last.tokens[0].start..]) {
+        Role::Uncertainties | Role::Questions => Mood::Void,
+        _ if has(HEARSAY | IF) && !last.is(0, WHICH) => Mood::Void,
+        _ if has(PAST | ELSEWHERE) => Mood::Remote,
+        _ if is_undone => Mood::Plan,
+        Role::Next if has(DONE) => Mood::Plan,
+        _ if has(DONE) && !has(PLAN) => Mood::Done,
+        Role::Goal if last.has(last.all(), CURRENT) || passage.text.to_lowercase().contains("state") => Mood::Plan,
+        Role::Next | Role::Prohibitions | Role::Goal => Mood::Plan,
+        _ if has(PLAN | NEED) || passage.text.to_lowercase().contains("how to") => Mood::Plan,
+        Role::State => Mood::Fact,
+        _ => own,
+    }
+}
+
+/// Gives each token the force with which it is said.
+pub fn weigh(sentence: &mut Sentence, mood: Mood) {
+    let floor = match sentence.passage.form {
+        _ if mood == Mood::Void => Force::Named,
+        Form::Code if sentence.is(0, HASH) && mood != Mood::Plan => Force::Implied,
+        Form::Code => Force::Possible,
+        _ if mood == Mood::Remote || sentence.has(sentence.all(), ELSEWHERE) => Force::Loose,
+        Form::Quote => Force::Implied,
+        _ => Force::Stated,
+    };
+    let mut forces = vec![floor; sentence.tokens.len()];
+    let mut soften =
+        |range: Range<usize>, to: Force| forces[range].iter_mut().for_each(|force| *force = to.max(*force));
+    let mut start = 0;
+    while start < sentence.tokens.len() {
+        let end = sentence.find(start + 1..sentence.tokens.len(), BREAK).next().unwrap_or(sentence.tokens.len());
+        for (range, force) in reach_of_clause(sentence, start..end, mood) {
+            soften(range, force);
+        }
+        start = end;
+    }
+    let quotes: Vec<_> = sentence.find(sentence.all(), QUOTE).collect();
+    for pair in quotes.chunks(2) {
+        let end = pair.get(1).copied().unwrap_or(sentence.tokens.len());
+        if end - pair[0] > 2 || !sentence.is(pair[0] + 1, NAME | TRUNK) {
+            soften(pair[0]..end, Force::Named);
+        }
+    }
+    let is_question = sentence.tokens.last().is_some_and(|last| last.is(STOP) && last.is(DOUBT));
+    for (token, force) in sentence.tokens.iter_mut().zip(forces) {
+        token.force = if is_question { Force::Named } else { force };
+    }
+    sentence.tokens.retain(|token| !token.is(QUOTE));
+}
+
+/// The stretches that one clause softens. The clause includes the mark that opens it.
+fn reach_of_clause(s: &Sentence, clause: Range<usize>, mood: Mood) -> Vec<(Range<usize>, Force)> {
+    let (start, end, length) = (clause.start, clause.end, s.tokens.len());
+    let first = |cues| s.find(clause.clone(), cues).next();
+    let is_aside = s.find(0..start + 1, OPEN | CLOSE).next_back().is_some_and(|mark| s.is(mark, OPEN));
+    let until =
+        |marks: Cues| s.find(end..length, if is_aside { marks | CLOSE } else { marks }).next().unwrap_or(length);
+    let onward = start..until(BUT | if s.passage.form == Form::Row || start > 0 { DASH } else { 0 });
+    // A remark with no subject of its own, such as "(planned)" or ", I think", is about what came before.
+    let is_remark = start > 0 && !s.has(clause.clone(), NAME | WORD | CHECK | STATUS | PUSH | MERGE | DEPLOY | REVIEW);
+    let earlier = s.find(0..start, BUT).next_back().unwrap_or(0)..start;
+    let mut reach = Vec::new();
+
+    if let Some(at) = first(PLAN | DOUBT | HEARSAY) {
+        // In "`a.rs`: the parser, to be split later", only the part after the label is a plan.
+        let from = if s.is(at, PLAN) && s.has(clause.clone(), WORD) { s.phrase(at).start.min(at) } else { start };
+        let deed = s.find(from..at, WRITE | DELETE).find(|verb| is_past(s, *verb)).filter(|_| s.is(at, PLAN));
+        reach.push((deed.map_or(from, |_| at)..onward.end, Force::Named));
+        if is_remark && !(s.is(at, PLAN) && s.is(start, BUT | AND | WHICH)) {
+            reach.push((earlier.clone(), if s.is(at, PLAN) { Force::Possible } else { Force::Named }));
+        }
+    }
+    if let Some(at) = first(NEED) {
+        let is_to_make = s.has(at..end, CREATE) || !s.has(at..end, WORD | CHECK | CHANGE);
+        reach.push((s.phrase(at).start.min(at)..at, if is_to_make { Force::Possible } else { Force::Implied }));
+        reach.push((at..onward.end, Force::Named));
+    }
+    if s.is(start, IF) {
+        reach.push((start..until(BUT), Force::Named));
+        if start > 0 && !s.is(start - 1, BREAK) && !s.is_cjk(start) {
+            let condition = s.clause(start - 1);
+            reach.extend(s.find(condition, PASS | CLEAN | RUNNING).map(|at| (at..at + 1, Force::Possible)));
+        }
+    }
+    if s.is(start, AFTER) && !s.is_cjk(start) {
+        reach.push((clause.clone(), Force::Possible));
+    }
+    if s.is(end, AFTER) && s.is_cjk(end) {
+        reach.push((clause.clone(), Force::Possible));
+    }
+    if let Some(at) = first(PAST).filter(|_| !s.has(clause.clone(), NOW)) {
+        let now = s.find(end..onward.end, NOW).next().map_or(onward.end, |now| s.clause(now).start.max(end));
+        let is_trailing = s.has(start..at, WRITE | DELETE | PUSH | MERGE | COMMITTED) && !s.has(clause.clone(), PASS);
+        reach.push(if is_trailing { (clause.clone(), Force::Implied) } else { (start..now, Force::Possible) });
+        if is_remark {
+            reach.push((earlier, Force::Possible));
+        }
+    }
+    if let Some(at) = first(EXAMPLE) {
+        reach.push((at..until(BUT | DASH), Force::Possible));
+    }
+    if !s.is_done && is_instruction(s, clause.clone()) {
+        reach.push((s.phrase(end - 1).start.min(end - 1)..onward.end, Force::Named));
+    } else if mood == Mood::Plan {
+        let is_fact = s.has(clause.clone(), NOW | HOLD) && !s.has(clause.clone(), PASS | CLEAN)
+            || s.find(clause.clone(), WRITE | DELETE)
+                .any(|verb| is_past(s, verb) && !s.has(start..verb, BE | WORD | NAME))
+            || s.find(clause.clone(), BE).any(|be| s.is(be + 1, IN) || s.is(be + 1, NOT | UN));
+        reach.push((clause, if is_fact { Force::Implied } else { Force::Named }));
+    }
+    reach
+}
+
+/// Whether a verb tells of something done.
+pub fn is_past(s: &Sentence, verb: usize) -> bool {
+    let Token { text, .. } = s.tokens[verb];
+    text.ends_with("ed") || text.eq_ignore_ascii_case("wrote") || s.is(verb + 1, DONE) || s.is(s.before(verb, 0), DONE)
+}
+
+/// Whether a clause opens with a plain verb that is no noun, as "Build the image" does and "Build passes" does not.
+fn is_instruction(s: &Sentence, clause: Range<usize>) -> bool {
+    let phrase = s.phrase(clause.end - 1);
+    let mut words = phrase.start.max(clause.start).min(clause.end)..clause.end;
+    let Some(verb) = words.find(|at| s.is(*at, BASE) || !s.is(*at, BREAK | FILLER | NOW | NUMBER)) else {
+        return false;
+    };
+    let rest = verb + 1..clause.end;
+    let is_noun = s.is(verb, COMMIT | CHECK | DEPLOY | PACKAGE | TREE | PUSH | MERGE | CHANGE | OTHER_ID)
+        && !s.is(verb + 1, ARTICLE | ALL)
+        && (s.is(verb + 1, HASH | LINK | TICK | CLEAN)
+            || s.has(rest.clone(), BE | PASS | DONE | COMMITTED) && !s.is(verb, NOT)
+            || rest.is_empty() && s.is(verb, CHECK));
+    let is_report = s.is(verb, NOT) && s.is(verb + 1, PUSH | MERGE | STATUS | DEPLOY) && !s.is(verb + 1, BASE);
+    let has_subject = s.has(clause.start..verb, FILLER) && s.is(verb, NOT);
+    let is_chinese_report = s.is_cjk(verb) && s.has(clause, DONE | PASS | RUNNING & !BASE);
+    s.is(verb, BASE) && !is_noun && !is_report && !has_subject && !is_chinese_report
+}

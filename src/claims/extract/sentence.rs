@@ -1,0 +1,169 @@
+//! A sentence's tokens, and the questions that the readers of claims ask of them.
+
+use std::ops::Range;
+
+use super::cues::*;
+use super::passages::Passage;
+use super::tokens::Token;
+use crate::claims::{Assertion, Claim, Force};
+use crate::text;
+
+pub struct Sentence<'a> {
+    pub passage: &'a Passage,
+    pub tokens: Vec<Token<'a>>,
+    /// Whether it reports finished work whatever the form of its verbs, as a ticked task does.
+    pub is_done: bool,
+}
+
+impl<'a> Sentence<'a> {
+    /// Whether the token has any of `cues`. Past either end there is a full stop.
+    pub fn is(&self, at: usize, cues: Cues) -> bool {
+        self.tokens.get(at).map_or(STOP, |token| token.cues) & cues != 0
+    }
+
+    pub fn text(&self, at: usize) -> &'a str {
+        self.tokens.get(at).map_or("", |token| token.text)
+    }
+
+    pub fn all(&self) -> Range<usize> {
+        0..self.tokens.len()
+    }
+
+    /// The tokens in `range` that have any of `cues`.
+    pub fn find(&self, range: Range<usize>, cues: Cues) -> impl DoubleEndedIterator<Item = usize> {
+        range.filter(move |at| self.is(*at, cues))
+    }
+
+    pub fn has(&self, range: Range<usize>, cues: Cues) -> bool {
+        self.find(range, cues).next().is_some()
+    }
+
+    /// The nearest token before `at` that has none of `skip`.
+    pub fn before(&self, at: usize, skip: Cues) -> usize {
+        (0..at.min(self.tokens.len())).rfind(|at| !self.is(*at, skip)).unwrap_or(OUTSIDE)
+    }
+
+    /// The nearest token after `at` that has none of `skip`.
+    pub fn after(&self, at: usize, skip: Cues) -> usize {
+        (at + 1..self.tokens.len()).find(|at| !self.is(*at, skip)).unwrap_or(OUTSIDE)
+    }
+
+    /// The nearest token before `at` that has one of `wanted`, if only tokens with one of `skip` lie between.
+    pub fn reach_back(&self, at: usize, wanted: Cues, skip: Cues) -> Option<usize> {
+        let found = (0..at.min(self.tokens.len())).rfind(|at| self.is(*at, wanted) || !self.is(*at, skip));
+        found.filter(|at| self.is(*at, wanted))
+    }
+
+    /// As [`Self::reach_back`], after `at`.
+    pub fn reach(&self, at: usize, wanted: Cues, skip: Cues) -> Option<usize> {
+        let found = (at + 1..self.tokens.len()).find(|at| self.is(*at, wanted) || !self.is(*at, skip));
+        found.filter(|at| self.is(*at, wanted))
+    }
+
+    /// The clause around a token, without the marks that bound it.
+    pub fn clause(&self, at: usize) -> Range<usize> {
+        let start = self.find(0..at, BREAK).next_back().map_or(0, |mark| mark + 1);
+        start..self.find(at + 1..self.tokens.len(), BREAK).next().unwrap_or(self.tokens.len())
+    }
+
+    /// The clause around a token, without a label such as "Summary:" before it.
+    pub fn phrase(&self, at: usize) -> Range<usize> {
+        let clause = self.clause(at);
+        self.find(clause.start..at, COLON).next_back().map_or(clause.start, |colon| colon + 1)..clause.end
+    }
+
+    pub fn is_cjk(&self, at: usize) -> bool {
+        self.text(at).starts_with(text::is_cjk)
+    }
+
+    /// Whether the word at `at` is affirmed: "pushed" and "nothing unpushed" are, "pushed: no" is not.
+    pub fn affirms(&self, at: usize) -> bool {
+        let negations = self.find(self.phrase(at).start..at, NOT).count();
+        let is_zero = self.text(self.before(at, FILLER | COMMIT | FILE | WORK)) == "0";
+        let is_denied = self.answer(at).is_some_and(|answer| self.is(answer, NO) || self.text(answer) == "0");
+        (negations + usize::from(self.is(at, UN)) + usize::from(is_zero || is_denied)).is_multiple_of(2)
+    }
+
+    /// The yes or no that follows a word used as a label.
+    pub fn answer(&self, at: usize) -> Option<usize> {
+        let skip = WORK | FILE | COMMIT | TO | REMOTE | REF | TRUNK;
+        let link = self.reach(at, LINK | TICK, skip)?;
+        let answer = if self.is(link, TICK) { link } else { link + 1 };
+        let is_alone = self.is(answer, TICK) || self.is(self.after(answer, FILLER), BREAK);
+        (is_alone && (self.is(answer, YES | NO) || self.text(answer) == "0")).then_some(answer)
+    }
+
+    /// How firmly the word at `at` is said to hold, as a state or a deed.
+    pub fn force(&self, at: usize) -> Force {
+        let phrase = self.phrase(at);
+        let is_marked = self.is_done || self.answer(at).is_some() || self.has(phrase.clone(), DONE | NOT | BE | PASS);
+        let negation = self.find(phrase.start..at, NOT).next_back().filter(|not| !self.is(*not, NONE));
+        let floor = match () {
+            // The negation may belong to another verb.
+            _ if negation.is_some_and(|not| self.has(not..at, WORD)) => Force::Possible,
+            _ if self.is(at, TIMELESS) && !is_marked => Force::Possible,
+            _ => Force::Stated,
+        };
+        self.tokens[at].force.max(floor)
+    }
+
+    /// Whether the word at `at` says that something is so, and is no noun or plain verb.
+    pub fn is_predicate(&self, at: usize) -> bool {
+        let is_negated = self.is(self.before(at, FILLER), NOT) && !self.is(self.before(at, FILLER), NONE);
+        let is_chinese = self.is(self.before(at, 0), DONE) || self.is(at + 1, DONE);
+        let is_task =
+            self.is_done && self.is(self.before(at, FILLER), STOP | AND | TICK) && !self.is(at + 1, HASH | LINK);
+        !self.is(at, BASE) || is_negated || is_chinese && self.is_cjk(self.before(at, 0)) || is_task
+    }
+
+    /// Whether the token is in a clause that only qualifies what came before, as in "`a.rs` (new, not committed)".
+    pub fn is_tag(&self, at: usize) -> bool {
+        !self.has(self.phrase(at).start..at, WORD | NAME | TREE | ALL | NONE | CHECK | REVIEW | BRANCH | SYMBOL)
+    }
+
+    /// The names of a list that starts at `first`, each with any of `kind`. Remarks in brackets may lie between.
+    pub fn list(&self, first: usize, kind: Cues) -> Vec<usize> {
+        let mut names = vec![first];
+        loop {
+            let mut at = names[names.len() - 1];
+            if self.is(at + 1, OPEN) {
+                at = self.find(at..self.tokens.len(), CLOSE).next().unwrap_or(at);
+            }
+            let next = self.after(at, COMMA | AND | OR | ARTICLE);
+            // In "added `a.rs`, `b.rs` is gone", the second name starts a clause.
+            let is_subject = self.is(self.after(next, FILLER), BE | NOT | EXIST | HOLD | DELETE | STATUS)
+                && self.has(self.phrase(first).start..first, WRITE | DELETE | MOVE | BE | PREPOSITION);
+            if !self.is(next, kind) || is_subject || !self.has(at..next, COMMA | AND | OR) && next != at + 1 {
+                return names;
+            }
+            names.push(next);
+        }
+    }
+
+    /// Each list of names with any of `kind`.
+    pub fn lists(&self, kind: Cues) -> Vec<Vec<usize>> {
+        let mut lists: Vec<Vec<usize>> = Vec::new();
+        for at in self.find(self.all(), kind) {
+            if !lists.iter().any(|list| list.contains(&at)) {
+                lists.push(self.list(at, kind));
+            }
+        }
+        lists
+    }
+
+    /// The note's own words for `range`, to name a claim by.
+    pub fn wording(&self, range: Range<usize>) -> String {
+        let mut own = self.tokens[range].iter().filter(|token| token.end > token.start);
+        let Some(first) = own.next() else { return String::new() };
+        text::line(&self.passage.text[first.start..own.next_back().unwrap_or(first).end].replace('`', ""), 80)
+    }
+
+    pub fn claim(&self, at: usize, subject: impl Into<String>, force: Force, assertion: Assertion) -> Claim {
+        let subject =
+            Some(subject.into()).filter(|subject| !subject.is_empty()).unwrap_or_else(|| self.text(at).into());
+        Claim { line: self.passage.line_at(self.tokens[at].start), subject, force, assertion }
+    }
+}
+
+/// An index past the end of any sentence.
+pub const OUTSIDE: usize = usize::MAX / 2;
