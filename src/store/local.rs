@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
+use chrono::Utc;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -104,8 +105,19 @@ impl Store {
             .try_for_each(|path| files::remove(path))
     }
 
-    pub fn log(&self) -> Log {
-        Log(self.clone())
+    /// The log of failures that had nobody to tell.
+    pub fn log_path(&self) -> PathBuf {
+        self.local("errors.log")
+    }
+
+    /// Adds one dated, redacted line to the log.
+    pub fn log(&self, message: &str) -> io::Result<()> {
+        let path = self.log_path();
+        if path.metadata().is_ok_and(|metadata| metadata.len() > LOG_BYTES) {
+            fs::rename(&path, path.with_extension("old"))?;
+        }
+        let line = format!("{} {}\n", Utc::now().format("%FT%TZ"), secrets::line(message, 1000));
+        self.open(&path)?.write_all(line.as_bytes())
     }
 
     fn session_path(&self, id: &str) -> PathBuf {
@@ -129,31 +141,6 @@ impl Store {
             self.write(path, &serde_json::to_vec(&state)?, Durability::Cached)?;
         }
         Ok(outcome)
-    }
-}
-
-/// The log of failures that had nobody to tell. Each write is one redacted line.
-pub struct Log(Store);
-
-impl Log {
-    pub fn path(&self) -> PathBuf {
-        self.0.local("errors.log")
-    }
-}
-
-impl Write for Log {
-    fn write(&mut self, entry: &[u8]) -> io::Result<usize> {
-        let path = self.path();
-        if path.metadata().is_ok_and(|metadata| metadata.len() > LOG_BYTES) {
-            fs::rename(&path, path.with_extension("old"))?;
-        }
-        let line = text::line(&secrets::redact(&String::from_utf8_lossy(entry)).text, 1000) + "\n";
-        self.0.open(&path)?.write_all(line.as_bytes())?;
-        Ok(entry.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
     }
 }
 

@@ -16,7 +16,6 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-pub use local::Log;
 pub use runs::{RunFolder, StoredRun};
 pub use transaction::Transaction;
 

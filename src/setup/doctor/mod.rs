@@ -207,7 +207,7 @@ fn not_imported(app: &App) -> Option<Item> {
 }
 
 fn log(host: &Host) -> Item {
-    let path = host.store.log().path();
+    let path = host.store.log_path();
     let quiet_for = path.metadata().and_then(|it| it.modified()).map(|time| time.elapsed().unwrap_or_default());
     let entries = fs::read_to_string(&path).unwrap_or_default();
     if entries.is_empty() || quiet_for.is_ok_and(|time| time.as_secs() > LOG_DAYS * 86_400) {
