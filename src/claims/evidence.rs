@@ -72,6 +72,8 @@ pub enum ChangeState {
     Modified,
     Untracked,
     Ignored,
+    /// It may differ, but only the filter that the repository names for it could tell.
+    Filtered,
 }
 
 /// Commits and refs. Ids are full, except the one given to [`History::commit`].

@@ -35,6 +35,7 @@ pub fn read(s: &Sentence, claims: &mut Vec<Claim>) {
                 s.is(s.before(at, COLON), SYMBOL | SETTING) || s.is(at + 1, SYMBOL | SETTING) || s.is(at, SYMBOL);
             let is_worked_on =
                 words.verb.iter().chain(&words.said).any(|verb| s.is(*verb, CREATE | DELETE | EXIST | MOVE))
+                    && !s.is(s.before(list[0], ARTICLE), OF)
                     || s.is(s.before(at, 0), TO) && s.has(s.all(), MOVE);
             let is_subject = s.is(s.before(list[0], ARTICLE | SYMBOL | TICK), STOP) && s.is(at, CODE) && !s.is(at, KEY);
             let floor = match home {
@@ -50,7 +51,15 @@ pub fn read(s: &Sentence, claims: &mut Vec<Claim>) {
                 Some((_, force)) => force,
                 None if s.is(at, KEY) && is_worked_on => Force::Implied,
                 None if s.is(at, KEY) => continue,
-                None if is_worked_on || is_subject || is_called && s.has(s.clause(at), WRITE | HOLD) => Force::Implied,
+                None if s.text(at).contains('.') && !s.text(at).starts_with(char::is_uppercase) => Force::Possible,
+                None if is_worked_on
+                    || is_subject
+                    || is_called
+                        && s.has(s.clause(at), WRITE | HOLD)
+                        && !s.is(s.before(list[0], ARTICLE), OF | FROM) =>
+                {
+                    Force::Implied
+                }
                 None => continue,
             };
             claims.push(claim(s, at, s.text(at), file, present, s.tokens[at].force.max(floor).max(said)));
@@ -101,6 +110,8 @@ fn presence(s: &Sentence, list: &[usize], words: &Words) -> (bool, Force) {
     let clause = s.clause(first).start..s.clause(last).end;
     match word(DELETE) {
         // One use of a name can be removed while others stay.
+        Some(verb) if verb > last && !s.is(s.after(verb, FILLER), BREAK | FROM | IN) => (true, Force::Stated),
+        Some(_) if s.text(first).contains(['.', ':']) && !s.is(first, KEY) => (false, Force::Possible),
         Some(verb) if is_whole && s.affirms(verb) => (false, s.tokens[verb].force.max(Force::Implied)),
         _ if is_source && s.has(last..clause.end, PATH) && !s.has(last + 1..clause.end, IDENT | KEY) => {
             (true, Force::Implied)
@@ -114,7 +125,9 @@ fn presence(s: &Sentence, list: &[usize], words: &Words) -> (bool, Force) {
         _ if s.has(clause.start..first, DELETE | REPLACE) && !s.is(s.before(first, ARTICLE), PREPOSITION) => {
             (true, Force::Named)
         }
-        _ if s.has(last..s.tokens.len(), DELETE) => (true, Force::Possible),
+        _ if s.has(clause.start..s.tokens.len(), DELETE) && !s.is(s.before(first, ARTICLE), FROM | IN) => {
+            (true, Force::Possible)
+        }
         _ => (true, Force::Stated),
     }
 }
@@ -135,6 +148,12 @@ fn home(s: &Sentence, list: &[usize], words: &Words) -> Option<(usize, Force)> {
     let value = s
         .reach(last, NUMBER | CODE | VERSION | YES | NO, TO | COLON | LIGHT | CHANGE)
         .filter(|value| !s.is(*value, PATH) && s.is(value + 1, IN));
+    let value = s
+        .reach(last, FROM, 0)
+        .and_then(|from| s.reach(from, TO, NUMBER | CODE | VERSION))
+        .map(|to| to + 1)
+        .filter(|new| s.is(new + 1, IN))
+        .or(value);
     let link = s.reach(value.unwrap_or(last), IN | TO | FROM | OPEN | LINK, skip);
     let after = link
         .and_then(|link| s.reach(link, PATH, ARTICLE | FILE | IN | CREATE | HOLD | SETTING))

@@ -48,7 +48,9 @@ fn name(s: &Sentence, noun: usize) -> Option<usize> {
             && !text.is_empty()
     };
     let after = s.after(noun, LINK | LIGHT | IN | CREATE | OPEN | OTHER_ID & !WORD);
-    let tagged = s.clause(noun).filter(|at| s.is(noun, IMAGE) && s.is(*at, CODE));
+    let tagged = s.all().filter(|at| {
+        s.is(noun, IMAGE) && s.is(*at, CODE | WORD) && s.text(*at).contains(char::is_alphabetic) && !s.is(*at, PATH)
+    });
     [noun + 2]
         .into_iter()
         .filter(|_| s.is(noun + 1, COLON))

@@ -49,6 +49,12 @@ impl Words {
         let verb =
             verb.filter(|verb| s.find(*verb..first, WORD).count() <= 3 && !s.has(*verb..first, PREPOSITION & !TO));
         let verb = verb.filter(|verb| !s.has(*verb + 1..first, WORD) || !s.has(*verb..first, COLON | BE));
+        // In Chinese, all that describes the object comes before its 的.
+        let described = s
+            .find(s.phrase(first).start..first, DELETE)
+            .next()
+            .filter(|verb| s.text(first - 1) == "的" && !s.has(*verb..first, NAME));
+        let verb = described.or(verb);
         let next = s.after(last, FILE | SYMBOL | SETTING | BRANCH | CONTAINER | IMAGE);
         let opener = s.before(first, ARTICLE | FILE);
         let is_inside = s.is(opener, PREPOSITION) && !s.has(s.clause(first).start..first, WORK);
@@ -111,15 +117,25 @@ impl Words {
         }
         let line = shapes::last_line(place).map(|line| (FileState::HasLine(line), force));
         let clause = s.clause(self.first);
-        let is_output =
-            s.has(clause.start..self.first, RUNTIME) || s.reach(self.last, RUNTIME, LIGHT | OPEN | LINK).is_some();
+        let is_output = s.has(clause.start..s.clause(self.last).end, RUNTIME)
+            || s.reach(self.last, RUNTIME, LIGHT | OPEN | LINK).is_some();
         let is_negated = s.has(s.phrase(self.first).start..self.first, NOT);
         let is_replaced = s.has(clause.start..self.first, REPLACE | MERGE | DELETE) && !self.is_part;
         let floor = match () {
             _ if is_output => Force::Loose,
             _ if is_negated || is_replaced || self.whole(s, REPLACE | MERGE).is_some() => Force::Possible,
-            _ if self.verb.is_some_and(|verb| s.is(verb, TIMELESS) && s.force(verb) > force) => Force::Implied,
-            _ => Force::Stated,
+            _ if self.work(s).is_some_and(|verb| s.is(verb, TIMELESS) && s.force(verb) > force) => Force::Implied,
+            // Something in the sentence is gone, and it may be this file.
+            _ if s.has(s.all(), DELETE)
+                && self.work(s).is_none()
+                && !s.is(s.before(self.first, ARTICLE), FROM | TO)
+                && !s.is(self.last + 1, INNER)
+                && self.said.iter().all(|word| !s.is(*word, DELETE) || s.is(s.after(*word, FILLER), BREAK)) =>
+            {
+                Force::Loose
+            }
+            _ if self.is_asserted(s) => Force::Stated,
+            _ => Force::Implied,
         };
         let state = if self.work(s).is_some() || s.is(s.before(at, COLON), FILE) && s.is(at - 1, COLON) {
             FileState::Written
@@ -129,17 +145,30 @@ impl Words {
         let special = self.commit(s).or_else(|| self.status(s)).or(line).or_else(|| lines_in_words(s, at));
         special
             .filter(|(_, said)| *said <= force.max(Force::Implied))
-            .map_or((state, force.max(floor)), |(state, said)| (state, said.max(force)))
+            .map_or((state, force.max(floor)), |(state, said)| (state, said.max(if is_output { floor } else { force })))
+    }
+
+    /// Whether the wording is one that is known to say that the files are there.
+    fn is_asserted(&self, s: &Sentence) -> bool {
+        let phrase = s.phrase(self.first);
+        let is_placed = s
+            .reach_back(self.first, IN, ARTICLE | FILE)
+            .is_some_and(|link| s.is_cjk(link) || s.reach_back(link, BE | HOLD, FILLER).is_some());
+        let is_worked_on =
+            self.work(s).is_some_and(|verb| !s.is(verb, BASE) || s.is_done() || s.is(verb, TIMELESS) || s.is_cjk(verb));
+        let is_opening = !s.has(phrase.start..self.first, WORD | NAME | PREPOSITION)
+            && (s.has(phrase.clone(), BE | HOLD | EXIST) || !s.has(0..s.clause(self.first).start, WORD));
+        is_placed || is_worked_on || is_opening
     }
 
     /// A file in a plan is no claim, but "edit `a.rs`" takes it to be there.
     fn planned(&self, s: &Sentence, at: usize) -> (FileState, Force) {
-        let verb = s.reach_back(self.first, VISIT | CREATE, ARTICLE | FILE | PREPOSITION);
-        let is_sure = !s.has(s.all(), IF | DOUBT | HEARSAY | NOT | CREATE | OR | ELSEWHERE | PLAN)
-            && s.passage.form != Form::Code;
+        let verb = s.reach_back(self.first, VISIT | CREATE, ARTICLE | FILE | PREPOSITION | LINE | NUMBER);
+        let is_sure = s.presupposes() && !s.has(s.all(), CREATE | PLAN);
         match verb {
-            Some(verb) if s.is(verb, VISIT) && is_sure && s.text(at).contains('/') => {
-                (FileState::Exists, Force::Implied)
+            Some(verb) if s.is(verb, VISIT) && is_sure && !s.is(at, VAGUE) => {
+                let line = shapes::last_line(shapes::place(s.text(at)).1).map(FileState::HasLine);
+                (line.or(lines_in_words(s, at).map(|(state, _)| state)).unwrap_or(FileState::Exists), Force::Implied)
             }
             _ if s.has(s.all(), CREATE | MOVE) => (FileState::Written, Force::Named),
             _ => (FileState::Exists, Force::Named),
@@ -183,6 +212,12 @@ impl Words {
             let is_plain = s.is(s.after(self.last, FILLER | FILE), BREAK | EXIST);
             return Some((FileState::Absent, said(word, if is_plain { bare } else { Force::Possible })));
         }
+        let owner = s
+            .reach_back(self.first, HOLD, ARTICLE | FILE)
+            .filter(|word| !self.is_part && !s.has(s.clause(*word).start..*word, WORD | NAME));
+        if let Some(word) = owner.filter(|word| !s.affirms(*word)) {
+            return Some((FileState::Absent, said(word, Force::Implied)));
+        }
         let target = s.reach(self.last, TO, LIGHT | MOVE | FILE).filter(|to| s.is(s.after(*to, ARTICLE), PATH));
         let origin =
             s.reach_back(self.first, FROM, ARTICLE).and_then(|from| s.reach_back(from, MOVE, LIGHT | WORD | IDENT));
@@ -200,7 +235,7 @@ impl Words {
         let label = s.reach_back(
             self.first,
             STATUS,
-            LIGHT | FILE | COLON | WORK | IN | TO | WRITE | OPEN | NUMBER | INNER | DASH,
+            LIGHT | FILE | COLON | WORK | IN | TO | WRITE | OPEN | CLOSE | NUMBER | INNER | DASH,
         );
         let label =
             label.filter(|word| s.is_predicate(*word) && (!s.is(*word, COMMIT) || s.has(s.phrase(*word), DONE | NOT)));
@@ -218,6 +253,9 @@ impl Words {
         };
         // One change to a file may be committed while a later one is not.
         let is_one_change = state == FileState::Committed && (self.is_part || s.has(s.all(), HASH));
+        if s.has(s.phrase(word), WAS) && state != FileState::Committed {
+            return None;
+        }
         Some((state, s.force(word).max(if is_one_change { Force::Implied } else { Force::Stated })))
     }
 

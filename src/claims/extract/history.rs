@@ -43,7 +43,7 @@ pub fn mark_branches(s: &mut Sentence) {
                 && s.has(s.all(), PUSH | MERGE | HASH | AHEAD | SYNCED | COMMIT | BRANCH | ON | CURRENT)
                 || !s.is(at + 1, WORD | SYMBOL | FILE | PATH | CHECK | WORK)
                     && (s.is(opener, PREPOSITION | MERGE | PUSH | AHEAD | REMOTE | OR)
-                        || s.is(at + 1, BE | IN | FILLER)));
+                        || s.is(at + 1, BE | IN | FILLER | NOW | HOLD)));
         let is_shared = s.is(at, CODE)
             && !s.is(at, PATH | SYMBOL | COMMAND)
             && text.contains('-')
@@ -52,8 +52,18 @@ pub fn mark_branches(s: &mut Sentence) {
                 && s.is(at, VAGUE)
                 && (s.has(s.clause(at), PUSH | AHEAD)
                     || s.has(s.clause(at), MERGE) && s.has(s.clause(at), TRUNK | REF));
-        if is_labelled || is_titled || is_listed || is_trunk || is_shared && !s.has(s.all(), IMAGE) {
-            s.tokens[at].cues = s.tokens[at].cues & (CODE | TRUNK) | REF;
+        if is_labelled
+            || is_titled
+            || is_listed
+            || is_trunk
+            || is_shared && !s.has(s.all(), IMAGE) && s.text(opener) != "at"
+        {
+            // "The `retry` branch" may be one of the code.
+            let is_sure = is_labelled
+                || s.is(at, TRUNK)
+                || text.contains(['/', '-'])
+                || s.has(s.clause(at), ON | PUSH | MERGE | COMMIT | CURRENT);
+            s.tokens[at].cues = s.tokens[at].cues & (CODE | TRUNK) | if is_sure { REF } else { REF | VAGUE };
         }
     }
 }
@@ -97,7 +107,9 @@ pub fn commit_force(s: &Sentence, at: usize) -> Force {
         _ if s.is(s.before(first, 0), STOP | OPEN) && s.is(at, CODE) => Force::Implied,
         _ => Force::Possible,
     };
-    s.tokens[at].force.max(floor)
+    // "Revert 3fa91c2" is no claim, but takes the commit to be there.
+    let said = s.tokens[at].force;
+    floor.max(if said >= Force::Possible && s.presupposes() { Force::Implied } else { said })
 }
 
 fn commit(s: &Sentence, at: usize, list: &[usize]) -> Option<Claim> {
@@ -113,6 +125,7 @@ fn commit(s: &Sentence, at: usize, list: &[usize]) -> Option<Claim> {
         s.reach_back(at, HEAD, LINK | LIGHT | IN | COMMIT | OPEN | WORD | TO).is_some_and(|head| at - head <= 4)
             || s.reach(at, HEAD, BE | OPEN | ARTICLE | CURRENT).is_some();
     let place = match after.or(before) {
+        _ if s.tokens[at].force > force => Place::Anywhere,
         Some(name) if s.has(s.clause(at), NOT) => {
             let assertion =
                 Assertion::Merged { what: Revision::Commit(id.into()), into: Some(s.text(name).into()), merged: false };
@@ -159,7 +172,9 @@ fn branch(s: &Sentence, at: usize, is_alone: bool, words: &Words) -> Option<Clai
     let is_opening = !s.has(0..lead.start, NAME | REVIEW | MERGE | PUSH)
         && (s.passage.form != Form::Row || s.is(at.saturating_sub(1), DASH) || s.is(0, CURRENT));
     let is_label = s.reach_back(at, BRANCH, LINK).is_some_and(|label| label + 1 < at);
-    let is_on = s.has(lead.clone(), ON | CURRENT)
+    let is_on = s
+        .find(lead.clone(), ON | CURRENT)
+        .any(|word| s.is(word, ON) || !s.is(word, NOW | FILLER) || s.is(word + 1, BRANCH))
         || s.is_cjk(s.before(at, BRANCH)) && s.has(lead.clone(), IN) && s.is(s.after(at, BRANCH | INNER), BREAK);
     let is_current =
         is_plain && is_opening && (is_label || is_on) && (lead.start == 0 || is_label || s.has(lead, CURRENT | BRANCH))
@@ -174,6 +189,7 @@ fn branch(s: &Sentence, at: usize, is_alone: bool, words: &Words) -> Option<Clai
             return None;
         }
         _ if s.is(at, TRUNK) && !is_called || name.starts_with("origin/") => return None,
+        _ if s.is(at, VAGUE) => (BranchState::Exists, Force::Possible),
         _ if is_called || s.has(clause, ON | PUSH | CREATE) => (BranchState::Exists, Force::Stated),
         _ => (BranchState::Exists, Force::Implied),
     };

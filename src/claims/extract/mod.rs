@@ -49,11 +49,11 @@ pub fn extract(note: &str) -> Vec<Claim> {
             let label = if index == 0 { &above.label[..] } else { &[] };
             let mut sentence = labelled(passage, own, label, mood);
             history::mark_branches(&mut sentence);
-            mood::weigh(&mut sentence, mood);
+            mood::weigh(&mut sentence);
             read(&sentence, &mut claims);
             sentence.tokens.retain(|token| token.end > token.start);
             if !sentence.tokens.is_empty() {
-                context = Context { mood: mood::below(&sentence, mood), label: label_of(&sentence) };
+                context = Context { mood: mood::below(&sentence), label: label_of(&sentence) };
                 // "Next steps:" may head the following lines of its own paragraph.
                 if sentence.is(sentence.before(sentence.tokens.len(), STOP), COLON) {
                     mood = context.mood;
@@ -88,7 +88,7 @@ fn labelled<'a>(passage: &'a Passage, own: &[Token<'a>], label: &[Token<'a>], mo
         _ => opening & (NAME | CODE | TRUNK) != 0 || (opening & NO != 0 && own.len() <= 2),
     };
     let lent = label.iter().filter(|_| applies).map(|token| Token { start: own[0].start, end: own[0].start, ..*token });
-    Sentence { passage, tokens: lent.chain(own.iter().copied()).collect(), is_done: mood == Mood::Done }
+    Sentence { passage, tokens: lent.chain(own.iter().copied()).collect(), mood }
 }
 
 /// The words of a short heading or lead-in that say something of the items below it.

@@ -10,7 +10,7 @@ use crate::claims::Force;
 use crate::note::Role;
 
 /// What a heading or lead-in makes of the text below it.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
 pub enum Mood {
     #[default]
     Fact,
@@ -18,6 +18,8 @@ pub enum Mood {
     Done,
     /// Things to do, among which a plain fact may stand.
     Plan,
+    /// Choices, which may not have been carried out.
+    Choice,
     /// Another time or place.
     Remote,
     /// Doubts, goals and other people's words.
@@ -36,13 +38,17 @@ pub fn within(passage: &Passage, inherited: Mood) -> Mood {
 }
 
 /// The mood that a passage, which ends in `last`, hands to those below it.
-pub fn below(last: &Sentence, own: Mood) -> Mood {
-    let passage = last.passage;
+pub fn below(last: &Sentence) -> Mood {
+    let (passage, own) = (last.passage, last.mood);
     let has = |cues| last.has(last.all(), cues);
     let is_heading = matches!(passage.form, Form::Heading | Form::Title);
     let is_label = last.tokens.len() <= 4 && !has(NAME);
     if passage.form == Form::Title && last.tokens.len() > 2 {
         return own;
+    }
+    // What is listed under "Removed dead code" may be gone, though it does not say so of each.
+    if passage.is_lead_in() && has(DELETE) && has(WORD | NAME | AND | OR | SYMBOL | WORK) && own < Mood::Plan {
+        return Mood::Remote;
     }
     if !is_heading && !is_label {
         return match last.tokens.iter().rfind(|token| !token.is(BREAK | COLON)).map(|token| token.force) {
@@ -57,23 +63,34 @@ pub fn below(last: &Sentence, own: Mood) -> Mood {
         };
     }
     let is_undone = has(NOT) && has(DONE | CREATE) && !has(STATUS | PUSH | MERGE);
-    match Role::of(&passage.text[last.tokens[0].start..]) {
+    let words = last.wording(last.all()).to_lowercase();
+    match Role::of(&words) {
         Role::Uncertainties | Role::Questions => Mood::Void,
         _ if has(HEARSAY | IF) && !last.is(0, WHICH) => Mood::Void,
         _ if has(PAST | ELSEWHERE) => Mood::Remote,
         _ if is_undone => Mood::Plan,
         Role::Next if has(DONE) => Mood::Plan,
         _ if has(DONE) && !has(PLAN) => Mood::Done,
-        Role::Goal if last.has(last.all(), CURRENT) || passage.text.to_lowercase().contains("state") => Mood::Plan,
+        Role::Goal if ["state", "status", "progress", "状态", "进度"].iter().any(|word| words.contains(word)) => {
+            Mood::Fact
+        }
         Role::Next | Role::Prohibitions | Role::Goal => Mood::Plan,
-        _ if has(PLAN | NEED) || passage.text.to_lowercase().contains("how to") => Mood::Plan,
+        _ if has(PLAN | NEED) || words.contains("how to") => Mood::Plan,
+        _ if last.is(0, BASE)
+            && last.tokens[0].force == Force::Named
+            && !last.is(0, VISIT | WRITE | DELETE | COMMIT | CHECK | DEPLOY | MERGE | PUSH | PACKAGE) =>
+        {
+            Mood::Plan
+        }
+        Role::Decisions => Mood::Choice,
         Role::State => Mood::Fact,
         _ => own,
     }
 }
 
 /// Gives each token the force with which it is said.
-pub fn weigh(sentence: &mut Sentence, mood: Mood) {
+pub fn weigh(sentence: &mut Sentence) {
+    let mood = sentence.mood;
     let floor = match sentence.passage.form {
         _ if mood == Mood::Void => Force::Named,
         Form::Code if sentence.is(0, HASH) && mood != Mood::Plan => Force::Implied,
@@ -125,7 +142,7 @@ fn reach_of_clause(s: &Sentence, clause: Range<usize>, mood: Mood) -> Vec<(Range
         let from = if s.is(at, PLAN) && s.has(clause.clone(), WORD) { s.phrase(at).start.min(at) } else { start };
         let deed = s.find(from..at, WRITE | DELETE).find(|verb| is_past(s, *verb)).filter(|_| s.is(at, PLAN));
         reach.push((deed.map_or(from, |_| at)..onward.end, Force::Named));
-        if is_remark && !(s.is(at, PLAN) && s.is(start, BUT | AND | WHICH)) {
+        if is_remark && !(s.is(at, PLAN) && (s.is(start, BUT | AND | WHICH) || s.has(clause.clone(), VISIT))) {
             reach.push((earlier.clone(), if s.is(at, PLAN) { Force::Possible } else { Force::Named }));
         }
     }
@@ -135,17 +152,23 @@ fn reach_of_clause(s: &Sentence, clause: Range<usize>, mood: Mood) -> Vec<(Range
         reach.push((at..onward.end, Force::Named));
     }
     if s.is(start, IF) {
-        reach.push((start..until(BUT), Force::Named));
+        // In "fixed a crash when the cart is empty in `a.rs`", the place is that of the fix.
+        let is_deed = s.find(earlier.clone(), WRITE).any(|verb| is_past(s, verb));
+        let place = s.find(clause.clone(), PATH).find(|path| is_deed && s.is(path - 1, IN) && *path + 1 == end);
+        reach.push((start..place.unwrap_or(until(BUT)), Force::Named));
+        reach.extend(place.map(|place| (place..end, Force::Implied)));
         if start > 0 && !s.is(start - 1, BREAK) && !s.is_cjk(start) {
             let condition = s.clause(start - 1);
+            reach.extend(s.find(earlier.clone(), TIMELESS).map(|verb| (verb..start, Force::Named)));
             reach.extend(s.find(condition, PASS | CLEAN | RUNNING).map(|at| (at..at + 1, Force::Possible)));
         }
     }
+    let is_deed = s.find(clause.clone(), WRITE).any(|verb| is_past(s, verb));
     if s.is(start, AFTER) && !s.is_cjk(start) {
         reach.push((clause.clone(), Force::Possible));
     }
     if s.is(end, AFTER) && s.is_cjk(end) {
-        reach.push((clause.clone(), Force::Possible));
+        reach.push((clause.clone(), if is_deed { Force::Implied } else { Force::Possible }));
     }
     if let Some(at) = first(PAST).filter(|_| !s.has(clause.clone(), NOW)) {
         let now = s.find(end..onward.end, NOW).next().map_or(onward.end, |now| s.clause(now).start.max(end));
@@ -158,8 +181,13 @@ fn reach_of_clause(s: &Sentence, clause: Range<usize>, mood: Mood) -> Vec<(Range
     if let Some(at) = first(EXAMPLE) {
         reach.push((at..until(BUT | DASH), Force::Possible));
     }
-    if !s.is_done && is_instruction(s, clause.clone()) {
+    if !s.is_done() && is_instruction(s, clause.clone()) {
         reach.push((s.phrase(end - 1).start.min(end - 1)..onward.end, Force::Named));
+    } else if mood == Mood::Choice && !s.find(0..end, WRITE | DELETE | MOVE).any(|verb| is_past(s, verb)) {
+        reach.push((
+            clause.clone(),
+            if s.has(clause, CREATE | DELETE | MOVE) { Force::Possible } else { Force::Implied },
+        ));
     } else if mood == Mood::Plan {
         let is_fact = s.has(clause.clone(), NOW | HOLD) && !s.has(clause.clone(), PASS | CLEAN)
             || s.find(clause.clone(), WRITE | DELETE)
@@ -187,10 +215,15 @@ fn is_instruction(s: &Sentence, clause: Range<usize>) -> bool {
     let is_noun = s.is(verb, COMMIT | CHECK | DEPLOY | PACKAGE | TREE | PUSH | MERGE | CHANGE | OTHER_ID)
         && !s.is(verb + 1, ARTICLE | ALL)
         && (s.is(verb + 1, HASH | LINK | TICK | CLEAN)
-            || s.has(rest.clone(), BE | PASS | DONE | COMMITTED) && !s.is(verb, NOT)
+            || s.find(rest.clone(), BE | PASS | DONE | COMMITTED).any(|word| !s.is(word + 1, CHECK))
+                && !s.is(verb, NOT)
             || rest.is_empty() && s.is(verb, CHECK));
-    let is_report = s.is(verb, NOT) && s.is(verb + 1, PUSH | MERGE | STATUS | DEPLOY) && !s.is(verb + 1, BASE);
-    let has_subject = s.has(clause.start..verb, FILLER) && s.is(verb, NOT);
-    let is_chinese_report = s.is_cjk(verb) && s.has(clause, DONE | PASS | RUNNING & !BASE);
+    let is_report = s.answer(verb).is_some()
+        || s.is(clause.start, AND) && s.is_cjk(clause.start) && s.is(verb, PUSH | MERGE) && s.is_predicate(verb)
+        || s.is(verb, NOT) && s.is(verb + 1, PUSH | MERGE | STATUS | DEPLOY) && !s.is(verb + 1, BASE);
+    let has_subject = s.has(clause.start..verb, FILLER) && s.is(verb, NOT | TIMELESS)
+        || s.is(clause.start, AND) && s.is(verb, TIMELESS);
+    let is_chinese_report =
+        s.find(clause, DONE | PASS).any(|word| s.is_cjk(word) && (s.is(word, DONE) || s.is(verb, RUNNING)));
     s.is(verb, BASE) && !is_noun && !is_report && !has_subject && !is_chinese_report
 }

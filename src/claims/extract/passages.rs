@@ -4,6 +4,7 @@ use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
 use super::cues::*;
 use super::tokens::cues_of;
+use crate::claims::paths;
 use crate::note::DIALECT;
 
 /// A heading, paragraph, list item, table row or line of code.
@@ -75,12 +76,16 @@ struct Reader {
     items: Vec<Option<usize>>,
     /// The paragraph that introduces the block after it.
     lead_in: Option<usize>,
+    /// The first row of the open table, and the label that it gives each column.
+    titles: String,
     columns: Vec<String>,
     column: usize,
     quotes: usize,
     /// How many struck-out spans and images are open.
     hidden: usize,
     is_verbatim: bool,
+    /// The target of the open link.
+    link: String,
 }
 
 pub fn passages(note: &str) -> Vec<Passage> {
@@ -90,7 +95,7 @@ pub fn passages(note: &str) -> Vec<Passage> {
         let line = ends.partition_point(|end| *end < range.start) + 1;
         match event {
             Event::Start(tag) => reader.start(tag, line),
-            Event::End(tag) => reader.end(tag, &note[range]),
+            Event::End(tag) => reader.end(tag, &note[range], line),
             Event::Text(text) if reader.is_verbatim => reader.verbatim(&text, line),
             Event::Html(text) => reader.html(&text, line),
             Event::Text(text) => {
@@ -181,7 +186,8 @@ impl Reader {
     fn start(&mut self, tag: Tag, line: usize) {
         match tag {
             Tag::Strikethrough | Tag::Image { .. } => self.hidden += 1,
-            Tag::Emphasis | Tag::Strong | Tag::Link { .. } => {}
+            Tag::Emphasis | Tag::Strong => {}
+            Tag::Link { dest_url, .. } => self.link = dest_url.split('#').next().unwrap_or_default().to_owned(),
             Tag::TableCell if self.open.form == Form::Row => {
                 let title = self.columns.get(self.column).cloned().unwrap_or_default();
                 self.push(&format!("{}{title}", if self.column > 0 { " | " } else { "" }), line);
@@ -192,7 +198,7 @@ impl Reader {
                 match tag {
                     Tag::Item => self.items.push(None),
                     Tag::BlockQuote(_) => self.quotes += 1,
-                    Tag::Table(_) => self.columns.clear(),
+                    Tag::Table(_) => (self.columns, self.titles) = Default::default(),
                     Tag::TableRow => (self.open.form, self.column) = (Form::Row, 0),
                     Tag::CodeBlock(_) => (self.open.form, self.is_verbatim) = (Form::Code, true),
                     Tag::MetadataBlock(_) => self.is_verbatim = true,
@@ -202,19 +208,38 @@ impl Reader {
         }
     }
 
-    fn end(&mut self, tag: TagEnd, source: &str) {
+    fn end(&mut self, tag: TagEnd, source: &str, line: usize) {
         match tag {
             TagEnd::Strikethrough | TagEnd::Image => self.hidden -= 1,
-            TagEnd::Emphasis | TagEnd::Strong | TagEnd::Link => {}
+            TagEnd::Emphasis | TagEnd::Strong => {}
+            TagEnd::Link => {
+                let target = std::mem::take(&mut self.link);
+                let is_shown = source.split("](").next().is_some_and(|words| words.contains(paths::basename(&target)));
+                if !is_shown && self.hidden == 0 && !target.contains([':', '`']) {
+                    self.open.text += &format!(" (`{target}`)");
+                }
+            }
             TagEnd::TableCell if self.open.form == Form::Row => {}
             TagEnd::TableCell => {
                 let title = std::mem::take(&mut self.open).text;
+                self.titles += &format!("{title} | ");
                 let is_telling = title.len() <= 40 && cues_of(&title) & TELLING_COLUMNS != 0;
                 self.columns.push(if is_telling {
                     format!("{}: ", title.trim_end_matches('?'))
                 } else {
                     String::new()
                 });
+            }
+            // A table of labels and values may have no titles, and start with its first row.
+            TagEnd::TableHead if cues_of(&self.titles) & (NAME | CODE) != 0 => {
+                self.columns.clear();
+                self.open = Passage {
+                    text: std::mem::take(&mut self.titles),
+                    form: Form::Row,
+                    parent: None,
+                    lines: vec![(0, line)],
+                };
+                self.close();
             }
             TagEnd::Heading(level) => self.close_heading(level as usize),
             TagEnd::Paragraph if self.items.is_empty() && self.quotes == 0 => {

@@ -167,6 +167,10 @@ fn scope(s: &Sentence, at: usize, outcome: usize) -> Vec<String> {
     if s.is(at, TYPES) {
         return vec!["types".into()];
     }
+    // "All unit and integration tests" are the whole.
+    if s.reach_back(at, ALL, WORD | AND | ARTICLE).is_some_and(|all| s.has(all..at, AND)) {
+        return Vec::new();
+    }
     let is_word =
         |word: &usize| s.is(*word, NARROWING) && !UNNARROWING.contains(&s.text(*word).to_lowercase().as_str());
     let before =
@@ -187,7 +191,7 @@ fn counts(s: &Sentence, range: Range<usize>) -> (Option<u64>, Option<u64>, Optio
     {
         let word = s.reach(at, PASS, LIGHT | TEST | OF | NUMBER | FROM | NOT).filter(|word| range.contains(word));
         let label = s.reach_back(at, PASS, COLON).filter(|_| s.is(at + 1, BREAK | FILLER));
-        let is_aside = s.is(s.before(at, ALL), OPEN | LINK) && s.is(s.after(at, TEST | FILLER), BREAK);
+        let is_aside = s.is(s.before(at, ALL | TICK), OPEN | LINK) && s.is(s.after(at, TEST | FILLER), BREAK);
         let of = Some(at + 2).filter(|_| s.is(at + 1, OF | FROM)).and_then(|whole| parse(s.text(whole)));
         let (part, whole) =
             s.text(at).split_once('/').map_or((parse(s.text(at)), of), |(part, whole)| (parse(part), parse(whole)));
@@ -219,7 +223,8 @@ fn release(s: &Sentence, at: usize) -> Option<Claim> {
     let succeeded =
         outcome.map_or(s.affirms(at), |word| if s.is(word, TICK) { s.is(word, YES) } else { s.affirms(word) });
     // "It is deployed on Fly" tells how things are, not what this session did.
-    let is_standing = s.is(s.before(at, 0), BE) && s.is(at + 1, ON | OF) || s.has(clause.clone(), RUNTIME);
+    let is_standing =
+        s.is(s.before(at, 0), BE) && s.is(at + 1, ON | OF) && s.is(at, DEPLOY) || s.has(clause.clone(), RUNTIME);
     let floor = if is_standing {
         Force::Loose
     } else if succeeded || outcome.is_some() {

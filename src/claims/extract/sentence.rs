@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::cues::*;
-use super::passages::Passage;
+use super::mood::Mood;
+use super::passages::{Form, Passage};
 use super::tokens::Token;
 use crate::claims::{Assertion, Claim, Force};
 use crate::text;
@@ -11,14 +12,25 @@ use crate::text;
 pub struct Sentence<'a> {
     pub passage: &'a Passage,
     pub tokens: Vec<Token<'a>>,
-    /// Whether it reports finished work whatever the form of its verbs, as a ticked task does.
-    pub is_done: bool,
+    pub mood: Mood,
 }
 
 impl<'a> Sentence<'a> {
     /// Whether the token has any of `cues`. Past either end there is a full stop.
     pub fn is(&self, at: usize, cues: Cues) -> bool {
         self.tokens.get(at).map_or(STOP, |token| token.cues) & cues != 0
+    }
+
+    /// Whether it reports finished work whatever the form of its verbs, as a ticked task does.
+    pub fn is_done(&self) -> bool {
+        self.mood == Mood::Done
+    }
+
+    /// Whether what it tells the reader to use is taken to be there.
+    pub fn presupposes(&self) -> bool {
+        self.mood != Mood::Void
+            && self.passage.form != Form::Code
+            && !self.has(self.all(), IF | DOUBT | HEARSAY | NOT | OR | ELSEWHERE | EXAMPLE)
     }
 
     pub fn text(&self, at: usize) -> &'a str {
@@ -79,14 +91,16 @@ impl<'a> Sentence<'a> {
     /// Whether the word at `at` is affirmed: "pushed" and "nothing unpushed" are, "pushed: no" is not.
     pub fn affirms(&self, at: usize) -> bool {
         let negations = self.find(self.phrase(at).start..at, NOT).count();
+        let has_failed =
+            self.is(at, PUSH | MERGE) && self.reach(at, PASS, BE | LINK).is_some_and(|end| self.is(end, UN));
         let is_zero = self.text(self.before(at, FILLER | COMMIT | FILE | WORK)) == "0";
         let is_denied = self.answer(at).is_some_and(|answer| self.is(answer, NO) || self.text(answer) == "0");
-        (negations + usize::from(self.is(at, UN)) + usize::from(is_zero || is_denied)).is_multiple_of(2)
+        (negations + usize::from(self.is(at, UN)) + usize::from(is_zero || is_denied || has_failed)).is_multiple_of(2)
     }
 
     /// The yes or no that follows a word used as a label.
     pub fn answer(&self, at: usize) -> Option<usize> {
-        let skip = WORK | FILE | COMMIT | TO | REMOTE | REF | TRUNK;
+        let skip = FILLER | WORK | FILE | COMMIT | TO | REMOTE | REF | TRUNK;
         let link = self.reach(at, LINK | TICK, skip)?;
         let answer = if self.is(link, TICK) { link } else { link + 1 };
         let is_alone = self.is(answer, TICK) || self.is(self.after(answer, FILLER), BREAK);
@@ -96,15 +110,44 @@ impl<'a> Sentence<'a> {
     /// How firmly the word at `at` is said to hold, as a state or a deed.
     pub fn force(&self, at: usize) -> Force {
         let phrase = self.phrase(at);
-        let is_marked = self.is_done || self.answer(at).is_some() || self.has(phrase.clone(), DONE | NOT | BE | PASS);
+        // In "已提交并推送", one mark serves both verbs.
+        let joined = Some(phrase.start)
+            .filter(|start| *start > 1 && self.is(start - 1, AND))
+            .map(|start| self.phrase(start - 2));
+        let is_marked = self.is_done()
+            || joined.is_some_and(|joined| self.has(joined.clone(), DONE) && !self.has(joined, NOT))
+            || self.answer(at).is_some()
+            || self.has(phrase.clone(), DONE | NOT | BE | PASS);
         let negation = self.find(phrase.start..at, NOT).next_back().filter(|not| !self.is(*not, NONE));
         let floor = match () {
             // The negation may belong to another verb.
             _ if negation.is_some_and(|not| self.has(not..at, WORD)) => Force::Possible,
             _ if self.is(at, TIMELESS) && !is_marked => Force::Possible,
+            // "With passing tests" describes, and "they insist on tests that pass" embeds. Neither asserts.
+            _ if self.is(at, PASS | CLEAN)
+                && self.is(self.before(at, ARTICLE | ALL | NUMBER), PREPOSITION & !BE)
+                && self.is(at + 1, CHECK | TREE) =>
+            {
+                if self.has(phrase, BASE | WORD) {
+                    Force::Possible
+                } else {
+                    Force::Implied
+                }
+            }
+            _ if self.is(at, PASS | CLEAN | PUSH | MERGE | STATUS | DEPLOY | PUBLISH) && self.is_embedded(at) => {
+                Force::Implied
+            }
             _ => Force::Stated,
         };
         self.tokens[at].force.max(floor)
+    }
+
+    /// Whether words that were not understood lead up to the statement at `at`, and may change its sense.
+    fn is_embedded(&self, at: usize) -> bool {
+        let clause = self.clause(at);
+        let opener = self.find(clause.start..at, ARTICLE | ALL | COLON).next_back().unwrap_or(clause.start);
+        let is_subordinate = clause.start > 1 && self.is(clause.start - 1, WHICH) && self.is(clause.start - 2, WORD);
+        is_subordinate || self.has(clause.start..opener, WORD)
     }
 
     /// Whether the word at `at` says that something is so, and is no noun or plain verb.
@@ -112,8 +155,11 @@ impl<'a> Sentence<'a> {
         let is_negated = self.is(self.before(at, FILLER), NOT) && !self.is(self.before(at, FILLER), NONE);
         let is_chinese = self.is(self.before(at, 0), DONE) || self.is(at + 1, DONE);
         let is_task =
-            self.is_done && self.is(self.before(at, FILLER), STOP | AND | TICK) && !self.is(at + 1, HASH | LINK);
-        !self.is(at, BASE) || is_negated || is_chinese && self.is_cjk(self.before(at, 0)) || is_task
+            self.is_done() && self.is(self.before(at, FILLER), STOP | AND | TICK) && !self.is(at + 1, HASH | LINK);
+        let has_ended = self.is(at, PUSH | MERGE)
+            && (self.reach(at, PASS | DONE, BE | LINK).is_some() || self.answer(at).is_some())
+            || self.is_cjk(self.before(at, 0)) && self.is(self.before(at, 0), AND) && at > 2 && self.is(at - 3, DONE);
+        !self.is(at, BASE) || is_negated || has_ended || is_chinese && self.is_cjk(self.before(at, 0)) || is_task
     }
 
     /// Whether the token is in a clause that only qualifies what came before, as in "`a.rs` (new, not committed)".

@@ -27,7 +27,7 @@ pub fn classify(text: &str, is_code: bool) -> (Cues, &str) {
     }
     let command = if is_code && commands::is_evidence(text) { COMMAND } else { 0 };
     if let Some(key) = assigned(text).filter(|_| command == 0) {
-        return (KEY, key);
+        return (if key.contains(['_', '.', '-']) || key.len() > 3 { KEY } else { KEY | VAGUE }, key);
     }
     if text.contains(' ') {
         return spaced(text, command);
@@ -59,6 +59,7 @@ fn spaced(text: &str, command: Cues) -> (Cues, &str) {
     match declared.or(called).and_then(|name| name.split(['(', '<', ':']).next()) {
         _ if command != 0 => (command, text),
         _ if text.starts_with("git status") => (TREE, text),
+        _ if text.starts_with("git push") => (PUSH | BASE, text),
         Some(name) if is_identifier(name) => (IDENT, name),
         _ if classify(first, true).0 == HASH => (HASH, first),
         _ if first.contains('/') && !has_extension(first) && text.split(' ').count() <= 3 && has_extension(text) => {

@@ -5,11 +5,6 @@ use super::history::commit_force;
 use super::sentence::Sentence;
 use crate::claims::{Assertion, Claim, Force, Revision, Tree};
 
-const NUMBERS: [&str; 20] = [
-    "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "一", "两", "三", "四", "五", "六",
-    "七", "八", "九", "十",
-];
-
 /// Words that show a sentence to be about git.
 const GIT: Cues = REMOTE | REF | HASH | BRANCH | COMMIT | COMMITTED | TREE;
 
@@ -19,11 +14,22 @@ pub fn read(s: &Sentence, claims: &mut Vec<Claim>) {
             && s.reach_back(at, ON | IN, ARTICLE)
                 .is_some_and(|on| s.is(s.before(on, FILLER | NOT | RUNNING), BE) || s.is_cjk(on))
             && !s.has(s.clause(at), PUSH | MERGE | AHEAD | PATH | DEPLOY | REVIEW);
+        // "`fix/a` is in main", and "main has `fix/a`"
+        let holder = s.reach_back(at, IN | ON | HOLD, ARTICLE | BRANCH).filter(|_| s.is(at, REF));
+        let other = holder.and_then(|link| s.reach_back(link, REF, LIGHT | NOT | BRANCH).map(|other| (link, other)));
         let found = match () {
+            _ if let Some((link, other)) = other => {
+                let (what, into) = if s.is(link, HOLD) { (at, other) } else { (other, at) };
+                if !s.is(into, TRUNK) || !s.is(link, HOLD | IN) || s.text(link) == "at" {
+                    continue;
+                }
+                let (what, into) = (Revision::Branch(s.text(what).into()), Some(s.text(into).into()));
+                vec![(Assertion::Merged { what, into, merged: s.affirms(link) }, Force::Implied)]
+            }
             _ if s.is(at, PUSH) || is_on_remote => pushed(s, at),
             _ if s.is(at, MERGE) => merged(s, at),
             _ if s.is(at, AHEAD | SYNCED) => ahead(s, at).into_iter().collect(),
-            _ if s.is(at, CLEAN | STATUS | WORK) => tree(s, at).into_iter().collect(),
+            _ if s.is(at, CLEAN | STATUS | WORK | FILE) => tree(s, at).into_iter().collect(),
             _ => continue,
         };
         // "Tests were run and everything was clean" is no claim about now, but "it was pushed" is.
@@ -78,7 +84,7 @@ fn subjects(s: &Sentence, at: usize, target: Option<usize>) -> Vec<(Revision, Fo
     let lists = s.lists(HASH | REF).into_iter().filter(|list| list.iter().any(|name| names.contains(name)));
     let revision = |name: usize| match s.is(name, REF) {
         true => (Revision::Branch(s.text(name).into()), s.tokens[name].force),
-        false => (Revision::Commit(s.text(name).into()), commit_force(s, name)),
+        false => (Revision::Commit(s.text(name).into()), commit_force(s, name).max(s.tokens[name].force)),
     };
     lists.flatten().filter(is_subject).map(revision).collect()
 }
@@ -134,9 +140,10 @@ fn pushed(s: &Sentence, at: usize) -> Vec<(Assertion, Force)> {
 
 fn merged(s: &Sentence, at: usize) -> Vec<(Assertion, Force)> {
     let target = target(s, at).filter(|name| s.is(*name, REF));
-    let into = target.map(|name| s.text(name).to_owned());
+    let into = target.filter(|name| !s.is_cjk(*name)).map(|name| s.text(name).to_owned());
     let mut subjects = subjects(s, at, target);
-    let has_target = s.reach(at, TO, LIGHT | REF | BRANCH).is_some_and(|to| !s.is(s.after(to, ARTICLE), REF | BRANCH));
+    let has_target =
+        s.reach(at, TO, LIGHT | REF | BRANCH).is_some_and(|to| !s.is(s.after(to, ARTICLE), REF | BRANCH | TRUNK));
     let is_landed = s.text(at).eq_ignore_ascii_case("landed");
     if target.is_none() && (has_target || is_landed) {
         return Vec::new();
@@ -161,8 +168,7 @@ fn merged(s: &Sentence, at: usize) -> Vec<(Assertion, Force)> {
 }
 
 fn count(s: &Sentence, at: usize) -> Option<usize> {
-    let word = NUMBERS.iter().position(|word| s.text(at).eq_ignore_ascii_case(word)).map(|index| index % 10 + 1);
-    word.or(s.text(at).parse().ok()).or(Some(1).filter(|_| s.text(at) == "一个"))
+    s.text(at).parse().ok().or(Some(1).filter(|_| s.text(at) == "一个"))
 }
 
 fn ahead(s: &Sentence, at: usize) -> Option<(Assertion, Force)> {
@@ -172,6 +178,7 @@ fn ahead(s: &Sentence, at: usize) -> Option<(Assertion, Force)> {
         s.reach_back(at, REF | REMOTE, FILLER | BE | NOT | BRANCH)
             .filter(|name| s.is_cjk(at) && s.is(s.before(*name, 0), AND))
     });
+    let other = other.or(s.find(clause.clone(), REMOTE).next());
     if other.is_none() && (s.is(at, SYNCED) || !s.has(clause.clone(), COMMIT) && !s.has(s.all(), GIT))
         || s.has(clause.clone(), PATH | IDENT)
     {
@@ -197,7 +204,7 @@ fn tree(s: &Sentence, at: usize) -> Option<(Assertion, Force)> {
     let phrase = s.phrase(at);
     let affirms = s.affirms(at);
     let names_tree = s
-        .reach_back(at, TREE, LIGHT | LINK | NOT | CURRENT | TICK | OPEN | INNER)
+        .reach_back(at, TREE, LIGHT | LINK | IN | NOT | CURRENT | TICK | OPEN | INNER)
         .or(s.reach(at, TREE, FILLER | INNER))
         .is_some();
     if s.is(at, CLEAN) {
@@ -211,13 +218,23 @@ fn tree(s: &Sentence, at: usize) -> Option<(Assertion, Force)> {
             .then_some((Assertion::Clean(if affirms { Tree::Clean } else { Tree::Dirty }), Force::Stated));
     }
     if !s.is(at, STATUS) {
+        // "No modified or untracked files"
+        if s.is(at, FILE) {
+            let none = s
+                .reach_back(at, NONE, CHANGE | TRACKED | STAGED | OR)
+                .filter(|none| s.has(*none..at, CHANGE) && s.is(at + 1, BREAK));
+            return none.map(|_| (Assertion::Clean(Tree::Committed), Force::Implied));
+        }
         // "The working tree has no changes"
         let is_of_tree =
             s.reach_back(at, TREE, LIGHT | LINK | NOT | HOLD).is_some() && s.is(at + 1, BREAK) && s.is(at, CHANGE);
         return is_of_tree
             .then_some((Assertion::Clean(if affirms { Tree::Dirty } else { Tree::Clean }), Force::Stated));
     }
-    let is_noun = s.is(at, COMMIT) && !s.has(phrase.clone(), DONE | NOT) && !s.is_done
+    let is_noun = s.is(at, COMMIT)
+        && (!s.has(phrase.start..(at + 2).min(phrase.end), DONE | NOT) && !s.is_done()
+            || s.is(s.before(at, 0), NUMBER | INNER)
+            || s.has(phrase.clone(), PUSH))
         || s.text(at).starts_with("to ") && !s.has(phrase.clone(), NONE);
     if is_noun
         || !s.is(at, COMMITTED)
@@ -228,7 +245,7 @@ fn tree(s: &Sentence, at: usize) -> Option<(Assertion, Force)> {
     }
     let is_whole = s.has(phrase.clone(), ALL | NONE) || s.is(at, UN) || s.answer(at).is_some();
     let force = match breadth(s, at)? {
-        Force::Stated if is_whole || !affirms => Force::Stated,
+        Force::Stated if is_whole => Force::Stated,
         Force::Stated if !s.has(s.all(), HASH) => Force::Implied,
         force if !affirms || is_whole && !s.has(at..phrase.end, WORD) => force.max(Force::Implied),
         _ => return None,

@@ -80,9 +80,17 @@ fn plain<'a>(text: &'a str, lower: &str, first: char) -> (usize, Cues, &'a str) 
         let is_pair = !rest.starts_with('/') || length > run.len() || run.split('/').all(is_known);
         !ends_in_letter || (!runs_on && is_pair && (!is_name || length >= run.len()))
     };
-    let phrase = vocabulary::phrases(lower).find(is_whole).filter(|(length, _)| !is_name || *length >= run.len());
+    // A label may touch its value, as in "branch=main".
+    let is_label = |&(length, cues): &(usize, Cues)| {
+        cues & (BRANCH | COMMIT | FILE | PUSH) != 0
+            && text[length..].starts_with([':', '='])
+            && !text[length..].starts_with("::")
+    };
+    let phrase = vocabulary::phrases(lower)
+        .find(|found| is_label(found) || is_whole(found) && (!is_name || found.0 >= run.len()));
     match (phrase, shape) {
-        (Some((length, cues)), _) => (length, cues, &text[..length]),
+        (Some((length, cues)), _) => (length, cues, vocabulary::digits(&lower[..length]).unwrap_or(&text[..length])),
+        (None, Some((WORD, word))) if word.len() > 6 && word.ends_with("ly") => (run.len(), FILLER, word),
         (None, Some((cues, name))) => (run.len(), cues, name),
         (None, None) => (first.len_utf8(), if first.is_alphabetic() { WORD } else { 0 }, &text[..first.len_utf8()]),
     }

@@ -4,18 +4,21 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use super::cues::*;
+use crate::claims::paths::among;
 
 #[rustfmt::skip]
 const PHRASES: &[(Cues, &str)] = &[
     // Words that only look as if they held a cue.
-    (WORD, "不同|不少|不断|不错|不再|重要|主要|摘要|要求|要点|需求|等级|等待|幂等|相等|请求|申请|邀请|中间件|中文|中心|中断|\
-        未来|未知|无效|无关|无用|无需|优先|存储|在线|到期|若干|将近|会话|对接|后端|前端|后台|前台|上传|下载|上下文|上限|下单|\
-        内容|内存|内部|从而|里程碑|目的|非法|没用|发布会|消息推送|表单提交|提交按钮|过期|过滤|过程|期待|应用|响应|得到|再现|\
-        push notification|push notifications|clean up|cleaned up|clean-up|first pass|second pass|pass through|\
-        passed in|passed to|passed as|passed through|test data|test case for|merge conflict|merge conflicts|\
-        release notes|build script|build system|next to|as well|up to|set of|head of|green field|commit message|\
-        commit messages|commit hook|pre-commit|test plan|test helper|test helpers|test fixture|test fixtures"),
+    (WORD, "不同|不少|不断|不错|不再|重要|主要|摘要|要点|需求|等级|等待|幂等|相等|请求|申请|邀请|中间件|中文|中心|\
+        中断|未来|未知|无效|无关|无用|无需|优先|存储|在线|到期|若干|将近|会话|对接|后端|前端|后台|前台|上传|下载|\
+        上下文|上限|下单|内容|内存|内部|从而|里程碑|目的|非法|没用|发布会|消息推送|表单提交|提交按钮|过期|过滤|过程|\
+        期待|应用|响应|得到|再现|push notification|push notifications|clean up|cleaned up|clean-up|first pass|\
+        second pass|pass through|passed in|passed to|passed as|passed through|test data|test case for|merge conflict|\
+        merge conflicts|release notes|build script|build system|next to|as well|up to|set of|head of|green field|\
+        commit message|commit messages|commit hook|pre-commit|test plan|test helper|test helpers|test fixture|\
+        test fixtures|功能|性能|智能|思想|能力|不再使用|未使用|不用"),
 
+    (NUMBER, "one|two|three|four|five|six|seven|eight|nine|ten|两个|三个|四个|五个|六个|七个|八个|九个|十个"),
     (STOP, ".|!|?|。|！|？"),
     (COMMA, ",|，|、|·|•"),
     (COLON, ":|：|="),
@@ -31,10 +34,11 @@ const PHRASES: &[(Cues, &str)] = &[
     (FILLER, "i|we|it|they|i've|we've|has|have|had|also|just|yet|again|still|already|successfully|fully|completely|\
         entirely|finally|locally|cleanly|currently|only|too|really|actually|indeed|safely|here|there|today|anymore|\
         any more|so far|as of now|at all|do|does|did|got|get|gets|status|state|result|results|outcome|git|me|them|\
-        any|some|several|various|very|totally|properly|itself|manually|我|我们|也|还|仍|仍然|尚|暂|暂时|均|已|已经|了|\
-        过|被|把|将|目前|本地|状态|结果|个|条|项|次|任何|本次|这次|彻底|完全|顺利|均已|依然|还是|对|进行"),
-    (BE, "is|are|am|be|been|being|was|were|it's|that's|there's|i'm|we're|'s|'re|remains|remain|stays|looks|shows|show|\
-        reports|came back|comes back|sits|sitting|left|是|为|处于|保持|显示|有"),
+        any|some|several|various|very|totally|properly|itself|manually|我|我们|也|还|仍|仍然|尚|暂|暂时|均|已|已经|\
+        了|过|被|把|将|目前|本地|状态|结果|个|条|项|次|任何|本次|这次|彻底|完全|顺利|均已|依然|还是|对|进行|last|\
+        first|since then|ever|上去|起来|一下"),
+    (BE, "is|are|am|be|been|being|was|were|it's|that's|there's|i'm|we're|'s|'re|remains|remain|stays|looks|shows|\
+        show|reports|came back|comes back|sits|sitting|left|是|为|处于|保持|显示|有|everything's"),
     (WAS, "was|were|had"),
     (IN, "in|inside|within|under|at|@|as|在|于|位于"),
     (ON, "on|onto"),
@@ -43,34 +47,41 @@ const PHRASES: &[(Cues, &str)] = &[
     (OF, "of|for|with|by|about|via|through|against|using|per|around|用|关于|针对"),
     (INNER, "'s|的|中|里|内|下|上|里面|中的|里的|内的|下的|上的"),
     (NOT, "not|never|no longer|isn't|aren't|wasn't|weren't|hasn't|haven't|hadn't|doesn't|didn't|don't|can't|cannot|\
-        couldn't|no|nothing|none|neither|without|zero|不|未|没|没有|无|无法|不能|尚未|还没|并未|暂未|不再"),
+        couldn't|no|nothing|none|neither|without|zero|不|未|没|没有|无|无法|不能|尚未|还没|并未|暂未|不再|not yet|\
+        hardly|no way|yet to be"),
     (NONE, "no|nothing|none|neither|zero|没有|无"),
     (YES, "yes|true|y|done|✅|✔|✓|☑|🟢|是|完成"),
     (NO, "no|not yet|false|none|nothing|pending|❌|✗|✘|🔴|否|无|没有"),
     (TICK, "✅|✔|✓|☑|🟢|❌|✗|✘|🔴"),
-    (ALL, "all|everything|everything's|every|both|whole|entire|full|anything|全部|所有|全|都|一切|全量|整个"),
+    (ALL, "all|everything|everything's|every|both|whole|entire|full|anything|全部|所有|全|都|一切|全量|整个|\
+        all checks"),
 
-    (PLAN, "will|won't|i'll|we'll|you'll|it'll|shall|should|shouldn't|must|mustn't|would|wouldn't|could|can|plan|plans|\
+    (PLAN, "will|won't|i'll|we'll|you'll|it'll|shall|should|shouldn't|must|mustn't|would|wouldn't|could|plan|plans|\
         planned|planning|going to|about to|intend|intends|want|wants|wanted|let's|please|todo|to-do|to do|tbd|next|\
         upcoming|later|future|eventually|tomorrow|remaining|follow-up|follow-ups|followup|backlog|roadmap|proposed|\
         proposal|idea|ideas|optional|optionally|consider|considering|to be|have to|has to|yet to|ready to|ready for|\
         waiting|awaiting|expect|expects|expected|supposed to|meant to|make sure|be sure|ensure|so that|in order to|\
-        goal|aim|target:|verify by|to verify|to check|to confirm|to reproduce|done when|definition of done|acceptance|\
-        criteria|remember to|not started|do not|avoid|suggest|suggested|recommend|recommended|to create|to add|to write|\
-        to delete|to remove|to make|to get|to keep|trying to|⬜|☐|⏳|🔲|🔜|📋|将要|将会|将在|即将|会|要|计划|打算|准备|请|待|待办|\
-        下一步|接下来|后续|稍后|之后再|以后|记得|务必|必须|确保|应|应当|建议|可以|考虑|不要|别|勿|禁止|切勿|目标|预期|期望|验收|\
-        验证方式|拟|再|先|以便|才能|未开始"),
-    (NEED, "need|needs|needed|require|requires|required|需|需要|还需|还要|得"),
+        goal|aim|target:|verify by|to verify|to check|to confirm|to reproduce|done when|definition of done|\
+        acceptance|criteria|remember to|not started|do not|avoid|suggest|suggested|recommend|recommended|to create|\
+        to add|to write|to delete|to remove|to make|to get|to keep|trying to|⬜|☐|⏳|🔲|🔜|📋|将要|将会|将在|即将|会|\
+        要|计划|打算|准备|请|待|待办|下一步|接下来|后续|稍后|之后再|以后|记得|务必|必须|确保|应|应当|建议|考虑|不要|\
+        别|勿|禁止|切勿|目标|预期|期望|验收|验证方式|拟|再|先|以便|才能|未开始|要求|希望|想|需求是|requirement|\
+        requirements|asked|asks|requested|usage|commands|checklist|rule|rules|policy|workflow|convention|conventions|\
+        only when|only if|option a|option b|alternative|alternatively|blocked on|unless|checks that|verifies that|\
+        ensures|asserts|enforces|guarantees|prefer|prefers|discussed|talked about|thinking of|thinking about|\
+        forgot to|meant|failed to|try to|worth|i'd|we'd|you'd|gonna|wanna|ought to|had better|yet to be|plan to"),
+    (NEED, "need|needs|needed|require|requires|required|需|需要|还需|还要|得|can|可以|能"),
     (IF, "if|once|when|whenever|unless|until|till|whether|in case|assuming|provided|as soon as|otherwise|before|\
         如果|若|假如|一旦|除非|直到|是否|否则|等到|只要|万一"),
     (AFTER, "after|afterwards|后|之后|时|前|的话"),
     (DOUBT, "?|？|maybe|perhaps|probably|possibly|likely|presumably|apparently|supposedly|hopefully|may|might|think|\
-        thought|believe|guess|suspect|assume|assumed|assumption|seems|seem|seemed|appears|appear|hope|unsure|not sure|\
-        not certain|uncertain|unclear|unknown|unverified|unconfirmed|untested|not verified|not confirmed|not checked|\
-        haven't verified|haven't checked|haven't confirmed|didn't check|didn't verify|did not check|did not verify|\
-        don't know|do not know|no idea|can't tell|can't confirm|cannot confirm|can't remember|don't remember|doubt|\
-        iirc|afaik|from memory|in theory|可能|也许|或许|大概|应该|似乎|好像|估计|不确定|不清楚|不知道|未验证|未确认|没验证|\
-        没确认|待确认|待验证|猜测|怀疑|假设|吗|记不清"),
+        thought|believe|guess|suspect|assume|assumed|assumption|seems|seem|seemed|appears|appear|hope|unsure|\
+        not sure|not certain|uncertain|unclear|unknown|unverified|unconfirmed|untested|not verified|not confirmed|\
+        not checked|haven't verified|haven't checked|haven't confirmed|didn't check|didn't verify|did not check|\
+        did not verify|don't know|do not know|no idea|can't tell|can't confirm|cannot confirm|can't remember|\
+        don't remember|doubt|iirc|afaik|from memory|in theory|可能|也许|或许|大概|应该|似乎|好像|估计|不确定|不清楚|\
+        不知道|未验证|未确认|没验证|没确认|待确认|待验证|猜测|怀疑|假设|吗|记不清|nobody|no one|wonder|wondering|\
+        unable to|trust"),
     (HEARSAY, "said|says|say|saying|claimed|claims|claim|claiming|stated|told|according to|mentions|mentioned|refers to|\
         referred to|wrongly|falsely|incorrectly|mistakenly|not true|untrue|hallucinated|invented|typo|pretend|\
         previous note|last note|old note|previous handoff|previous handover|last handoff|last handover|\
@@ -90,15 +101,17 @@ const PHRASES: &[(Cues, &str)] = &[
         almost|nearly|rest|everything else|nothing else|other|others|除了|除|其余|其他|其它|大部分|部分|基本"),
     (ABOUT, "~|≈|about|around|roughly|approximately|approx|near|over|at least|more than|约|大约|左右|附近|多"),
     (ELSEWHERE, "upstream repo|upstream's|upstream project|upstream commit|upstream fix|upstream library|other repo|\
-        another repo|separate repo|different repo|sibling repo|other repository|another repository|separate repository|\
-        other project|another project|different project|sibling|their|third-party|external|vendor's|other machine|\
-        another machine|my laptop|on the server|on the host|on the vps|on the vm|on the device|remote host|\
-        remote server|in production|on production|on prod|in prod|on staging|in staging|in the container|\
-        inside the container|outside the repo|outside this repo|not in this repo|另一个仓库|其他仓库|别的仓库|另一个项目|\
-        其他项目|上游|第三方|服务器上|服务器|另一台|容器内|容器里"),
+        another repo|separate repo|different repo|sibling repo|other repository|another repository|\
+        separate repository|other project|another project|different project|sibling|their|third-party|external|\
+        vendor's|other machine|another machine|my laptop|on the server|on the host|on the vps|on the vm|\
+        on the device|remote host|remote server|in production|on production|on prod|in prod|on staging|in staging|\
+        in the container|inside the container|outside the repo|outside this repo|not in this repo|另一个仓库|\
+        其他仓库|别的仓库|另一个项目|其他项目|上游|第三方|服务器上|服务器|另一台|容器内|容器里|独立仓库|单独的仓库|\
+        别的项目"),
     (RUNTIME, "writes|generates|creates|produces|emits|outputs|saves|downloads|dumps|exports to|generated|written to|\
         saved to|saved as|lands in|goes to|go to|output|at runtime|at run time|at startup|on startup|on first|\
-        looks for|falls back to|defaults to|gitignored|git-ignored|ignored|生成|写入|输出|导出到|保存到|运行时|启动时|下载到"),
+        looks for|falls back to|defaults to|gitignored|git-ignored|ignored|生成|写入|输出|导出到|保存到|运行时|\
+        启动时|下载到|auto-created|auto-generated|autogenerated"),
 
     (BASE, "add|create|write|implement|introduce|make|extract|scaffold|generate|delete|remove|drop|rename|move|replace|\
         edit|update|modify|change|fix|refactor|rewrite|extend|patch|open|read|see|review|inspect|look|start|continue|\
@@ -128,24 +141,28 @@ const PHRASES: &[(Cues, &str)] = &[
     (HOLD, "defines|define|defined|declares|declared|exports|exported|contains|contain|holds|has|have|includes|provides|\
         exposes|implements|implemented|lives|live|located|gained|gains|got|sets|定义|包含|导出|提供|位于|有|声明"),
     (COMMITTED, "committed|checked in|commit|提交"),
-    (COMMITTED | UN, "uncommitted|un-committed|unstaged|local changes|local edits|local modifications|pending changes|\
-        outstanding changes|to commit|left to commit|working tree only"),
+    (COMMITTED | UN, "uncommitted|un-committed|unstaged|local changes|local edits|local modifications|\
+        pending changes|outstanding changes|to commit|left to commit|working tree only|dirty"),
     (TRACKED, "tracked|跟踪|追踪"),
     (TRACKED | UN, "untracked"),
     (STAGED, "staged|暂存"),
-    (PUSH, "push|pushed|force-pushed|推送|推|プッシュ済み"),
+    (PUSH, "push|pushed|force-pushed|推送|推|プッシュ済み|推上去|推上|推到"),
     (PUSH | UN, "unpushed|un-pushed|local only|local-only|only local|only exists locally|exists only locally|to push|\
-        left to push|仅在本地|只在本地"),
+        left to push|仅在本地|只在本地|exist only locally|only exist locally|only on this machine"),
     (MERGE, "merge|merged|squash-merged|fast-forwarded|landed|合并|合入|并入|合"),
     (MERGE | UN, "unmerged"),
     (CLEAN, "clean|pristine|干净|清洁"),
     (CLEAN | UN, "dirty|脏"),
     (AHEAD, "ahead|领先|超前"),
     (SYNCED, "up to date|up-to-date|in sync|synced|even with|level with|matches|同步|一致"),
-    (PASS, "pass|passes|passed|passing|green|succeeds|succeed|succeeded|successful|success|ok|okay|fine|works|good|happy|\
-        went through|通过|成功|绿|全绿|全过|跑通|正常|没问题|没有问题|无误"),
-    (PASS | UN, "fail|fails|failed|failing|failure|failures|red|broken|breaks|errors out|失败|挂|报错|不过了|没过|未过"),
-    (BUILD | PASS, "builds|compiles|compiled|compile|能编译"),
+    (PASS, "pass|passes|passed|passing|green|succeeds|succeed|succeeded|successful|success|ok|okay|fine|works|good|\
+        happy|went through|通过|成功|绿|全绿|全过|跑通|正常|没问题|没有问题|无误|都过了|全过了|已过|均过|过了测试|\
+        exit 0|exits 0|exited 0|exit code 0|exits with 0|exit status 0|zero exit|completed successfully|\
+        completes successfully|ran successfully|runs successfully|finished successfully|runs clean|ran clean|\
+        runs fine|ran fine|worked"),
+    (PASS | UN, "fail|fails|failed|failing|failure|failures|red|broken|breaks|errors out|失败|挂|报错|不过了|没过|\
+        未过|不通过|exit 1|exits 1|exit code 1|errored|crashes|times out|timed out"),
+    (BUILD | PASS, "builds|compiles|compiled|compile|能编译|built successfully|built cleanly"),
     (TYPES | PASS, "typechecks|type-checks"),
     (DEPLOY, "deploy|deployed|redeployed|deployment|rolled out|went live|is live|now live|shipped to|部署|上线"),
     (PUBLISH, "publish|published|released|发布|发版"),
@@ -160,13 +177,14 @@ const PHRASES: &[(Cues, &str)] = &[
         最新提交|最后提交|最近提交|最新的提交|最后一次提交|最近一次提交|当前提交"),
     (BRANCH, "branch|branches|分支|ブランチ|브랜치"),
     (MANY, "branches|commits"),
-    (TRUNK, "main|master|trunk|develop"),
+    (TRUNK, "main|master|trunk|develop|主干|主分支"),
     (REMOTE, "origin|remote|upstream|github|gitlab|远程|远端|远程仓库"),
     (TREE, "working tree|work tree|worktree|working directory|working dir|working copy|workdir|workspace|tree|git status|\
         git state|repo|repository|checkout|工作区|工作树|工作目录|仓库"),
     (WORK, "work|changes|edits|modifications|code|stuff|things|fixes|改动|修改|更改|变更|代码|工作|内容"),
     (REVIEW, "pr|prs|mr|pull request|merge request"),
-    (TEST, "test|tests|test suite|test suites|suite|specs|test run|test cases|testing|测试|单测|用例|测试用例|测试套件"),
+    (TEST, "test|tests|test suite|test suites|suite|specs|test run|test cases|testing|测试|单测|用例|测试用例|\
+        测试套件|all checks|the checks"),
     (TEST | COMMAND, "cargo test|cargo nextest run|npm test|npm run test|pnpm test|yarn test|bun test|go test|pytest|jest|\
         vitest|mvn test|gradle test|make test|rspec"),
     (BUILD, "build|release build|production build|compilation|构建|编译|打包"),
@@ -201,6 +219,23 @@ static INDEX: LazyLock<HashMap<&str, Vec<(&str, Cues)>>> = LazyLock::new(|| {
     }
     index
 });
+
+/// A number that is written as a word, in digits.
+pub fn digits(word: &str) -> Option<&'static str> {
+    const WORDS: [&str; 10] = [
+        "one",
+        "two 两个",
+        "three 三个",
+        "four 四个",
+        "five 五个",
+        "six 六个",
+        "seven 七个",
+        "eight 八个",
+        "nine 九个",
+        "ten 十个",
+    ];
+    WORDS.iter().position(|words| among(words, word)).map(|at| ["1", "2", "3", "4", "5", "6", "7", "8", "9", "10"][at])
+}
 
 fn opening(text: &str) -> &str {
     let letters = text.bytes().take(24).take_while(u8::is_ascii_alphabetic).count();

@@ -1,7 +1,7 @@
 //! Claims about files and the working tree.
 
 use super::{Ruling, some_of};
-use crate::claims::evidence::{Answer, ChangeState, Evidence, Files, Located};
+use crate::claims::evidence::{Answer, ChangeState, Evidence, Files, Located, Unknown};
 use crate::claims::paths::{self, USUAL_FOLDERS, among};
 use crate::claims::{FileState, Force, Tree};
 use crate::text::count;
@@ -91,6 +91,7 @@ fn missing(name: &str, worked_on: bool, files: &dyn Files) -> Ruling {
     let evidence = nearest.map_or("no such file".into(), |path| format!("no such file; the nearest is {path}"));
     let is_usual_type = || files.listing().iter().any(|path| paths::extension(path) == Some(extension));
     match top {
+        _ if paths::is_glob(name) && !worked_on => Ruling::Unseen("nothing matches it now".into()),
         Some(_) if paths::is_glob(name) || extension.is_empty() && !worked_on => Ruling::Doubtful(evidence),
         Some(top) if is_ours(top) || (worked_on && among(USUAL_FOLDERS, top)) => Ruling::Fails(evidence),
         Some(top) if worked_on || among(USUAL_FOLDERS, top) => Ruling::Doubtful(evidence),
@@ -125,6 +126,7 @@ fn status(path: &str, said: &FileState, files: &dyn Files) -> Answer<Ruling> {
         Some(ChangeState::Modified) => format!("{path} has uncommitted changes"),
         Some(ChangeState::Untracked) => format!("{path} is untracked"),
         Some(ChangeState::Ignored) => format!("git ignores {path}"),
+        Some(ChangeState::Filtered) => return Err(filtered(path)),
     };
     Ok(match (said, state) {
         (FileState::Committed, _) => Ruling::of(state.is_none(), evidence),
@@ -135,6 +137,10 @@ fn status(path: &str, said: &FileState, files: &dyn Files) -> Answer<Ruling> {
         (FileState::Staged, Some(state)) => Ruling::mild(state == ChangeState::Staged, evidence),
         _ => Ruling::Holds(evidence),
     })
+}
+
+fn filtered(path: &str) -> Unknown {
+    Unknown(format!("only its git filter could tell whether {path} changed, and an audit runs none"))
 }
 
 fn changed_in(name: &str, id: &str, evidence: &Evidence) -> Answer<Ruling> {
@@ -154,7 +160,11 @@ fn changed_in(name: &str, id: &str, evidence: &Evidence) -> Answer<Ruling> {
 }
 
 pub fn tree(said: Tree, files: &dyn Files) -> Answer<Ruling> {
-    let changes = files.changes()?;
+    let (unsure, changes): (Vec<_>, Vec<_>) =
+        files.changes()?.into_iter().partition(|change| change.state == ChangeState::Filtered);
+    if let Some(change) = unsure.first().filter(|_| changes.is_empty()) {
+        return Err(filtered(&change.path));
+    }
     if changes.is_empty() {
         return Ok(Ruling::of(said != Tree::Dirty, "the working tree is clean".into()));
     }

@@ -7,7 +7,7 @@ mod sharing;
 mod symbols;
 
 use super::evidence::{Answer, Evidence, Unknown};
-use super::{Assertion, Claim, Force};
+use super::{Assertion, Claim, Force, Revision};
 use crate::audit::{Finding, Status};
 use crate::{commands, text};
 
@@ -53,6 +53,14 @@ fn try_rule(claim: &Claim, evidence: &Evidence) -> Answer<Ruling> {
         Assertion::Config { key, file, present } => symbols::config(key, file.as_deref(), *present, evidence.files),
         Assertion::Commit { id, place, wording } => history::commit(id, place, wording, evidence),
         Assertion::Branch { name, state } => history::branch(name, *state, git()?),
+        Assertion::Pushed { what: what @ Revision::Head, to, pushed: false } => {
+            Ok(match sharing::pushed(what, to.as_deref(), false, git()?)? {
+                Ruling::Fails(found) if evidence.files.changes().is_ok_and(|changes| !changes.is_empty()) => {
+                    Ruling::Doubtful(format!("{found}; only uncommitted work is not"))
+                }
+                ruling => ruling,
+            })
+        }
         Assertion::Pushed { what, to, pushed } => sharing::pushed(what, to.as_deref(), *pushed, git()?),
         Assertion::Ahead { what, of, count } => sharing::ahead(what, of.as_deref(), *count, git()?),
         Assertion::Merged { what, into, merged } => sharing::merged(what, into.as_deref(), *merged, git()?),
