@@ -56,7 +56,12 @@ impl World {
         sandbox.git(&["checkout", "-qb", "feat/refunds"]);
         with_origin(&sandbox);
         sandbox.commit("docs/refunds.md", "", "Describe refunds");
-        let head = sandbox.commit("src/billing/refund.rs", "pub fn issue_refund() {\n}\n", "Add refunds");
+        let mut head = sandbox.commit("src/billing/refund.rs", "pub fn issue_refund() {\n}\n", "Add refunds");
+        // One short id in 27 is all digits, which would make the figures vary.
+        while !head[..7].contains(char::is_alphabetic) || !head[..7].contains(char::is_numeric) {
+            sandbox.git(&["commit", "-q", "--amend", "-m", "Add refunds", "-m", &head]);
+            head = sandbox.git(&["rev-parse", "HEAD"]);
+        }
         if is_finished {
             sandbox.git(&["push", "-q"]);
         } else {

@@ -62,7 +62,11 @@ pub fn read(s: &Sentence, claims: &mut Vec<Claim>) {
                 }
                 None => continue,
             };
-            claims.push(claim(s, at, s.text(at), file, present, s.tokens[at].force.max(floor).max(said)));
+            // "See `f` in `a.rs`" is no claim, but takes it to be there.
+            let is_visited =
+                home.is_some() && s.reach_back(list[0], VISIT, ARTICLE | SYMBOL | IN).is_some() && s.presupposes();
+            let firmness = if is_visited { Force::Implied } else { s.tokens[at].force };
+            claims.push(claim(s, at, s.text(at), file, present, firmness.max(floor).max(said)));
         }
     }
 }
@@ -154,6 +158,10 @@ fn home(s: &Sentence, list: &[usize], words: &Words) -> Option<(usize, Force)> {
         .map(|to| to + 1)
         .filter(|new| s.is(new + 1, IN))
         .or(value);
+    let value = value.or(s
+        .reach(last, IN, 0)
+        .map(|under| under + 1)
+        .filter(|table| s.is(*table, KEY | IDENT) && s.is(table + 1, IN)));
     let link = s.reach(value.unwrap_or(last), IN | TO | FROM | OPEN | LINK, skip);
     let after = link
         .and_then(|link| s.reach(link, PATH, ARTICLE | FILE | IN | CREATE | HOLD | SETTING))

@@ -27,10 +27,17 @@ pub fn read(s: &Sentence, claims: &mut Vec<Claim>) {
 fn name(s: &Sentence, noun: usize) -> Option<usize> {
     let is_name = |at: &usize| {
         let text = s.text(*at);
-        let is_typed = s.is(at.wrapping_sub(1), COLON) && s.is(at + 1, BREAK);
+        let is_typed = s.is(at.wrapping_sub(1), COLON)
+            && s.is(at + 1, BREAK)
+            && !s.is(*at, RUNNING | YES | NO | FILLER | PASS | NUMBER)
+            && !s.is(s.before(noun, 0), CODE);
         let is_shaped = match s.is(noun, IMAGE) {
             true => {
-                text.contains(':') && !text.contains("://") || is_typed && s.is(noun + 3, DASH) && !text.contains('.')
+                text.contains(':')
+                    && text.starts_with(char::is_lowercase)
+                    && !text.starts_with("localhost")
+                    && !text.contains("://")
+                    || is_typed && s.is(noun + 3, DASH) && !text.contains('.')
             }
             false => {
                 s.is(*at, CODE | HASH)

@@ -158,7 +158,8 @@ impl Words {
             self.work(s).is_some_and(|verb| !s.is(verb, BASE) || s.is_done() || s.is(verb, TIMELESS) || s.is_cjk(verb));
         let is_opening = !s.has(phrase.start..self.first, WORD | NAME | PREPOSITION)
             && (s.has(phrase.clone(), BE | HOLD | EXIST) || !s.has(0..s.clause(self.first).start, WORD));
-        is_placed || is_worked_on || is_opening
+        let is_denied = s.reach(self.last, NOT, LIGHT).is_some();
+        (is_placed || is_worked_on || is_opening) && !is_denied
     }
 
     /// A file in a plan is no claim, but "edit `a.rs`" takes it to be there.
@@ -188,7 +189,8 @@ impl Words {
         let bare = if s.text(at).contains('/') { Force::Stated } else { Force::Implied };
         if let Some(word) = self.whole(s, DELETE).filter(|word| s.tokens[*word].force < Force::Named) {
             let is_loose = word < at && s.has(word..self.first, WORD) && !s.has(word..self.first, ARTICLE | INNER);
-            let is_back = s.has(word + 1..s.tokens.len(), CREATE) && s.find(s.all(), PATH).count() == 1
+            let is_back = s.find(word + 1..s.tokens.len(), CREATE).any(|made| is_past(s, made))
+                && s.find(s.all(), PATH).count() == 1
                 || s.has(s.all(), RUNTIME);
             let floor = if is_back {
                 Force::Possible
@@ -211,6 +213,14 @@ impl Words {
         if let Some(word) = self.whole(s, NONE).filter(|word| !s.has(*word..self.first, WORD | WORK)) {
             let is_plain = s.is(s.after(self.last, FILLER | FILE), BREAK | EXIST);
             return Some((FileState::Absent, said(word, if is_plain { bare } else { Force::Possible })));
+        }
+        // "`a.rs` is no longer in the repo"
+        let place = s
+            .reach(self.last, IN | ON, LIGHT | NOT)
+            .filter(|link| s.is(s.after(*link, ARTICLE), TREE) && !self.is_part);
+        if let Some(word) = place.filter(|word| !s.affirms(*word)) {
+            // It may be on disk and not in git.
+            return Some((FileState::Absent, said(word, Force::Implied)));
         }
         let owner = s
             .reach_back(self.first, HOLD, ARTICLE | FILE)
@@ -262,7 +272,11 @@ impl Words {
     /// The commit that is said to have changed the files.
     fn commit(&self, s: &Sentence) -> Option<(FileState, Force)> {
         let clause = s.clause(self.first).start..s.clause(self.last).end;
-        let is_sure = |at: &usize| !s.is(*at, VAGUE) || s.is(s.before(*at, COLON), COMMIT);
+        let is_sure = |at: &usize| {
+            !s.is(*at, VAGUE)
+                || s.is(s.before(*at, COLON), COMMIT)
+                || s.text(*at).len() == 7 && s.is(s.before(*at, 0), IN)
+        };
         let near: Vec<_> = s.find(clause.clone(), HASH).filter(is_sure).collect();
         let hashes = if near.is_empty() { s.find(s.all(), HASH).filter(is_sure).collect() } else { near };
         let [hash] = hashes[..] else { return None };

@@ -131,7 +131,15 @@ fn reach_of_clause(s: &Sentence, clause: Range<usize>, mood: Mood) -> Vec<(Range
     let is_aside = s.find(0..start + 1, OPEN | CLOSE).next_back().is_some_and(|mark| s.is(mark, OPEN));
     let until =
         |marks: Cues| s.find(end..length, if is_aside { marks | CLOSE } else { marks }).next().unwrap_or(length);
-    let onward = start..until(BUT | if s.passage.form == Form::Row || start > 0 { DASH } else { 0 });
+    let limit = until(BUT | if s.passage.form == Form::Row || start > 0 { DASH } else { 0 });
+    // A plan does not reach into a later clause that tells of a deed.
+    let is_told = |verb: &usize| {
+        is_past(s, *verb) && s.reach_back(*verb, COMMA | DASH, FILLER).is_some_and(|mark| mark + 1 < *verb)
+    };
+    let onward = start
+        ..s.find(end..limit, WRITE | DELETE | PUSH | MERGE | COMMITTED)
+            .find(is_told)
+            .map_or(limit, |verb| s.clause(verb).start);
     // A remark with no subject of its own, such as "(planned)" or ", I think", is about what came before.
     let is_remark = start > 0 && !s.has(clause.clone(), NAME | WORD | CHECK | STATUS | PUSH | MERGE | DEPLOY | REVIEW);
     let earlier = s.find(0..start, BUT).next_back().unwrap_or(0)..start;

@@ -231,7 +231,9 @@ impl Reader {
                 });
             }
             // A table of labels and values may have no titles, and start with its first row.
-            TagEnd::TableHead if cues_of(&self.titles) & (NAME | CODE) != 0 => {
+            TagEnd::TableHead
+                if cues_of(&self.titles) & (NAME | CODE) != 0 || self.titles.to_lowercase().ends_with("| yes | ") =>
+            {
                 self.columns.clear();
                 self.open = Passage {
                     text: std::mem::take(&mut self.titles),

@@ -192,6 +192,8 @@ fn counts(s: &Sentence, range: Range<usize>) -> (Option<u64>, Option<u64>, Optio
         let word = s.reach(at, PASS, LIGHT | TEST | OF | NUMBER | FROM | NOT).filter(|word| range.contains(word));
         let label = s.reach_back(at, PASS, COLON).filter(|_| s.is(at + 1, BREAK | FILLER));
         let is_aside = s.is(s.before(at, ALL | TICK), OPEN | LINK) && s.is(s.after(at, TEST | FILLER), BREAK);
+        let is_aside = is_aside
+            || s.is(at + 1, TEST) && s.reach(at + 1, ALL, COMMA | DASH | OPEN).is_some() && !s.has(0..at, WRITE | WORD);
         let of = Some(at + 2).filter(|_| s.is(at + 1, OF | FROM)).and_then(|whole| parse(s.text(whole)));
         let (part, whole) =
             s.text(at).split_once('/').map_or((parse(s.text(at)), of), |(part, whole)| (parse(part), parse(whole)));

@@ -58,7 +58,9 @@ pub fn read(s: &Sentence, claims: &mut Vec<Claim>) {
 /// The branch or remote that follows "to" or "into".
 fn target(s: &Sentence, at: usize) -> Option<usize> {
     let clause = s.clause(at);
-    let links = s.find(at..clause.end, TO | ON | IN | OF).chain(Some(at).filter(|at| s.is_cjk(*at)));
+    let links = s
+        .find(at..clause.end, TO | ON | IN | OF)
+        .chain(Some(at).filter(|at| s.is_cjk(*at) && !s.has(*at..clause.end, TO)));
     let name = links.filter_map(|link| s.reach(link, REF | REMOTE, ARTICLE | BRANCH | FILLER)).next();
     name.map(|name| if s.is(name, REMOTE) { s.reach(name, REF, OR | INNER).unwrap_or(name) } else { name })
 }
@@ -68,7 +70,10 @@ fn subjects(s: &Sentence, at: usize, target: Option<usize>) -> Vec<(Revision, Fo
     let is_subject = |name: &usize| {
         Some(*name) != target
             && *name != at
-            && !s.is(s.before(*name, ARTICLE | BRANCH), FROM | OF)
+            && {
+                let link = s.before(*name, ARTICLE | BRANCH);
+                !s.is(link, FROM | OF) || s.is(s.before(link, 0), WORK | COMMIT | ALL)
+            }
             && (s.is(*name, REF) || commit_force(s, *name) <= Force::Loose)
     };
     let clause = s.clause(at);
@@ -148,7 +153,10 @@ fn merged(s: &Sentence, at: usize) -> Vec<(Assertion, Force)> {
     if target.is_none() && (has_target || is_landed) {
         return Vec::new();
     }
-    if subjects.is_empty() && !s.has(s.all(), REVIEW) {
+    if subjects.is_empty()
+        && !s.has(s.all(), REVIEW)
+        && s.find(s.all(), REF).all(|name| s.is(name, TRUNK) || Some(name) == target)
+    {
         // Other work than this branch's may be meant.
         let breadth = breadth(s, at).filter(|force| *force == Force::Stated || target.is_some());
         subjects.extend(breadth.map(|force| (Revision::Head, force)));

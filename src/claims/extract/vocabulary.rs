@@ -28,7 +28,8 @@ const PHRASES: &[(Cues, &str)] = &[
     (QUOTE, "\"|“|”|「|」"),
     (AND, "and|&|+|plus|as well as|along with|then|和|与|及|以及|并|并且|且|然后"),
     (OR, "or|nor|/|或|或者"),
-    (BUT, ";|；|but|however|though|although|so|because|while|whereas|但|但是|不过|所以|因为|因此|而"),
+    (BUT, ";|；|but|however|though|although|so|because|while|whereas|但|但是|不过|所以|因为|因此|而|since it|\
+        since they|since that|since nothing|since we|since i|since the|as it|as they"),
     (WHICH, "which|that|where|who|why|how"),
     (ARTICLE, "the|a|an|its|our|my|this|these|those|一个|这个|该|这些"),
     (FILLER, "i|we|it|they|i've|we've|has|have|had|also|just|yet|again|still|already|successfully|fully|completely|\
@@ -36,13 +37,14 @@ const PHRASES: &[(Cues, &str)] = &[
         any more|so far|as of now|at all|do|does|did|got|get|gets|status|state|result|results|outcome|git|me|them|\
         any|some|several|various|very|totally|properly|itself|manually|我|我们|也|还|仍|仍然|尚|暂|暂时|均|已|已经|\
         了|过|被|把|将|目前|本地|状态|结果|个|条|项|次|任何|本次|这次|彻底|完全|顺利|均已|依然|还是|对|进行|last|\
-        first|since then|ever|上去|起来|一下"),
+        first|since then|ever|上去|起来|一下|as requested|as planned|as expected|as discussed|as agreed|in progress|\
+        on purpose|按要求|按计划|按预期|很|非常|比较|挺|确实|就|都已|now fully"),
     (BE, "is|are|am|be|been|being|was|were|it's|that's|there's|i'm|we're|'s|'re|remains|remain|stays|looks|shows|\
         show|reports|came back|comes back|sits|sitting|left|是|为|处于|保持|显示|有|everything's"),
     (WAS, "was|were|had"),
     (IN, "in|inside|within|under|at|@|as|在|于|位于"),
     (ON, "on|onto"),
-    (TO, "to|into|→|->|=>|⇒|到|至|入|进|为|成"),
+    (TO, "to|into|→|->|=>|⇒|到|至|入|进|为|成|写入|加入|放入|加到|写到"),
     (FROM, "from|out of|since|off|on top of|based on|from under|从|自|基于"),
     (OF, "of|for|with|by|about|via|through|against|using|per|around|用|关于|针对"),
     (INNER, "'s|的|中|里|内|下|上|里面|中的|里的|内的|下的|上的"),
@@ -69,7 +71,8 @@ const PHRASES: &[(Cues, &str)] = &[
         requirements|asked|asks|requested|usage|commands|checklist|rule|rules|policy|workflow|convention|conventions|\
         only when|only if|option a|option b|alternative|alternatively|blocked on|unless|checks that|verifies that|\
         ensures|asserts|enforces|guarantees|prefer|prefers|discussed|talked about|thinking of|thinking about|\
-        forgot to|meant|failed to|try to|worth|i'd|we'd|you'd|gonna|wanna|ought to|had better|yet to be|plan to"),
+        forgot to|meant|failed to|try to|worth|i'd|we'd|you'd|gonna|wanna|ought to|had better|yet to be|plan to|\
+        getting|making sure"),
     (NEED, "need|needs|needed|require|requires|required|需|需要|还需|还要|得|can|可以|能"),
     (IF, "if|once|when|whenever|unless|until|till|whether|in case|assuming|provided|as soon as|otherwise|before|\
         如果|若|假如|一旦|除非|直到|是否|否则|等到|只要|万一"),
@@ -89,8 +92,9 @@ const PHRASES: &[(Cues, &str)] = &[
     (PAST, "earlier|previously|formerly|originally|initially|at first|used to|at the time|at one point|back then|\
         at the start|at session start|had been|yesterday|last week|last time|temporarily|briefly|tried|attempted|\
         considered|rejected|abandoned|discarded|reverted|rolled back|decided against|ruled out|dead end|dead ends|\
-        obsolete:|old:|before:|was:|old path|old name|history|之前|此前|先前|以前|原来|原先|原本|起初|最初|一开始|曾|曾经|\
-        当时|昨天|上次|尝试|试过|放弃|回滚|否决|历史"),
+        obsolete:|old:|before:|was:|old path|old name|history|之前|此前|先前|以前|原来|原先|原本|起初|最初|一开始|曾|\
+        曾经|当时|昨天|上次|尝试|试过|放弃|回滚|否决|历史|didn't work|did not work|what failed|failed attempts|\
+        failed approaches|threw away|踩坑|走不通"),
     (NOW, "now|currently|already|现在|现已|目前|当前|已|已经"),
     (DONE, "done|completed|complete|finished|accomplished|shipped|what was done|what i did|what we did|what changed|\
         changes made|this session|✅|✔|✓|☑|已|已经|了|完成|已完成|完毕|做完"),
@@ -122,9 +126,10 @@ const PHRASES: &[(Cues, &str)] = &[
         运行|执行|检查|确认|验证|跑|继续|使用"),
     (VISIT, "edit|open|read|see|review|inspect|look|modify|refactor|fix|extend|patch|start|continue|finish|resume|\
         编辑|打开|阅读|查看|参见|详见|见|参考|修改"),
-    (CREATE, "add|adds|added|adding|create|created|creating|write|wrote|written|implement|implements|implemented|introduce|\
-        introduces|introduced|new|made|extract|extracted|scaffold|scaffolded|authored|drafted|put|placed|defined|\
-        restored|copied|set up|新增|新建|添加|增加|创建|加入|加|编写|写|实现|补充|补|引入|新|抽出|提取"),
+    (CREATE, "add|adds|added|adding|create|created|creating|write|wrote|written|implement|implements|implemented|\
+        introduce|introduces|introduced|new|made|extract|extracted|scaffold|scaffolded|authored|drafted|put|placed|\
+        defined|restored|copied|set up|新增|新建|添加|增加|创建|加入|加|编写|写|实现|补充|补|引入|新|抽出|提取|写入|\
+        放入|加到|写到"),
     (CHANGE, "edit|edits|edited|update|updates|updated|modify|modifies|modified|change|changes|changed|fix|fixes|fixed|\
         refactor|refactors|refactored|rewrite|rewrote|rewritten|reworked|extended|patched|touches|touched|touch|tweaked|\
         adjusted|bumped|wired|ported|documented|configured|enabled|set|split|simplified|corrected|improved|cleaned up|\
@@ -146,9 +151,10 @@ const PHRASES: &[(Cues, &str)] = &[
     (TRACKED, "tracked|跟踪|追踪"),
     (TRACKED | UN, "untracked"),
     (STAGED, "staged|暂存"),
-    (PUSH, "push|pushed|force-pushed|推送|推|プッシュ済み|推上去|推上|推到"),
+    (PUSH, "push|pushed|force-pushed|推送|推|プッシュ済み|推上去|推上|推到|the remote has|origin has|remote has"),
     (PUSH | UN, "unpushed|un-pushed|local only|local-only|only local|only exists locally|exists only locally|to push|\
-        left to push|仅在本地|只在本地|exist only locally|only exist locally|only on this machine"),
+        left to push|仅在本地|只在本地|exist only locally|only exist locally|only on this machine|still local|\
+        are local|is local|not on the remote"),
     (MERGE, "merge|merged|squash-merged|fast-forwarded|landed|合并|合入|并入|合"),
     (MERGE | UN, "unmerged"),
     (CLEAN, "clean|pristine|干净|清洁"),
@@ -159,10 +165,11 @@ const PHRASES: &[(Cues, &str)] = &[
         happy|went through|通过|成功|绿|全绿|全过|跑通|正常|没问题|没有问题|无误|都过了|全过了|已过|均过|过了测试|\
         exit 0|exits 0|exited 0|exit code 0|exits with 0|exit status 0|zero exit|completed successfully|\
         completes successfully|ran successfully|runs successfully|finished successfully|runs clean|ran clean|\
-        runs fine|ran fine|worked"),
+        runs fine|ran fine|worked|能通过|可以通过|能跑通"),
     (PASS | UN, "fail|fails|failed|failing|failure|failures|red|broken|breaks|errors out|失败|挂|报错|不过了|没过|\
         未过|不通过|exit 1|exits 1|exit code 1|errored|crashes|times out|timed out"),
-    (BUILD | PASS, "builds|compiles|compiled|compile|能编译|built successfully|built cleanly"),
+    (BUILD | PASS, "builds|compiles|compiled|compile|能编译|built successfully|built cleanly|能正常编译|可以编译|\
+        正常编译|可正常编译|能构建"),
     (TYPES | PASS, "typechecks|type-checks"),
     (DEPLOY, "deploy|deployed|redeployed|deployment|rolled out|went live|is live|now live|shipped to|部署|上线"),
     (PUBLISH, "publish|published|released|发布|发版"),
@@ -198,7 +205,7 @@ const PHRASES: &[(Cues, &str)] = &[
     (SYMBOL, "function|functions|fn|func|method|methods|class|struct|enum|trait|type|interface|helper|helpers|constant|const|\
         component|macro|field|handler|函数|方法|类|结构体|接口|常量|组件|字段"),
     (SETTING, "key|keys|setting|option|flag|variable|var|env var|env|config|entry|配置项|环境变量|变量|键|选项|开关"),
-    (IMAGE, "image|images|docker image|container image|镜像"),
+    (IMAGE, "image|images|docker image|container image|镜像|docker|podman"),
     (CONTAINER, "container|containers|docker container|容器"),
     (PACKAGE, "npm|pypi|crates.io|rubygems|registry|marketplace|package|crate|gem|version|release|包|版本"),
     (LINE, "line|lines|loc|行"),
