@@ -173,7 +173,18 @@ fn home(s: &Sentence, list: &[usize], words: &Words) -> Option<(usize, Force)> {
             && (is_placed || s.has(last..link + 1, BE | HOLD) || s.is(link, IN) && words.verb.is_none());
         return (!is_origin).then_some((file, if is_firm { Force::Stated } else { Force::Implied }));
     }
-    let file = s.reach_back(first, PATH, skip | INNER | LINK | OPEN | COMMA).filter(is_file).filter(is_alone)?;
+    let file = s
+        .reach_back(
+            first,
+            PATH,
+            skip | INNER
+                | LINK
+                | OPEN
+                | COMMA
+                | if words.verb.is_none() && s.text(first.saturating_sub(1)) == "with" { OF } else { 0 },
+        )
+        .filter(is_file)
+        .filter(is_alone)?;
     let is_listed = s.has(file..first, COMMA) && !s.is(s.before(file, 0), IN);
     let is_firm = s.has(file..first, HOLD | CREATE | INNER | CHANGE) && !s.has(file..first, OPEN);
     (!is_listed).then_some((file, if is_firm { Force::Stated } else { Force::Implied }))

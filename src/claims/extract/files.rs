@@ -1,7 +1,7 @@
 //! Reads what a sentence says of the files that it names.
 
 use super::cues::*;
-use super::mood::is_past;
+use super::mood::{Mood, is_past};
 use super::passages::Form;
 use super::sentence::Sentence;
 use super::shapes;
@@ -158,6 +158,8 @@ impl Words {
             self.work(s).is_some_and(|verb| !s.is(verb, BASE) || s.is_done() || s.is(verb, TIMELESS) || s.is_cjk(verb));
         let is_opening = !s.has(phrase.start..self.first, WORD | NAME | PREPOSITION)
             && (s.has(phrase.clone(), BE | HOLD | EXIST) || !s.has(0..s.clause(self.first).start, WORD));
+        let is_opening =
+            is_opening && (s.mood != Mood::Unknown || s.has(self.last..phrase.end, BE | HOLD | EXIST | WORD));
         let is_denied = s.reach(self.last, NOT, LIGHT).is_some();
         (is_placed || is_worked_on || is_opening) && !is_denied
     }

@@ -2,6 +2,7 @@
 
 use super::cues::*;
 use super::files::Words;
+use super::mood::Mood;
 use super::passages::Form;
 use super::sentence::Sentence;
 use super::shapes;
@@ -101,7 +102,9 @@ pub fn commit_force(s: &Sentence, at: usize) -> Force {
         {
             Force::Loose
         }
-        _ if names_a_repository || s.has(s.clause(at), REMOTE) && !s.has(s.all(), PUSH | BE | MERGE) => Force::Loose,
+        _ if names_a_repository || s.clause(at).any(|word| s.text(word).eq_ignore_ascii_case("upstream")) => {
+            Force::Loose
+        }
         _ if s.has(s.clause(at), EXIST) && s.has(s.clause(at), NOT | UN) => Force::Named,
         _ if is_called || is_in_git || s.text(at).len() == 7 => Force::Stated,
         _ if s.is(s.before(first, 0), STOP | OPEN) && s.is(at, CODE) => Force::Implied,
@@ -109,7 +112,10 @@ pub fn commit_force(s: &Sentence, at: usize) -> Force {
     };
     // "Revert 3fa91c2" is no claim, but takes the commit to be there.
     let said = s.tokens[at].force;
-    floor.max(if said >= Force::Possible && s.presupposes() { Force::Implied } else { said })
+    let is_presupposed = s.mood != Mood::Void
+        && s.passage.form != Form::Code
+        && !s.has(s.all(), DOUBT | HEARSAY | EXAMPLE | ELSEWHERE | EXIST);
+    floor.max(if said >= Force::Possible && is_presupposed { Force::Implied } else { said })
 }
 
 fn commit(s: &Sentence, at: usize, list: &[usize]) -> Option<Claim> {

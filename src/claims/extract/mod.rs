@@ -152,11 +152,12 @@ fn reconcile(mut claims: Vec<Claim>) -> Vec<Claim> {
         claim.force = claim.force.max(floor);
     }
     claims.retain(|claim| claim.force < Force::Named || matches!(claim.assertion, Assertion::File { .. }));
-    // Of repeats the firmest stays. A load finds a claim's earlier finding by its kind, line and subject.
+    // A repeat stays only if it is said outright. A load finds a claim's earlier finding by its kind, line and subject.
     claims.sort_by_key(|claim| (claim.force, claim.line));
     let (mut said, mut keys) = (HashSet::new(), HashSet::new());
     claims.retain(|claim| {
-        said.insert(claim.assertion.clone()) && keys.insert((claim.assertion.kind(), claim.line, claim.subject.clone()))
+        (said.insert(claim.assertion.clone()) || claim.force == Force::Stated)
+            && keys.insert((claim.assertion.kind(), claim.line, claim.subject.clone()))
     });
     claims.sort_by_key(|claim| claim.line);
     claims

@@ -14,6 +14,8 @@ use crate::note::Role;
 pub enum Mood {
     #[default]
     Fact,
+    /// Under a heading that was not understood, where a bare name may be anything.
+    Unknown,
     /// Finished work, even where the verbs are plain.
     Done,
     /// Things to do, among which a plain fact may stand.
@@ -62,6 +64,13 @@ pub fn below(last: &Sentence) -> Mood {
             _ => own,
         };
     }
+    // A heading's remark, or a word deep in a long one, does not set the mood.
+    let gist = 0..last
+        .find(1..last.tokens.len(), OPEN | COMMA)
+        .next()
+        .unwrap_or(last.tokens.len())
+        .min(if last.has(last.all(), DASH | COLON) { 8 } else { 4 });
+    let has = |cues| last.has(gist.clone(), cues);
     let is_undone = has(NOT) && has(DONE | CREATE) && !has(STATUS | PUSH | MERGE);
     let words = last.wording(last.all()).to_lowercase();
     match Role::of(&words) {
@@ -84,6 +93,13 @@ pub fn below(last: &Sentence) -> Mood {
         }
         Role::Decisions => Mood::Choice,
         Role::State => Mood::Fact,
+        _ if own <= Mood::Unknown && is_heading && passage.form != Form::Title => {
+            if has(FILE | WRITE | DELETE | WORK | STATUS) {
+                Mood::Fact
+            } else {
+                Mood::Unknown
+            }
+        }
         _ => own,
     }
 }
@@ -95,7 +111,7 @@ pub fn weigh(sentence: &mut Sentence) {
         _ if mood == Mood::Void => Force::Named,
         Form::Code if sentence.is(0, HASH) && mood != Mood::Plan => Force::Implied,
         Form::Code => Force::Possible,
-        _ if mood == Mood::Remote || sentence.has(sentence.all(), ELSEWHERE) => Force::Loose,
+        _ if mood == Mood::Remote => Force::Loose,
         Form::Quote => Force::Implied,
         _ => Force::Stated,
     };
@@ -183,8 +199,13 @@ fn reach_of_clause(s: &Sentence, clause: Range<usize>, mood: Mood) -> Vec<(Range
         let is_trailing = s.has(start..at, WRITE | DELETE | PUSH | MERGE | COMMITTED) && !s.has(clause.clone(), PASS);
         reach.push(if is_trailing { (clause.clone(), Force::Implied) } else { (start..now, Force::Possible) });
         if is_remark {
-            reach.push((earlier, Force::Possible));
+            reach.push((earlier.clone(), Force::Possible));
         }
+    }
+    if first(ELSEWHERE).is_some() && first(DEPLOY).is_none() {
+        let is_about_earlier =
+            !s.has(clause.clone(), NAME) && !s.find(earlier.clone(), WRITE).any(|verb| is_past(s, verb));
+        reach.push((if is_about_earlier { earlier.start } else { start }..limit, Force::Loose));
     }
     if let Some(at) = first(EXAMPLE) {
         reach.push((at..until(BUT | DASH), Force::Possible));

@@ -49,7 +49,8 @@ fn is_subject(s: &Sentence, at: usize) -> bool {
     let is_modifier = !s.is(at, PASS)
         && !s.is(at, COMMAND)
         && s.is(at + 1, FILE | PATH | SETTING | SYMBOL | IMAGE | CONTAINER | TEST);
-    !named && !is_count && !is_modifier
+    let is_outcome = s.is(at, TEST) && s.is(at, PASS) && s.has(0..at, BUILD | LINT | TYPES | COMMAND);
+    !named && !is_count && !is_outcome && !is_modifier
 }
 
 /// The word that tells how the subject at `at` ended.
@@ -175,8 +176,9 @@ fn scope(s: &Sentence, at: usize, outcome: usize) -> Vec<String> {
         |word: &usize| s.is(*word, NARROWING) && !UNNARROWING.contains(&s.text(*word).to_lowercase().as_str());
     let before =
         (0..at).rev().take_while(|word| s.is(*word, NARROWING | INNER)).take(3).filter(|_| !s.is(at, COMMAND | PASS));
-    let after =
-        (at + 1..outcome.min(s.phrase(at).end)).take_while(|word| !s.is(*word, COLON)).filter(|_| !s.is(at, COMMAND));
+    let after = (at + 1..outcome.min(s.phrase(at).end))
+        .take_while(|word| !s.is(*word, COLON))
+        .filter(|_| !s.is(at, COMMAND) && !s.is(at + 1, BE | FILLER));
     let place = (outcome + 1..s.clause(outcome).end).filter(|word| s.text(*word).eq_ignore_ascii_case("ci"));
     let words = before.chain(after).chain(place).filter(is_word).map(|word| s.text(word).to_lowercase());
     words.filter(|word| !matches!(word.as_str(), "unit" | "单元")).collect()
@@ -194,6 +196,7 @@ fn counts(s: &Sentence, range: Range<usize>) -> (Option<u64>, Option<u64>, Optio
         let is_aside = s.is(s.before(at, ALL | TICK), OPEN | LINK) && s.is(s.after(at, TEST | FILLER), BREAK);
         let is_aside = is_aside
             || s.is(at + 1, TEST) && s.reach(at + 1, ALL, COMMA | DASH | OPEN).is_some() && !s.has(0..at, WRITE | WORD);
+        let is_aside = is_aside || s.is(at + 1, TEST) && s.reach_back(at, PASS, OF | ALL).is_some();
         let of = Some(at + 2).filter(|_| s.is(at + 1, OF | FROM)).and_then(|whole| parse(s.text(whole)));
         let (part, whole) =
             s.text(at).split_once('/').map_or((parse(s.text(at)), of), |(part, whole)| (parse(part), parse(whole)));

@@ -32,6 +32,9 @@ pub fn classify(text: &str, is_code: bool) -> (Cues, &str) {
     if text.contains(' ') {
         return spaced(text, command);
     }
+    if let Some((HASH, id)) = text.split_once("..").map(|(from, _)| classify(from, is_code)) {
+        return (HASH, id);
+    }
     let is_hex = text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
     if is_hex && matches!(text.len(), 7..=40 | 64) {
         let is_mixed = text.contains(char::is_alphabetic) && text.contains(char::is_numeric);

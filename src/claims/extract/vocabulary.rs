@@ -38,7 +38,7 @@ const PHRASES: &[(Cues, &str)] = &[
         any|some|several|various|very|totally|properly|itself|manually|我|我们|也|还|仍|仍然|尚|暂|暂时|均|已|已经|\
         了|过|被|把|将|目前|本地|状态|结果|个|条|项|次|任何|本次|这次|彻底|完全|顺利|均已|依然|还是|对|进行|last|\
         first|since then|ever|上去|起来|一下|as requested|as planned|as expected|as discussed|as agreed|in progress|\
-        on purpose|按要求|按计划|按预期|很|非常|比较|挺|确实|就|都已|now fully"),
+        on purpose|按要求|按计划|按预期|很|非常|比较|挺|确实|就|now fully"),
     (BE, "is|are|am|be|been|being|was|were|it's|that's|there's|i'm|we're|'s|'re|remains|remain|stays|looks|shows|\
         show|reports|came back|comes back|sits|sitting|left|是|为|处于|保持|显示|有|everything's"),
     (WAS, "was|were|had"),
@@ -50,8 +50,8 @@ const PHRASES: &[(Cues, &str)] = &[
     (INNER, "'s|的|中|里|内|下|上|里面|中的|里的|内的|下的|上的"),
     (NOT, "not|never|no longer|isn't|aren't|wasn't|weren't|hasn't|haven't|hadn't|doesn't|didn't|don't|can't|cannot|\
         couldn't|no|nothing|none|neither|without|zero|不|未|没|没有|无|无法|不能|尚未|还没|并未|暂未|不再|not yet|\
-        hardly|no way|yet to be"),
-    (NONE, "no|nothing|none|neither|zero|没有|无"),
+        hardly|no way|yet to be|no longer a|no longer an|no more"),
+    (NONE, "no|nothing|none|neither|zero|没有|无|no longer a|no longer an|no more"),
     (YES, "yes|true|y|done|✅|✔|✓|☑|🟢|是|完成"),
     (NO, "no|not yet|false|none|nothing|pending|❌|✗|✘|🔴|否|无|没有"),
     (TICK, "✅|✔|✓|☑|🟢|❌|✗|✘|🔴"),
@@ -72,7 +72,8 @@ const PHRASES: &[(Cues, &str)] = &[
         only when|only if|option a|option b|alternative|alternatively|blocked on|unless|checks that|verifies that|\
         ensures|asserts|enforces|guarantees|prefer|prefers|discussed|talked about|thinking of|thinking about|\
         forgot to|meant|failed to|try to|worth|i'd|we'd|you'd|gonna|wanna|ought to|had better|yet to be|plan to|\
-        getting|making sure"),
+        getting|making sure|out of scope|non-goals|deferred|postponed|not done|left to do|ideally|范围之外|暂缓|\
+        未完成"),
     (NEED, "need|needs|needed|require|requires|required|需|需要|还需|还要|得|can|可以|能"),
     (IF, "if|once|when|whenever|unless|until|till|whether|in case|assuming|provided|as soon as|otherwise|before|\
         如果|若|假如|一旦|除非|直到|是否|否则|等到|只要|万一"),
@@ -106,11 +107,11 @@ const PHRASES: &[(Cues, &str)] = &[
     (ABOUT, "~|≈|about|around|roughly|approximately|approx|near|over|at least|more than|约|大约|左右|附近|多"),
     (ELSEWHERE, "upstream repo|upstream's|upstream project|upstream commit|upstream fix|upstream library|other repo|\
         another repo|separate repo|different repo|sibling repo|other repository|another repository|\
-        separate repository|other project|another project|different project|sibling|their|third-party|external|\
+        separate repository|other project|another project|different project|sibling|their repo|their commit|their fork|external repo|\
         vendor's|other machine|another machine|my laptop|on the server|on the host|on the vps|on the vm|\
         on the device|remote host|remote server|in production|on production|on prod|in prod|on staging|in staging|\
         in the container|inside the container|outside the repo|outside this repo|not in this repo|另一个仓库|\
-        其他仓库|别的仓库|另一个项目|其他项目|上游|第三方|服务器上|服务器|另一台|容器内|容器里|独立仓库|单独的仓库|\
+        其他仓库|别的仓库|另一个项目|其他项目|上游|第三方|服务器上|另一台|容器内|容器里|独立仓库|单独的仓库|\
         别的项目"),
     (RUNTIME, "writes|generates|creates|produces|emits|outputs|saves|downloads|dumps|exports to|generated|written to|\
         saved to|saved as|lands in|goes to|go to|output|at runtime|at run time|at startup|on startup|on first|\
@@ -129,7 +130,7 @@ const PHRASES: &[(Cues, &str)] = &[
     (CREATE, "add|adds|added|adding|create|created|creating|write|wrote|written|implement|implements|implemented|\
         introduce|introduces|introduced|new|made|extract|extracted|scaffold|scaffolded|authored|drafted|put|placed|\
         defined|restored|copied|set up|新增|新建|添加|增加|创建|加入|加|编写|写|实现|补充|补|引入|新|抽出|提取|写入|\
-        放入|加到|写到"),
+        放入|加到|写到|i generated|we generated|built"),
     (CHANGE, "edit|edits|edited|update|updates|updated|modify|modifies|modified|change|changes|changed|fix|fixes|fixed|\
         refactor|refactors|refactored|rewrite|rewrote|rewritten|reworked|extended|patched|touches|touched|touch|tweaked|\
         adjusted|bumped|wired|ported|documented|configured|enabled|set|split|simplified|corrected|improved|cleaned up|\
@@ -170,6 +171,7 @@ const PHRASES: &[(Cues, &str)] = &[
         未过|不通过|exit 1|exits 1|exit code 1|errored|crashes|times out|timed out"),
     (BUILD | PASS, "builds|compiles|compiled|compile|能编译|built successfully|built cleanly|能正常编译|可以编译|\
         正常编译|可正常编译|能构建"),
+    (TEST | PASS, "everything is green|everything's green|everything passes|everything passed"),
     (TYPES | PASS, "typechecks|type-checks"),
     (DEPLOY, "deploy|deployed|redeployed|deployment|rolled out|went live|is live|now live|shipped to|部署|上线"),
     (PUBLISH, "publish|published|released|发布|发版"),
