@@ -57,7 +57,7 @@ pub fn note(sandbox: &Sandbox, claims: usize, varied: bool) -> String {
     let line = |n: usize| match n % 6 {
         0 => format!("- The rounding fix is in commit {}.", commits[n / 6 % commits.len()]),
         1 => format!("- The unit check is at `{}:12`.", path(n * 3)),
-        2 => format!("- See `part{}.rs` for the parser.", n * 3),
+        2 => format!("- The parser is in `part{}.rs`.", n * 3),
         3 if varied => format!("- `convert_part{}` does the conversion.", n * 3),
         _ => format!("- `{}` reads the gauge.", path(n * 3)),
     };
