@@ -174,6 +174,12 @@ impl<'a> Project<'a> {
         }
         let ending = spellings.last().map_or(name, String::as_str);
         let is_on_disk = |path: &String| matches!(self.disk.entry(path), Ok(Some(_)));
+        // What a name meant at the save it still means, which spares a load the listing.
+        let mut known = paths::matching(ending, self.earlier.iter().flat_map(|earlier| earlier.files.keys()));
+        known.retain(is_on_disk);
+        if !known.is_empty() && !paths::is_glob(name) && paths::extension(name).is_some() {
+            return Ok(Located { paths: known, exact: false });
+        }
         let in_head = paths::matching(ending, self.tracked()?);
         let mut found: Vec<_> = in_head.iter().filter(|path| is_on_disk(path)).take(100).cloned().collect();
         if found.is_empty() && !in_head.is_empty() && self.repo.as_ref().is_ok_and(Repo::is_sparse) {

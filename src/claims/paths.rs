@@ -9,7 +9,7 @@ pub const USUAL_FOLDERS: &str = "src lib app apps test tests spec docs doc scrip
 
 /// Whether `word` is one of the space-separated `words`.
 pub fn among(words: &str, word: &str) -> bool {
-    words.split(' ').any(|known| known == word)
+    words.as_bytes().split(|byte| *byte == b' ').any(|known| known == word.as_bytes())
 }
 
 /// The last component.

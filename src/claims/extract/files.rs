@@ -217,9 +217,10 @@ impl Words {
             return Some((FileState::Absent, said(word, if is_plain { bare } else { Force::Possible })));
         }
         // "`a.rs` is no longer in the repo"
-        let place = s
-            .reach(self.last, IN | ON, LIGHT | NOT)
-            .filter(|link| s.is(s.after(*link, ARTICLE), TREE) && !self.is_part);
+        let place = s.reach(self.last, IN | ON, LIGHT | NOT).filter(|link| s.is(s.after(*link, ARTICLE), TREE));
+        let there = (self.last..s.clause(self.last).end)
+            .find(|word| s.text(*word) == "there" && !s.has(self.last + 1..*word, WORD | NAME));
+        let place = place.or(there).filter(|_| !self.is_part);
         if let Some(word) = place.filter(|word| !s.affirms(*word)) {
             // It may be on disk and not in git.
             return Some((FileState::Absent, said(word, Force::Implied)));

@@ -94,11 +94,7 @@ pub fn below(last: &Sentence) -> Mood {
         Role::Decisions => Mood::Choice,
         Role::State => Mood::Fact,
         _ if own <= Mood::Unknown && is_heading && passage.form != Form::Title => {
-            if has(FILE | WRITE | DELETE | WORK | STATUS) {
-                Mood::Fact
-            } else {
-                Mood::Unknown
-            }
+            if has(FILE | WRITE | DELETE | WORK | STATUS) { Mood::Fact } else { Mood::Unknown }
         }
         _ => own,
     }
@@ -190,6 +186,10 @@ fn reach_of_clause(s: &Sentence, clause: Range<usize>, mood: Mood) -> Vec<(Range
     let is_deed = s.find(clause.clone(), WRITE).any(|verb| is_past(s, verb));
     if s.is(start, AFTER) && !s.is_cjk(start) {
         reach.push((clause.clone(), Force::Possible));
+    }
+    // In "完成后删除", what follows is still to be done, unless it is marked as done.
+    if s.is(start, AFTER) && s.is_cjk(start) && !s.has(clause.clone(), DONE) {
+        reach.extend(s.find(clause.clone(), TIMELESS).map(|verb| (verb..end, Force::Named)));
     }
     if s.is(end, AFTER) && s.is_cjk(end) {
         reach.push((clause.clone(), if is_deed { Force::Implied } else { Force::Possible }));

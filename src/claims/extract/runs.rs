@@ -188,8 +188,9 @@ fn scope(s: &Sentence, at: usize, outcome: usize) -> Vec<String> {
 fn counts(s: &Sentence, range: Range<usize>) -> (Option<u64>, Option<u64>, Option<u64>) {
     let (mut passed, mut failed, mut total) = (Vec::new(), Vec::new(), None);
     let parse = |text: &str| text.replace(',', "").parse::<u64>().ok().filter(|_| !text.contains('+'));
-    for at in
-        s.find(range.clone(), NUMBER).filter(|at| !s.is(s.before(*at, 0), ABOUT | OF | FROM) && !s.is(at + 1, ABOUT))
+    for at in s
+        .find(range.clone(), NUMBER)
+        .filter(|at| !s.is(s.before(*at, 0), ABOUT) && !s.is(s.before(*at, OF | FROM), NUMBER) && !s.is(at + 1, ABOUT))
     {
         let word = s.reach(at, PASS, LIGHT | TEST | OF | NUMBER | FROM | NOT).filter(|word| range.contains(word));
         let label = s.reach_back(at, PASS, COLON).filter(|_| s.is(at + 1, BREAK | FILLER));

@@ -134,6 +134,10 @@ impl<'a> Sentence<'a> {
                     Force::Implied
                 }
             }
+            // "A clean tree helps" speaks of clean trees in general.
+            _ if self.is(at, PASS | CLEAN) && self.is(at + 1, CHECK | TREE) && self.has(at..phrase.end, WORD) => {
+                Force::Possible
+            }
             _ if self.is(at, PASS | CLEAN | PUSH | MERGE | STATUS | DEPLOY | PUBLISH) && self.is_embedded(at) => {
                 Force::Implied
             }

@@ -25,7 +25,10 @@ pub fn classify(text: &str, is_code: bool) -> (Cues, &str) {
     if text.len() > 300 {
         return (WORD, text);
     }
-    let command = if is_code && commands::is_evidence(text) { COMMAND } else { 0 };
+    // Asking is slow, and most code spans are paths and identifiers.
+    let could_run =
+        is_code && (text.contains(' ') || !text.contains('/') && !text.contains('_') || text.ends_with(".sh"));
+    let command = if could_run && commands::may_be_evidence(text) && commands::is_evidence(text) { COMMAND } else { 0 };
     if let Some(key) = assigned(text).filter(|_| command == 0) {
         return (if key.contains(['_', '.', '-']) || key.len() > 3 { KEY } else { KEY | VAGUE }, key);
     }
@@ -85,6 +88,9 @@ fn has_extension(name: &str) -> bool {
 }
 
 fn path(name: &str, is_code: bool) -> Option<Cues> {
+    if !name.contains(['.', '/', '\\']) {
+        return (name.len() > 6 && among(FILE_NAMES, name)).then_some(PATH);
+    }
     let is_odd = |c: char| "<>{}$=|\"'?;:,%#".contains(c) || c.is_control();
     let rest = name.get(1..3).filter(|drive| matches!(*drive, ":/" | ":\\")).map_or(name, |_| &name[2..]);
     if rest.contains(is_odd) || name.starts_with(['@', '-']) || PLACEHOLDERS.iter().any(|mark| name.contains(mark)) {

@@ -73,7 +73,7 @@ const PHRASES: &[(Cues, &str)] = &[
         ensures|asserts|enforces|guarantees|prefer|prefers|discussed|talked about|thinking of|thinking about|\
         forgot to|meant|failed to|try to|worth|i'd|we'd|you'd|gonna|wanna|ought to|had better|yet to be|plan to|\
         getting|making sure|out of scope|non-goals|deferred|postponed|not done|left to do|ideally|范围之外|暂缓|\
-        未完成"),
+        未完成|important that|essential that|precondition|prerequisite|scheduled"),
     (NEED, "need|needs|needed|require|requires|required|需|需要|还需|还要|得|can|可以|能"),
     (IF, "if|once|when|whenever|unless|until|till|whether|in case|assuming|provided|as soon as|otherwise|before|\
         如果|若|假如|一旦|除非|直到|是否|否则|等到|只要|万一"),
