@@ -36,6 +36,8 @@ cues! {
 
     // Mood and tense.
     PLAN NEED IF AFTER DOUBT HEARSAY PAST WAS DONE NOW EXAMPLE EXCEPT ABOUT ELSEWHERE
+    /// A word that announces a plan only where it leads, as "next" and "rules" do.
+    AGENDA
     /// A verb's plain form, which may be an instruction.
     BASE
     /// A verb whose form does not show whether it was done.

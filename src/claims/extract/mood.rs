@@ -103,6 +103,11 @@ pub fn below(last: &Sentence) -> Mood {
 /// Gives each token the force with which it is said.
 pub fn weigh(sentence: &mut Sentence) {
     let mood = sentence.mood;
+    for at in sentence.all() {
+        if sentence.is(at, AGENDA) && announces(sentence, at) {
+            sentence.tokens[at].cues |= PLAN;
+        }
+    }
     let floor = match sentence.passage.form {
         _ if mood == Mood::Void => Force::Named,
         Form::Code if sentence.is(0, HASH) && mood != Mood::Plan => Force::Implied,
@@ -136,6 +141,16 @@ pub fn weigh(sentence: &mut Sentence) {
     sentence.tokens.retain(|token| !token.is(QUOTE));
 }
 
+/// Whether a word such as "next" leads its clause, labels it or goes with a verb still to be done.
+fn announces(s: &Sentence, at: usize) -> bool {
+    let clause = s.clause(at);
+    let is_label = s.is(at + 1, COLON) || clause.len() <= 3 && !s.has(clause.clone(), NAME);
+    let is_leading = s.is(s.before(at, ARTICLE | FILLER | PREPOSITION), BREAK | COLON);
+    let is_undone = s.find(clause.clone(), BASE).any(|verb| !s.is(verb, CHECK | COMMIT))
+        || s.find(clause, WRITE | DELETE | MOVE).any(|verb| !is_past(s, verb));
+    is_label || is_leading || is_undone || s.is_cjk(at)
+}
+
 /// The stretches that one clause softens. The clause includes the mark that opens it.
 fn reach_of_clause(s: &Sentence, clause: Range<usize>, mood: Mood) -> Vec<(Range<usize>, Force)> {
     let (start, end, length) = (clause.start, clause.end, s.tokens.len());
@@ -162,7 +177,10 @@ fn reach_of_clause(s: &Sentence, clause: Range<usize>, mood: Mood) -> Vec<(Range
         let from = if s.is(at, PLAN) && s.has(clause.clone(), WORD) { s.phrase(at).start.min(at) } else { start };
         let deed = s.find(from..at, WRITE | DELETE).find(|verb| is_past(s, *verb)).filter(|_| s.is(at, PLAN));
         reach.push((deed.map_or(from, |_| at)..onward.end, Force::Named));
-        if is_remark && !(s.is(at, PLAN) && (s.is(start, BUT | AND | WHICH) || s.has(clause.clone(), VISIT))) {
+        let follows_deed = s.find(earlier.clone(), WRITE).any(|verb| is_past(s, verb));
+        if is_remark
+            && !(s.is(at, PLAN) && (follows_deed || s.is(start, BUT | AND | WHICH) || s.has(clause.clone(), VISIT)))
+        {
             reach.push((earlier.clone(), if s.is(at, PLAN) { Force::Possible } else { Force::Named }));
         }
     }

@@ -11,20 +11,8 @@ const SUBJECT: Cues = CHECK | COMMAND;
 const OUTCOME: Cues = PASS | CLEAN | TICK | ERRORS;
 
 /// Words before "tests" that do not narrow them.
-const UNNARROWING: [&str; 12] = [
-    "existing",
-    "automated",
-    "local",
-    "final",
-    "ran",
-    "reran",
-    "re-ran",
-    "verified",
-    "confirmed",
-    "project",
-    "project's",
-    "total",
-];
+const UNNARROWING: [&str; 9] =
+    ["existing", "automated", "local", "final", "verified", "confirmed", "project", "project's", "total"];
 
 pub fn read(s: &Sentence, claims: &mut Vec<Claim>) {
     let subjects: Vec<_> = s.find(s.all(), SUBJECT).filter(|at| is_subject(s, *at)).collect();
@@ -73,7 +61,11 @@ fn outcome(s: &Sentence, at: usize) -> Option<usize> {
             && s.has(at..next, BREAK)
             && !s.is(next - 1, WORD);
         strangers += usize::from(s.is(next, WORD | PATH | IDENT) && !s.is(next, PASS));
-        if s.is(next, BUT | IF | WHICH | BUILD) && s.is(next, BUT | IF | WHICH | PASS)
+        // "I ran the tests; they all pass"
+        let is_resumed =
+            s.is(next, BUT | WHICH) && s.reach(next, PASS, LIGHT | NUMBER).is_some() && s.text(next) != "that";
+        if s.is(next, BUT | IF | WHICH) && !is_resumed
+            || s.is(next, BUILD) && s.is(next, PASS)
             || is_new_clause
             || strangers > 3
             || s.is(next, TREE | PUSH | DEPLOY | COMMITTED)
@@ -116,8 +108,8 @@ fn check(s: &Sentence, at: usize, outcome: usize) -> Option<Claim> {
         return None;
     }
     let end = s
-        .find(outcome.max(at) + 1..s.tokens.len(), SUBJECT | STOP)
-        .find(|next| s.is(*next, STOP | BUILD | LINT | TYPES | COMMAND) || !s.has(s.clause(*next), NUMBER));
+        .find(outcome.max(at) + 1..s.tokens.len(), SUBJECT)
+        .find(|next| s.is(*next, BUILD | LINT | TYPES | COMMAND) || !s.has(s.clause(*next), NUMBER));
     let start = if s.has(s.clause(at).start..at, SUBJECT) { at } else { s.clause(at).start };
     let range = start.min(outcome)..end.map_or(s.tokens.len(), |end| s.clause(end).start.max(outcome.max(at) + 1));
     let (passed, failed, total) = if task == Task::Test { counts(s, range.clone()) } else { (None, None, None) };

@@ -38,7 +38,7 @@ const PHRASES: &[(Cues, &str)] = &[
         any|some|several|various|very|totally|properly|itself|manually|我|我们|也|还|仍|仍然|尚|暂|暂时|均|已|已经|\
         了|过|被|把|将|目前|本地|状态|结果|个|条|项|次|任何|本次|这次|彻底|完全|顺利|均已|依然|还是|对|进行|last|\
         first|since then|ever|上去|起来|一下|as requested|as planned|as expected|as discussed|as agreed|in progress|\
-        on purpose|按要求|按计划|按预期|很|非常|比较|挺|确实|就|now fully"),
+        on purpose|按要求|按计划|按预期|很|非常|比较|挺|确实|就|now fully|ran|reran|re-ran"),
     (BE, "is|are|am|be|been|being|was|were|it's|that's|there's|i'm|we're|'s|'re|remains|remain|stays|looks|shows|\
         show|reports|came back|comes back|sits|sitting|left|是|为|处于|保持|显示|有|everything's"),
     (WAS, "was|were|had"),
@@ -58,22 +58,23 @@ const PHRASES: &[(Cues, &str)] = &[
     (ALL, "all|everything|everything's|every|both|whole|entire|full|anything|全部|所有|全|都|一切|全量|整个|\
         all checks"),
 
-    (PLAN, "will|won't|i'll|we'll|you'll|it'll|shall|should|shouldn't|must|mustn't|would|wouldn't|could|plan|plans|\
-        planned|planning|going to|about to|intend|intends|want|wants|wanted|let's|please|todo|to-do|to do|tbd|next|\
-        upcoming|later|future|eventually|tomorrow|remaining|follow-up|follow-ups|followup|backlog|roadmap|proposed|\
-        proposal|idea|ideas|optional|optionally|consider|considering|to be|have to|has to|yet to|ready to|ready for|\
-        waiting|awaiting|expect|expects|expected|supposed to|meant to|make sure|be sure|ensure|so that|in order to|\
-        goal|aim|target:|verify by|to verify|to check|to confirm|to reproduce|done when|definition of done|\
-        acceptance|criteria|remember to|not started|do not|avoid|suggest|suggested|recommend|recommended|to create|\
-        to add|to write|to delete|to remove|to make|to get|to keep|trying to|⬜|☐|⏳|🔲|🔜|📋|将要|将会|将在|即将|会|\
-        要|计划|打算|准备|请|待|待办|下一步|接下来|后续|稍后|之后再|以后|记得|务必|必须|确保|应|应当|建议|考虑|不要|\
-        别|勿|禁止|切勿|目标|预期|期望|验收|验证方式|拟|再|先|以便|才能|未开始|要求|希望|想|需求是|requirement|\
-        requirements|asked|asks|requested|usage|commands|checklist|rule|rules|policy|workflow|convention|conventions|\
-        only when|only if|option a|option b|alternative|alternatively|blocked on|unless|checks that|verifies that|\
-        ensures|asserts|enforces|guarantees|prefer|prefers|discussed|talked about|thinking of|thinking about|\
-        forgot to|meant|failed to|try to|worth|i'd|we'd|you'd|gonna|wanna|ought to|had better|yet to be|plan to|\
-        getting|making sure|out of scope|non-goals|deferred|postponed|not done|left to do|ideally|范围之外|暂缓|\
-        未完成|important that|essential that|precondition|prerequisite|scheduled"),
+    (AGENDA, "plan|plans|next|later|future|remaining|follow-up|follow-ups|followup|backlog|roadmap|proposal|idea|\
+        ideas|optional|goal|aim|criteria|acceptance|requirement|requirements|usage|commands|checklist|rule|rules|\
+        policy|workflow|convention|conventions|alternative|expected|scheduled|waiting|deferred|目标|计划|预期|要求"),
+    (PLAN, "will|won't|i'll|we'll|you'll|it'll|shall|should|shouldn't|must|mustn't|would|wouldn't|could|planned|\
+        planning|going to|about to|intend|intends|want|wants|wanted|let's|please|todo|to-do|to do|tbd|upcoming|\
+        eventually|tomorrow|proposed|optionally|consider|considering|to be|have to|has to|yet to|ready to|ready for|\
+        awaiting|expect|expects|supposed to|meant to|make sure|be sure|ensure|so that|in order to|target:|verify by|\
+        to verify|to check|to confirm|to reproduce|done when|definition of done|remember to|not started|do not|avoid|\
+        suggest|suggested|recommend|recommended|to create|to add|to write|to delete|to remove|to make|to get|to keep|\
+        trying to|⬜|☐|⏳|🔲|🔜|📋|将要|将会|将在|即将|会|要|打算|准备|请|待|待办|下一步|接下来|后续|稍后|之后再|以后|\
+        记得|务必|必须|确保|应|应当|建议|考虑|不要|别|勿|禁止|切勿|期望|验收|验证方式|拟|再|先|以便|才能|未开始|希望|\
+        想|需求是|asked|asks|requested|only when|only if|option a|option b|alternatively|blocked on|unless|\
+        checks that|verifies that|ensures|asserts|enforces|guarantees|prefer|prefers|discussed|talked about|\
+        thinking of|thinking about|forgot to|meant|failed to|try to|worth|i'd|we'd|you'd|gonna|wanna|ought to|\
+        had better|yet to be|plan to|getting|making sure|out of scope|non-goals|postponed|not done|left to do|\
+        ideally|范围之外|暂缓|未完成|important that|essential that|precondition|prerequisite|verify:|confirm:|try:|\
+        run:|expected to|用户要求"),
     (NEED, "need|needs|needed|require|requires|required|需|需要|还需|还要|得|can|可以|能"),
     (IF, "if|once|when|whenever|unless|until|till|whether|in case|assuming|provided|as soon as|otherwise|before|\
         如果|若|假如|一旦|除非|直到|是否|否则|等到|只要|万一"),
@@ -121,7 +122,7 @@ const PHRASES: &[(Cues, &str)] = &[
     (BASE, "add|create|write|implement|introduce|make|extract|scaffold|generate|delete|remove|drop|rename|move|replace|\
         edit|update|modify|change|fix|refactor|rewrite|extend|patch|open|read|see|review|inspect|look|start|continue|\
         finish|resume|run|rerun|re-run|push|commit|merge|rebase|squash|deploy|publish|release|build|rebuild|test|check|\
-        verify|confirm|try|use|keep|leave|wire|hook|port|copy|put|switch|checkout|check out|cut|stop|restart|install|\
+        verify|confirm|try|use|keep|leave|wire|hook|port|copy|switch|checkout|check out|cut|stop|restart|install|\
         configure|enable|disable|bump|ask|wait|decide|investigate|get|revert|cherry-pick|stage|tag|pull|document|define|\
         set up|don't|never|always|migrate|convert|expose|register|apply|land|ship|store|save|place|call|give|turn|\
         运行|执行|检查|确认|验证|跑|继续|使用"),
@@ -144,8 +145,9 @@ const PHRASES: &[(Cues, &str)] = &[
         合并|合入|部署|发布|上线|启动|停止|设置|配置"),
     (EXIST, "exist|exists|present|in place|存在"),
     (EXIST | UN, "missing|absent|nonexistent|缺失|缺少"),
-    (HOLD, "defines|define|defined|declares|declared|exports|exported|contains|contain|holds|has|have|includes|provides|\
-        exposes|implements|implemented|lives|live|located|gained|gains|got|sets|定义|包含|导出|提供|位于|有|声明"),
+    (HOLD, "defines|define|defined|declares|declared|exports|exported|contains|contain|holds|has|have|includes|\
+        provides|exposes|implements|implemented|lives|live|located|gained|gains|got|sets|定义|包含|导出|提供|位于|有|\
+        声明|listed|found|stored|kept|specified|handled|registered"),
     (COMMITTED, "committed|checked in|commit|提交"),
     (COMMITTED | UN, "uncommitted|un-committed|unstaged|local changes|local edits|local modifications|\
         pending changes|outstanding changes|to commit|left to commit|working tree only|dirty"),
