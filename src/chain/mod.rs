@@ -2,6 +2,8 @@
 //!
 //! Two items are the same only if their words are. Nothing here guesses that one rewords or reverses another.
 
+mod chinese;
+mod english;
 mod show;
 #[cfg(test)]
 mod tests;
@@ -228,7 +230,7 @@ impl Chain {
             let some: Vec<_> = found.iter().take(4).map(|item| item.mention()).collect();
             return format!("Not retired: \"{shown}\" matches {}: {}.", count(found.len(), "item"), some.join(", "));
         }
-        let (text, reply) = (found[0].text.clone(), format!("Retired {}.", found[0].mention()));
+        let (text, reply) = (found[0].text.clone(), format!("Retired {}", found[0].mention()));
         self.items.retain(|item| item.text != text);
         self.retired.push(fingerprint(&text));
         self.applied.push(fingerprint(name));

@@ -1,18 +1,19 @@
 //! Chooses and words the carried items for a load and for a save's reply.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::{Chain, Item, Kind, flatten, weigh};
 use crate::note::{Note, Role};
 use crate::text::{self, count, units};
 
-const ORDER: &str = "Oldest first; a later line overrides an earlier one.";
+const ORDER: &str = "Oldest first, dated where the day changes. A later line overrides an earlier one.";
 
 /// How many items a save's reply names.
 const NAMED: usize = 8;
 
 impl Item {
+    /// Without the bullet and the date.
     fn line(&self, in_full: bool) -> String {
         let label = match self.kind {
             Kind::Task => "user, opening task",
@@ -21,7 +22,7 @@ impl Item {
             Kind::Decision => "decided",
         };
         let text = self.gist.as_ref().filter(|_| !in_full).unwrap_or(&self.text);
-        format!("- {} {label}: {text}", self.at.date_naive())
+        format!("{label}: {text}")
     }
 
     /// Its id and first words.
@@ -70,22 +71,40 @@ impl Chain {
     /// many items did not fit whole.
     pub fn render(&self, note: &Note, limit: usize) -> (String, usize) {
         let order = self.ranked_beside(note);
+        let (chosen, in_full) = match self.fitting(&order, limit, true) {
+            all if all.len() == order.len() => (all, true),
+            _ => (self.fitting(&order, limit, false), false),
+        };
+        let whole = chosen.iter().filter(|at| in_full || self.items[**at].gist.is_none()).count();
+        let mut text = chosen.first().map_or("", |_| ORDER).to_owned();
+        let mut day = None;
+        for item in chosen.into_iter().map(|at| &self.items[at]) {
+            let today = item.at.date_naive();
+            let date = if day.replace(today) == Some(today) { String::new() } else { format!("{today} ") };
+            text += &format!("\n- {date}{}", item.line(in_full));
+        }
+        (text, order.len() - whole)
+    }
+
+    /// As many of `order` as fit in `limit` units, oldest first.
+    fn fitting(&self, order: &[usize], limit: usize, in_full: bool) -> BTreeSet<usize> {
         let mut room = limit.saturating_sub(units(ORDER));
-        let in_full = order.iter().map(|at| units(&self.items[*at].line(true)) + 1).sum::<usize>() <= room;
-        let mut lines = Vec::new();
-        let mut left_out = 0;
+        let mut chosen = BTreeSet::new();
+        let day = |at: &usize| self.items[*at].at.date_naive();
         for at in order {
-            let line = self.items[at].line(in_full);
-            let rest = room.checked_sub(units(&line) + 1);
-            left_out += usize::from(rest.is_none() || !in_full && self.items[at].gist.is_some());
-            if let Some(rest) = rest {
+            let (before, after) = (chosen.range(..at).next_back().map(day), chosen.range(at..).next().map(day));
+            // Between two lines of another day, it makes the second need a date too.
+            let dates = match [before, after].contains(&Some(day(at))) {
+                true => 0,
+                false => 1 + usize::from(before.is_some() && before == after),
+            };
+            let cost = "\n- ".len() + dates * "2027-01-03 ".len() + units(&self.items[*at].line(in_full));
+            if let Some(rest) = room.checked_sub(cost) {
                 room = rest;
-                lines.push((at, line));
+                chosen.insert(*at);
             }
         }
-        lines.sort();
-        let heading = lines.first().map(|_| ORDER.to_owned());
-        (heading.into_iter().chain(lines.into_iter().map(|(_, line)| line)).collect::<Vec<_>>().join("\n"), left_out)
+        chosen
     }
 
     /// What is carried beside `note`, for the reply to a save.

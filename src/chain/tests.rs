@@ -86,6 +86,37 @@ fn rules_outrank_chatter_however_they_are_worded() {
 }
 
 #[test]
+fn few_rules_of_the_corpus_are_cut_from_a_long_chain() {
+    let lines = |mark| include_str!("said.txt").lines().filter_map(|it| it.strip_prefix(mark)).collect::<Vec<_>>();
+    let (rules, chatter) = (lines("+ "), lines("- "));
+    let mut cut: Vec<&&str> = Vec::new();
+    for rules in rules.chunks(15) {
+        let hops = rules.chunks(3).zip(chatter.chunks(chatter.len() / 5));
+        let chain = hops.fold(Chain::default(), |parent, (rules, chatter)| {
+            let prompts = [&chatter[..1], rules, &chatter[1..]].concat();
+            Save { parent: Some(&parent), prompts: &prompts, ..Save::default() }.run().0
+        });
+        // Room for a quarter of the messages.
+        let (text, _) = chain.render(&Note::parse(""), 1500);
+        cut.extend(rules.iter().filter(|rule| !text.contains(**rule)));
+    }
+    assert!(rules.len() == 60 && cut.len() <= 3, "{cut:#?}");
+}
+
+#[test]
+fn a_line_is_dated_when_the_day_changes_and_dates_count_against_the_limit() {
+    let day = |day: i64, text: &str| Prompt { at: time(day * 24 * 60), text: text.to_owned() };
+    let prompts = [day(0, "Task"), day(0, "Use tabs"), day(1, "why is it red?"), day(0, "Never push")];
+    let note = Note::parse("");
+    let hop = Hop { parent: None, redraft: false, note: &note, prompts: &prompts, retire: &[], now: time(0) };
+    let (chain, _) = Chain::extend(hop);
+    let all = shown(&chain);
+    assert!(all.ends_with("Task\n- user: Use tabs\n- 2027-01-16 user: why is it red?\n- 2027-01-15 user: Never push"));
+    assert!((0..units(&all)).all(|limit| units(&chain.render(&note, limit).0) <= limit));
+    assert_eq!(chain.render(&note, units(&all)), (all, 0));
+}
+
+#[test]
 fn fifty_hops_fit_and_what_does_not_is_counted() {
     let chain = talkative(&(0..50).map(|hop| format!("Always sign release {hop}.")).collect::<Vec<_>>());
     let (text, left_out) = chain.render(&Note::parse(""), 3000);
@@ -98,10 +129,10 @@ fn fifty_hops_fit_and_what_does_not_is_counted() {
 #[test]
 fn words_are_dated_redacted_and_in_the_order_that_overrides() {
     let prompts = ["Log in with password=hunter2", "ok", "Use tabs", "好的", "Use spaces", "Use tabs"];
-    let expected = "Oldest first; a later line overrides an earlier one.\n\
+    let expected = "Oldest first, dated where the day changes. A later line overrides an earlier one.\n\
         - 2027-01-15 user, opening task: Log in with password=[REDACTED]\n\
-        - 2027-01-15 user: Use spaces\n\
-        - 2027-01-15 user: Use tabs";
+        - user: Use spaces\n\
+        - user: Use tabs";
     assert_eq!(shown(&Save { prompts: &prompts, ..Save::default() }.run().0), expected);
 }
 
@@ -131,7 +162,7 @@ fn saving_again_repeats_nothing_and_revives_nothing() {
     let note = "## Do not\n- push";
     let save = Save { parent: Some(&first), note, prompts: &prompts, retire: &["pnpm", "c4"], redraft: false };
     let (draft, reply) = save.run();
-    assert!(reply.starts_with("Retired c2 \"Use pnpm\".\nRetired c4 \"Keep it short\".\n"), "{reply}");
+    assert!(reply.starts_with("Retired c2 \"Use pnpm\"\nRetired c4 \"Keep it short\"\n"), "{reply}");
     for retire in [save.retire, &[]] {
         let (again, _) = Save { parent: Some(&draft), redraft: true, retire, note: "Mended.", ..save }.run();
         assert_eq!(again.items, draft.items);
