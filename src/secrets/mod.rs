@@ -1,9 +1,11 @@
 //! Masks secrets in text before it is stored. Plain scans, with nothing to compile at run time.
 
 mod named;
+mod placed;
 mod shaped;
 #[cfg(test)]
 mod tests;
+mod tie;
 mod value;
 
 use std::ops::Range;
@@ -25,10 +27,11 @@ struct Secret {
     kind: &'static str,
 }
 
-/// Masks every secret that is known by its shape or by the name it is given.
+/// Masks every secret that is known by its shape, by the name it is given or by its place.
 pub fn redact(text: &str) -> Redacted {
     let mut secrets = shaped::find(text);
     secrets.extend(named::find(text));
+    secrets.extend(placed::find(text));
     secrets.sort_by_key(|secret| secret.at.start);
 
     let mut redacted = Redacted { text: String::with_capacity(text.len()), masked: Vec::new() };
@@ -77,4 +80,9 @@ fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
 /// The first `bytes` of `text`. Looking no further ahead than this keeps a scan linear.
 fn ahead(text: &str, bytes: usize) -> &str {
     &text[..text.floor_char_boundary(bytes)]
+}
+
+/// The last `bytes` of `text`.
+fn behind(text: &str, bytes: usize) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..]
 }

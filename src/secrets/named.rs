@@ -1,37 +1,34 @@
 //! Secrets that are known by the name they are given: in assignments, headers, flags and sentences.
 
-use super::{Secret, ahead, run, value, words};
+use super::tie::{Tie, tie};
+use super::{Secret, ahead, behind, run, value, words};
 
 /// What a name says that its value is.
 #[derive(Clone, Copy, PartialEq)]
-enum Sort {
+pub(super) enum Sort {
     /// Chosen by a person, so it may be short or a word.
     Password,
+    /// "Pass" or "pw", which mean other things too.
+    Short,
     /// Generated.
     Token,
-}
-
-/// How firmly the text ties a value to its name.
-#[derive(Clone, Copy, PartialEq)]
-enum Tie {
-    /// `NAME=value`, or a flag.
-    Assigned,
-    /// `name: value` or `name = value`, which prose and code use too.
-    Labelled,
-    /// "The name is value".
-    Said,
-    /// Side by side.
-    Beside,
 }
 
 /// Ends of names, in lower case and without `_` or `-`.
 #[rustfmt::skip]
 const NAMES: &[(Sort, &[&str])] = &[
-    (Sort::Password, &["password", "passwd", "passphrase", "passcode"]),
+    (Sort::Password, &["password", "passwd", "passphrase", "passcode", "storepass", "keypass", "requirepass",
+        "mnemonic"]),
     (Sort::Token, &["token", "secret", "apikey", "accesskey", "secretkey", "privatekey", "signingkey", "encryptionkey",
         "masterkey", "accountkey", "authkey", "appkey", "licensekey", "subscriptionkey", "secretkeybase", "credential",
         "credentials", "authorization", "bearer", "cookie"]),
 ];
+
+/// May follow a name, as in `DB_PASSWORD_STAGING`.
+const STAGES: [&str; 9] = ["prod", "production", "staging", "dev", "test", "live", "local", "old", "new"];
+
+/// Keys that open nothing.
+const OPEN_KEYS: [&str; 7] = ["PUBLIC", "PUBLISHABLE", "CACHE", "SORT", "PARTITION", "IDEMPOTENCY", "STORAGE"];
 
 const CHINESE_NAMES: [(Sort, &str); 7] = [
     (Sort::Password, "密码"),
@@ -43,9 +40,6 @@ const CHINESE_NAMES: [(Sort, &str); 7] = [
     (Sort::Token, "令牌"),
 ];
 
-const VERBS: [&str; 14] =
-    ["is now ", "is ", "was ", "set to ", "to ", "就是", "是", "为", "為", "改成", "改为", "设为", "设置为", "用"];
-
 /// Programs, and their flag that takes a password. In `user:password` only the password is masked.
 #[rustfmt::skip]
 const FLAGS: &[(&[&str], &[&str])] = &[
@@ -54,6 +48,8 @@ const FLAGS: &[(&[&str], &[&str])] = &[
     (&["vercel", "fly", "flyctl"], &["-t"]),
     (&["redis-cli"], &["-a", "--pass"]),
     (&["sqlcmd", "zip", "unzip"], &["-P"]),
+    (&["ldapsearch", "ldapadd", "ldapmodify"], &["-w"]),
+    (&["ssh-keygen"], &["-N", "-P"]),
     (&["curl"], &["-u", "--user", "--proxy-user"]),
 ];
 
@@ -90,7 +86,16 @@ pub(super) fn find(text: &str) -> Vec<Secret> {
     secrets
 }
 
+/// What a table's column holds, by its heading.
+pub(super) fn sort_of_heading(heading: &str) -> Option<Sort> {
+    let heading = heading.trim().trim_matches(['*', '`']);
+    let (previous, word) = heading.rsplit_once(' ').unwrap_or(("", heading));
+    CHINESE_NAMES.iter().find(|(_, name)| heading.ends_with(name)).map(|it| it.0).or_else(|| sort_of(word, previous))
+}
+
 fn sort_of(word: &str, previous: &str) -> Option<Sort> {
+    let unqualified = word.rsplit_once('_').filter(|(_, end)| STAGES.iter().any(|it| it.eq_ignore_ascii_case(end)));
+    let word = unqualified.map_or(word, |(name, _)| name);
     let letters = |word| str::bytes(word).rev().filter(u8::is_ascii_alphabetic).map(|b| b.to_ascii_lowercase());
     let last = letters(word).next()?;
     let ends_with = |end: &&str| {
@@ -100,9 +105,11 @@ fn sort_of(word: &str, previous: &str) -> Option<Sort> {
     let is_variable = |ends: &[&str]| ends.iter().any(|end| word.ends_with(end));
     match NAMES.iter().find(|(_, ends)| ends.iter().any(ends_with)) {
         Some((sort, _)) => Some(*sort),
-        None if is_variable(&["_PASS", "_PWD", "_PW", "db_pass", "_pwd"]) || ["pwd", "Pwd"].contains(&word) => {
+        None if is_variable(&["_PASS", "_PWD", "_PW", "_PSK", "db_pass", "_pwd"]) || ["pwd", "Pwd"].contains(&word) => {
             Some(Sort::Password)
         }
+        None if is_variable(&["_pass", "-pass", "Pass"]) || ["pass", "pw", "psk"].contains(&word) => Some(Sort::Short),
+        None if word.strip_suffix("_KEY").is_some_and(|name| OPEN_KEYS.iter().any(|it| name.ends_with(it))) => None,
         None => is_variable(&["_KEY", "_PAT", "_AUTH", "_auth"]).then_some(Sort::Token),
     }
 }
@@ -136,12 +143,40 @@ fn after_name(text: &str, at: usize, name: &str, sort: Sort) -> Option<Secret> {
             (tie, rest) = (Tie::Assigned, credential.trim_start_matches(' '));
         }
     }
+    if lower.ends_with("cookie") {
+        return cookies(text, rest.trim_start_matches(['"', '\'']));
+    }
+    judge(text, at, name, sort, tie, rest)
+}
+
+/// The pairs that start `rest`, up to the last that is long enough to be a session's.
+fn cookies(text: &str, rest: &str) -> Option<Secret> {
+    let header = run(ahead(rest, 4096), |c| c == ' ' || Value::is_bare(c));
+    let pairs = header.split("; ").map_while(|pair| pair.split(' ').next().filter(|it| it.contains('=')));
+    let last = pairs.filter(|pair| pair.len() >= 16 && !pair.contains(['$', '<', '('])).last()?;
+    let start = text.len() - rest.len();
+    Some(Secret {
+        at: start..start + header.find(last)? + last.trim_end_matches([';', ',', '.']).len(),
+        kind: "cookie",
+    })
+}
+
+/// The value that starts `rest`, if it is a secret. It is tied to `name`, which is at `at`.
+pub(super) fn judge(text: &str, at: usize, name: &str, sort: Sort, tie: Tie, rest: &str) -> Option<Secret> {
+    let (before, lower) = (&text[..at], name.to_ascii_lowercase());
     let found = Value::at(text, rest, before.ends_with(['?', '&', ';']))?;
     let value = found.text;
-    if value::is_stand_in(value) || value::is_ordinary(value) || value::is_path(value) {
-        return None;
-    }
-    if !found.quoted && value::is_code(value) {
+    // In `DB_PASSWORD=…` nothing is code, and a dot makes no file.
+    let is_variable = sort == Sort::Password && tie == Tie::Assigned && !name.contains(char::is_lowercase);
+    let is_argument = tie == Tie::Assigned
+        && before.trim_end().ends_with(['(', ','])
+        && text[found.start + value.len()..].starts_with([')', ','])
+        && !value::is_mixed(value);
+    let is_reference = match is_variable {
+        true => value.contains('/') && value::is_path(value) || value.contains('(') && value::is_code(value),
+        false => value::is_path(value) || !found.quoted && (value::is_code(value) || is_argument),
+    };
+    if is_reference || value::is_stand_in(value) || value::is_ordinary(value) {
         return None;
     }
     let is_mixed = value::is_mixed(value);
@@ -154,8 +189,18 @@ fn after_name(text: &str, at: usize, name: &str, sort: Sort) -> Option<Secret> {
     };
     let is_pin = value.len() >= 4 && value.bytes().all(|b| b.is_ascii_digit());
     let is_secret = match (sort, tie) {
-        _ if lower.ends_with("cookie") => value.contains('=') && value.len() >= 16,
         _ if lower.ends_with("pass-phrase") || value.starts_with("continue") => false,
+        (Sort::Short, Tie::Beside) if !name.starts_with('-') => false,
+        // "Tests pass: node22" has no user beside it.
+        (Sort::Short, Tie::Labelled | Tie::Said)
+            if name == "pass"
+                && text[..found.start].ends_with(' ')
+                && !is_setting()
+                && !behind(before, 48).to_lowercase().contains("user") =>
+        {
+            false
+        }
+        (Sort::Short, _) => is_mixed && value.len() >= 6 && !is_commit && !value.contains([' ', '/']),
         (Sort::Password, Tie::Assigned) => true,
         (Sort::Password, Tie::Labelled) => found.quoted || is_mixed || is_pin || is_setting(),
         (Sort::Password, Tie::Said) => {
@@ -163,6 +208,12 @@ fn after_name(text: &str, at: usize, name: &str, sort: Sort) -> Option<Secret> {
         }
         (Sort::Password, Tie::Beside) => is_mixed && value.len() >= 6 && !is_commit && !value.contains([' ', '/']),
         (Sort::Token, _) if value.contains(' ') => false,
+        // Kubernetes calls the name of a secret "secret".
+        (Sort::Token, Tie::Labelled)
+            if !found.quoted && !is_mixed && value.contains('-') && name.ends_with("ecret") =>
+        {
+            false
+        }
         (Sort::Token, Tie::Assigned | Tie::Labelled) => {
             let is_firm = tie == Tie::Assigned || found.quoted || name.contains(['-', '_']) || is_setting();
             let is_chosen = lower.ends_with("secret") || !name.contains(char::is_lowercase) && !name.ends_with("_KEY");
@@ -172,38 +223,12 @@ fn after_name(text: &str, at: usize, name: &str, sort: Sort) -> Option<Secret> {
         }
         (Sort::Token, Tie::Said) => is_mixed && value.len() >= 13,
         (Sort::Token, Tie::Beside) => {
-            is_mixed && (lower == "bearer" && value.len() >= 8 || value::is_random(value) && !is_commit)
+            is_mixed
+                && ((lower == "bearer" || found.quoted && name.contains('_')) && value.len() >= 8
+                    || value::is_random(value) && !is_commit)
         }
     };
     is_secret.then(|| found.secret(text, sort))
-}
-
-/// How `after` ties a value to `name`, and the text from that value on.
-fn tie<'a>(name: &str, after: &'a str) -> Option<(Tie, &'a str)> {
-    let skip = |text: &'a str| text.trim_start_matches([' ', '\t']);
-    let closed = after.trim_start_matches(['"', '\'', '`', '*', '\\', ']']);
-    let spaced = skip(closed);
-    if spaced.starts_with("==") || spaced.starts_with("::") {
-        return None;
-    }
-    if let Some(element) = after.strip_prefix('>') {
-        return run(ahead(element, 256), |c| c != '\n').contains("</").then_some((Tie::Assigned, element));
-    }
-    if let Some(rest) = ["=>", ":=", ":", "：", "="].iter().find_map(|mark| spaced.strip_prefix(mark)) {
-        return match closed.starts_with('=') && rest.len() + 1 == closed.len() {
-            true => Some((Tie::Assigned, rest)),
-            false => Some((Tie::Labelled, skip(rest.strip_prefix("** ").unwrap_or(rest)))),
-        };
-    }
-    // "The password for staging is …"
-    let whose = spaced.strip_prefix("for ").map(|rest| rest.strip_prefix("the ").unwrap_or(rest));
-    let clause = whose.and_then(|rest| ahead(rest, 64).find(" is ").map(|at| &rest[at + 1..])).unwrap_or(spaced);
-    if let Some(rest) = VERBS.iter().find_map(|verb| clause.strip_prefix(verb)).or(after.strip_prefix(" is:")) {
-        return Some((Tie::Said, skip(rest.trim_start_matches([':', '：']))));
-    }
-    let is_flag = name.starts_with("--") && after.starts_with(' ');
-    let is_apart = spaced.len() < closed.len() || !name.is_ascii();
-    is_apart.then(|| (if is_flag { Tie::Assigned } else { Tie::Beside }, skip(spaced.trim_start_matches('|'))))
 }
 
 /// The text in the place of a value.
@@ -225,12 +250,17 @@ impl<'a> Value<'a> {
         let Some((open, close)) = quotes.into_iter().find(|(open, _)| rest.starts_with(open)) else {
             let bare = run(rest, |c| Self::is_bare(c) && !(in_list && "&;".contains(c)));
             let bare = bare.split("</").next()?.trim_end_matches(['.', ',', ';', ':', ')', '}', ']', '?', '\\']);
-            return (!bare.is_empty() && !bare.starts_with('-')).then_some(Value { start, text: bare, quoted: false });
+            return (!bare.is_empty() && (!bare.starts_with('-') || text[..start].ends_with('='))).then_some(Value {
+                start,
+                text: bare,
+                quoted: false,
+            });
         };
         let line = run(&rest[open.len()..], |c| c != '\n');
         let end = line.match_indices(close).find(|(at, _)| !line[..*at].ends_with('\\'));
         let inner = end.map_or_else(|| run(line, Self::is_bare), |(at, _)| &line[..at]);
-        let is_value = !inner.is_empty() && !inner.starts_with([' ', ',', '.', ')']) && inner.is_ascii();
+        let is_value =
+            !inner.is_empty() && !inner.starts_with([' ', ',', '.', ')']) && !inner.contains(crate::text::is_cjk);
         is_value.then_some(Value { start: start + open.len(), text: inner, quoted: true })
     }
 
@@ -243,6 +273,6 @@ impl<'a> Value<'a> {
         if self.text.len() > Self::JUDGED / 2 {
             end += run(&text[end..], Self::is_bare).len();
         }
-        Secret { at: self.start..end, kind: if sort == Sort::Password { "password" } else { "key or token" } }
+        Secret { at: self.start..end, kind: if sort == Sort::Token { "key or token" } else { "password" } }
     }
 }

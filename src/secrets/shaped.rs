@@ -20,7 +20,8 @@ const TOKENS: &[(&str, &[&str], Tail)] = &[
     ("Anthropic key", &["sk-ant-"], Tail::Any(16)),
     ("OpenAI key", &["sk-proj-", "sk-svcacct-", "sk-admin-"], Tail::Any(16)),
     ("API key", &["sk-", "gsk_", "xai-", "pplx-", "r8_", "tvly-", "lin_api_", "ntn_", "sbp_", "sb_secret_", "nfp_",
-        "dop_v1_", "dapi", "PMAK-", "glsa_", "sntrys_", "tskey-", "ATATT", "figd_"], Tail::Random(20)),
+        "dop_v1_", "dapi", "PMAK-", "glsa_", "sntrys_", "tskey-", "ATATT", "figd_", "nvapi-", "pscale_pw_",
+        "pscale_tkn_", "lsv2_", "pul-", "sq0atp-", "sq0csp-", "LTAI", "AKID"], Tail::Random(20)),
     ("GitHub token", &["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"], Tail::Any(20)),
     ("GitLab token", &["glpat-", "glrt-", "gldt-", "glptt-"], Tail::Any(16)),
     ("Slack token", &["xoxb-", "xoxp-", "xoxa-", "xoxr-", "xoxs-", "xoxe-", "xoxc-", "xapp-1-"], Tail::Any(10)),
@@ -34,13 +35,20 @@ const TOKENS: &[(&str, &[&str], Tail)] = &[
     ("Docker token", &["dckr_pat_"], Tail::Any(20)),
     ("Shopify token", &["shpat_", "shpss_", "shpca_"], Tail::Any(24)),
     ("SendGrid key", &["SG."], Tail::Dotted(50)),
+    ("Doppler token", &["dp.st.", "dp.pt."], Tail::Dotted(30)),
     ("Vault token", &["hvs."], Tail::Dotted(20)),
     ("private key", &["AGE-SECRET-KEY-"], Tail::Any(40)),
     ("JWT", &["eyJ"], Tail::Dotted(30)),
 ];
 
 /// Addresses whose remaining path is a credential.
-const WEBHOOKS: [&str; 3] = ["hooks.slack.com/services/", "discord.com/api/webhooks/", "api.telegram.org/bot"];
+const WEBHOOKS: [&str; 5] = [
+    "open.feishu.cn/open-apis/bot/v2/hook/",
+    "qyapi.weixin.qq.com/cgi-bin/webhook/send?key=",
+    "hooks.slack.com/services/",
+    "discord.com/api/webhooks/",
+    "api.telegram.org/bot",
+];
 
 pub(super) fn find(text: &str) -> Vec<Secret> {
     let mut secrets: Vec<Secret> = Vec::new();
@@ -56,6 +64,7 @@ pub(super) fn find(text: &str) -> Vec<Secret> {
             secrets.extend(token(text, at).or_else(|| token(text, at + glued)));
         }
     }
+    secrets.extend(text.match_indices(":AA").filter_map(|(at, _)| telegram(text, at)));
     secrets.extend(text.match_indices("://").filter_map(|(at, mark)| in_url(text, at + mark.len())));
     secrets.extend(text.match_indices("-----BEGIN ").filter_map(|(at, mark)| private_key(text, at, at + mark.len())));
     secrets
@@ -77,6 +86,13 @@ fn token(text: &str, at: usize) -> Option<Secret> {
         (fits && !value::is_placeholder(tail))
             .then(|| Secret { at: at..text.len() - rest.len() + take(rest).len(), kind })
     })
+}
+
+/// A bot's number, the colon at `at`, and 35 characters.
+fn telegram(text: &str, at: usize) -> Option<Secret> {
+    let digits = text[..at].bytes().rev().take(12).take_while(u8::is_ascii_digit).count();
+    let tail = run(ahead(&text[at + 1..], 64), is_word_char).len();
+    (digits >= 8 && tail == 35).then(|| Secret { at: at - digits..at + 1 + tail, kind: "Telegram token" })
 }
 
 /// The credential of the URL whose authority starts at `at`.

@@ -87,6 +87,42 @@ fn assignments() {
 }
 
 #[test]
+fn code_and_settings() {
+    for sample in [
+        r#"const apiKey: string = "«abc123def»"; var dbPassword string = "«s3cret»"; SECRET_KEY = b"«abc123def»""#,
+        r#"let password = String::from("«s3cret»"); db.setPassword("«s3cret»"); get(u, auth=("sam", "«s3cret»"))"#,
+        "define('DB_PASSWORD', '«s3cret»'); env.JWT_SECRET || '«abc123def»'; smtp_pass = '«s3cret»'",
+        "- name: DB_PASSWORD\n  value: «s3cret»\npassword: |\n  «s3cret»\n<add key=\"ApiKey\" value=\"«abc123def»\"/>",
+        "DB_PASSWORD_STAGING=«swordfish» DB_PASSWORD=«Summer.time» DB_PASSWORD=«-x9k» password = \"«pässw0rd»\"",
+        "ALTER USER a PASSWORD '«swordfish»'; CREATE USER b IDENTIFIED BY '«swordfish»'; root:«s3cret»@tcp(db)/app",
+        "echo «swordfish» | sudo -S ls; htpasswd -b logins sam «s3cret»; openssl rsa -passin pass:«s3cret»",
+        "Cookie: «theme=dark; session=9f8e7d6c5b4a3f2e»; Path=/",
+        "connect(user=user, password=pwd) secret = config.oauth2.client_secret\n  password: SecretStr",
+        "CACHE_KEY=profile-v2 \"password\": \"Enter a password\"\nexistingSecret: db-login\ntest_password: FAILED",
+        "[\"password\", \"address1\"] echo $TOKEN | docker login --password-stdin; rows are identified by uuid4",
+    ] {
+        check(sample);
+    }
+}
+
+#[test]
+fn tables_and_loose_words() {
+    for sample in [
+        "| user | DB password | host |\n|---|---|---|\n| sam | `«s3cret»` | postgres16 |\n\n| a | postgres16 |",
+        " 账号 | 密码\n-----+-----\n sam | «s3cret»",
+        "I changed the password for admin to «s3cret». Password (staging): «s3cret», or use «s3cret!» as the password",
+        "user: sam pass: «s3cret», login is sam / «s3cret»。密码我设成了 «s3cret»，测试账号 sam/«S3cret»",
+        "Tests pass: node22. Reset password: PR#482. The password is 8-64 characters. Login: aws/profile2",
+        "the key change is in useOAuth2TokenRefreshHandlerV2Impl; the cache key is 9c1e47b0a35f82d6e0b4719acf53d28e",
+    ] {
+        check(sample);
+    }
+    check(&format!("my key, «{TAIL}», 我的key是«{TAIL}»\nthe token:\n```\n«{TAIL}»\n```"));
+    check(&format!("https://example.com/?key=«{TAIL}»&q=1 bot «7312345678:AA{}»", &TAIL[..33]));
+    check(&format!("order {TAIL}; the public key is {TAIL}; key id: {TAIL}"));
+}
+
+#[test]
 fn what_only_looks_like_a_secret_stays() {
     for sample in [
         "Fixed the password reset in 3fa91c2d3fa91c2d3fa91c2d3fa91c2d3fa91c2d; run 0a04d021-7c1e-4b5a-9d3f-2e8b6c4a1f70",
@@ -109,7 +145,7 @@ proptest! {
 
     #[test]
     fn any_text_keeps_its_lines(
-        text in r#"(password|token|密码|mysql -p|curl -u |://|ghp_|eyJ|-----BEGIN PRIVATE KEY-----|[a-c1]{1,22}|[ \n=:@"'\\%.“潮]){0,30}"#
+        text in r#"(password|token|密码|key|cookie|echo |sudo -S|@tcp\(|auth=\(|htpasswd -b| is the password|账号|:AA|value| for |\n\|--\|\n|[|(（]|mysql -p|curl -u |://|ghp_|eyJ|-----BEGIN PRIVATE KEY-----|[a-c1]{1,22}|[ \n=:@"'\\%.“潮]){0,30}"#
     ) {
         prop_assert_eq!(redact(&text).text.matches('\n').count(), text.matches('\n').count());
     }

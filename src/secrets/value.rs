@@ -3,15 +3,15 @@
 use super::MASK;
 
 /// Words that follow "password" or "token" in prose and code without being one.
-const ORDINARY: &str = "a an and any are argument as bool boolean broken but bytes can done empty env expired false \
+const ORDINARY: &str = "a an and any are argument as bool boolean broken but bytes can done empty env expired failed false \
     field fixed flag for from hashed hidden if in include input instead int invalid is masked missing must needed new \
-    nil no none not now null number of off ok omit on option optional or parameter pending prompt redacted removed \
+    nil no none not now null number of off ok omit on option optional or parameter passed pending prompt redacted removed \
     required reset revoked rotated same see set so str string tbd text that the to todo true unchanged undefined \
     unknown unset updated valid value varchar via was when will with works yes";
 
 /// Starts of technical terms that mix letters and digits.
 const TERMS: &str = "sha1 sha2 sha5 sha- md5 base64 base32 argon2 pbkdf2 aes- aes1 aes2 hs256 rs256 es256 ed25519 \
-    utf-8 utf8 oauth x509";
+    utf-8 utf8 oauth x509 rsa2 rsa4 bcrypt i18n rfc pr# 1password";
 
 /// Whether `value` is a row of `x`s, stars or dots, or says what to put in its place.
 pub(super) fn is_placeholder(value: &str) -> bool {
@@ -23,14 +23,16 @@ pub(super) fn is_placeholder(value: &str) -> bool {
         || parts.any(|part| ["your", "placeholder", "redacted"].contains(&part))
 }
 
-/// Whether `value` only stands for a secret: a placeholder, a variable or a template.
+/// Whether `value` only stands for a secret: a placeholder, a variable, a template or a form's label.
 pub(super) fn is_stand_in(value: &str) -> bool {
     let is_name = |name: &str| name.chars().all(|c| c.is_ascii_alphabetic() || c == '_');
     let is_capitals = |name: &str| name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
     let is_variable = |name: &str| name.starts_with(['{', '(']) || is_name(name) || is_capitals(name);
     is_placeholder(value)
         || value.starts_with(MASK.trim_end_matches(']'))
-        || value.starts_with(['<', '{', '[', '('])
+        || value.starts_with(['<', '{'])
+        || value.starts_with(['[', '(']) && (value.len() < 6 || !value.contains(['!', '@', '#', '%', '^']))
+        || value.contains(' ') && value.to_ascii_lowercase().contains("password")
         || value.strip_prefix('$').is_some_and(|name| is_variable(name) || name.starts_with("env:"))
         || value.strip_prefix('%').is_some_and(|name| name.ends_with('%') || name == "s")
         || value.contains('_') && is_name(value) && is_capitals(value)
@@ -51,19 +53,40 @@ pub(super) fn is_path(value: &str) -> bool {
 /// Whether unquoted `value` is code: a call, an index, a type, a member, or the name of a variable that holds a secret.
 pub(super) fn is_code(value: &str) -> bool {
     let value = value.trim_start_matches(['&', '*']);
-    let name = super::run(value, |c| c.is_ascii_alphabetic() || "_.:".contains(c));
+    // A name with digits is more likely a password, unless it is part of a member's.
+    let member = super::run(value, |c| c.is_ascii_alphanumeric() || "_.".contains(c));
+    let is_member = member.contains('.')
+        && member.split('.').all(|part| part.starts_with(|c: char| c.is_ascii_lowercase()) && !is_random(part))
+        && (member.contains('_') || value[member.len()..].starts_with('('));
+    let name = if is_member { member } else { super::run(value, |c| c.is_ascii_alphabetic() || "_.:".contains(c)) };
     let lower = name.to_ascii_lowercase();
     match &value[name.len()..] {
         "" | "!" => {
-            name.contains(['.', ':']) || ["password", "token", "_key", "apikey"].iter().any(|end| lower.ends_with(end))
+            name.contains(['.', ':'])
+                || name.starts_with("Secret") && name.len() > 8
+                || ["password", "token", "_key", "apikey"].iter().any(|end| lower.ends_with(end))
         }
-        rest => name.len() > 2 && rest.starts_with(['(', '[', '<']),
+        rest => {
+            name.len() > 2
+                && rest.starts_with(['(', '[', '<'])
+                && rest.split_once(')').is_none_or(|(_, end)| !end.starts_with(char::is_alphanumeric))
+        }
     }
+}
+
+fn is_number(value: &str) -> bool {
+    value.chars().all(|c| c.is_ascii_digit() || ".-".contains(c))
 }
 
 pub(super) fn is_ordinary(value: &str) -> bool {
     let lower = value.trim_start_matches('&').to_ascii_lowercase();
-    ORDINARY.split(' ').any(|word| word == lower) || TERMS.split(' ').any(|term| lower.starts_with(term))
+    let is_version = lower.strip_prefix('v').is_some_and(|it| it.contains('.') && is_number(it))
+        || lower.rsplit_once("_v").is_some_and(|(_, it)| it.len() == 1 && is_number(it));
+    let is_range = lower.len() < 7 && lower.contains('-') && is_number(&lower);
+    is_version
+        || is_range
+        || ORDINARY.split(' ').any(|word| word == lower)
+        || TERMS.split(' ').any(|term| lower.starts_with(term))
 }
 
 /// Whether `value` has letters with digits or symbols among them, as words and names seldom do.
@@ -80,4 +103,19 @@ pub(super) fn is_random(value: &str) -> bool {
     let has = |class: fn(&u8) -> bool| value.as_bytes().iter().any(class);
     let has_all = has(u8::is_ascii_digit) && has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase);
     longest >= 20 || longest >= 10 && has_all
+}
+
+/// Whether `word` is surely generated: long, and changing between capitals, small letters and digits as no name does.
+pub(super) fn is_generated(word: &str) -> bool {
+    let class = |b: &u8| (b.is_ascii_uppercase(), b.is_ascii_digit());
+    let changes = || word.as_bytes().windows(2).filter(|pair| class(&pair[0]) != class(&pair[1])).count();
+    let has = |class: fn(&u8) -> bool| word.as_bytes().iter().any(class);
+    let is_syllable = |run: &&str| run.len() >= 3 && run.contains(['a', 'e', 'i', 'o', 'u']);
+    word.len() >= 24
+        && has(u8::is_ascii_digit)
+        && has(u8::is_ascii_uppercase)
+        && has(u8::is_ascii_lowercase)
+        && changes() * 3 >= word.len()
+        && word.split(|c: char| !c.is_ascii_lowercase()).filter(is_syllable).map(str::len).sum::<usize>() * 2
+            < word.len()
 }

@@ -69,7 +69,7 @@ fn five_rules_and_the_first_prohibition_reach_the_sixth_session() {
 
     Transcript::new(&sandbox.project).user("The vendored code is ours now").write(window.transcript());
     let reply = sandbox.server().call("save_handover", serde_json::json!({"body": long, "retire": ["vendor folder"]}));
-    assert_has(&reply.unwrap(), "\"Leave the vendor folder alone.\".\nCarried forward: ");
+    assert_has(&reply.unwrap(), "\"Leave the vendor folder alone.\"\nCarried forward: ");
     let loaded = cleared(&mut window);
     assert_lacks(&loaded, RULES[3]);
     assert_has(&loaded, RULES[0]);
@@ -132,6 +132,8 @@ fn secrets_in_prompts_commands_and_output_never_reach_the_store() {
         .user(&format!("{} {token}", "x".repeat(45)))
         .user("The database is at postgres://tide:s3cr3tPw@db/tides, and the admin password is s3cr3tAdmin1")
         .user("数据库密码是 s3cr3tZh99")
+        .user("| user | password |\r\n|---|---|\r\n| sam | s3cr3tCell |\r\n\r\nPassword:\r\ns3cr3tBelow")
+        .run("echo s3cr3tPipe | docker login -u me --password-stdin", 0, "")
         .run("mysql -u root -ps3cr3tMy tides", 1, "denied")
         .run("curl -u me:s3cr3tCurl -H 'Authorization: Bearer s3cr3tBearer123456' localhost", 0, "")
         .run("API_KEY=s3cr3tEnv123 npm test -- --token s3cr3tFlag123", 1, "FAIL login with password=s3cr3tOut")
@@ -141,7 +143,10 @@ fn secrets_in_prompts_commands_and_output_never_reach_the_store() {
         .answer(&format!("I used {token}"))
         .write(&path);
     let path = path.to_str().unwrap();
-    sandbox.save("Tides. All tests pass.", &["--transcript", path]);
+    let note = "Tides. All tests pass.\n## Do not\n- commit `password: str = \"s3cr3tNote\"`";
+    sandbox.save(note, &["--transcript", path, "--title", "Log in with DB_PASSWORD_PROD=s3cr3tTitle"]);
+    let findings = serde_json::json!([{ "claim": token, "status": "refuted", "evidence": "the pw is s3cr3tReview" }]);
+    sandbox.server().call("audit_claim", serde_json::json!({ "handover": "A", "findings": findings })).unwrap();
     sandbox.cli(&["rescue", "--transcript", path]).ok();
     for slot in ["A", "B"] {
         assert_has(&sandbox.cli(&["load", slot]).ok(), "Publish it with [REDACTED]");
