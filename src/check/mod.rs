@@ -10,12 +10,13 @@ use std::time::Instant;
 use crate::audit::{Drift, Finding, Kind, Status};
 use crate::claims::evidence::{Answer, ChangeState, Evidence, History, Unknown};
 use crate::claims::judge::{self, Ruling, some_of};
-use crate::claims::{self, Assertion, Claim, Force, paths};
+use crate::claims::{self, Assertion, Claim, FileState, Force, paths};
 use crate::commands::Runs;
 use crate::docker::Docker;
 use crate::git::{self, Repo};
 use crate::snapshot::fingerprint;
 use crate::{drift, text};
+use disk::Disk;
 use project::Project;
 
 pub use crate::snapshot::Snapshot;
@@ -45,8 +46,9 @@ pub fn at_save(note: &str, scene: Scene) -> (Vec<Finding>, Snapshot) {
 
 /// Audits a saved note again, and reports `head`, `branch` and `file` drift.
 pub fn at_load(note: &str, scene: Scene, saved: &[Finding], snapshot: &Snapshot) -> (Vec<Finding>, Vec<Drift>) {
-    let claims = claims::extract(note);
+    let mut claims = claims::extract(note);
     let repo = Repo::open(scene.root, scene.deadline);
+    let settled = settle(&mut claims, scene, &repo, saved, snapshot);
     let was_audited = !saved.is_empty() || !snapshot.files.is_empty();
     let project = Project::new(scene, &repo, note, &claims, was_audited.then_some(snapshot));
     let moved = Moved::since(snapshot, &project);
@@ -62,7 +64,8 @@ pub fn at_load(note: &str, scene: Scene, saved: &[Finding], snapshot: &Snapshot)
             }
             None => judge::first_finding(claim, ruling),
         };
-    let findings = rule_all(&claims, scene, &project, &snapshot.commits).into_iter().filter_map(again).collect();
+    let rulings = rule_all(&claims, scene, &project, &snapshot.commits);
+    let findings = rulings.into_iter().filter_map(again).chain(settled).collect();
 
     let mut drifts = Vec::new();
     if let Ok(repo) = &repo {
@@ -71,6 +74,32 @@ pub fn at_load(note: &str, scene: Scene, saved: &[Finding], snapshot: &Snapshot)
     }
     drifts.extend(drift::files(&moved.changed, &moved.gone));
     (findings, drifts)
+}
+
+/// Takes out the claims that a file is uncommitted, where neither it nor HEAD has moved since that was verified, and
+/// gives their findings. That spares most loads a `git status`.
+fn settle(
+    claims: &mut [Claim],
+    scene: Scene,
+    repo: &Answer<Repo>,
+    saved: &[Finding],
+    snapshot: &Snapshot,
+) -> Vec<Finding> {
+    if !repo.as_ref().is_ok_and(|repo| repo.head() == snapshot.head) || scene.folder != scene.root {
+        return Vec::new();
+    }
+    let disk = Disk { root: scene.root, deadline: scene.deadline };
+    let verified = saved.iter().filter(|found| found.kind == Kind::File && found.status == Status::Verified);
+    let verified: HashMap<_, _> = verified.map(|found| ((found.line, &found.subject), found)).collect();
+    let settle = |claim: &mut Claim| {
+        let Assertion::File { path, state: FileState::Uncommitted } = &claim.assertion else { return None };
+        let found = (*verified.get(&(claim.line, &claim.subject))?).clone();
+        (disk.fingerprint(path)? == *snapshot.files.get(path)?).then(|| {
+            claim.force = Force::Named;
+            found
+        })
+    };
+    claims.iter_mut().filter_map(settle).collect()
 }
 
 /// The paths with uncommitted changes, untracked files among them. Empty if git cannot tell.

@@ -11,7 +11,7 @@ use super::Scene;
 use super::disk::{Disk, outside};
 use crate::claims::evidence::{Answer, Change, ChangeState, Commit, Files, Located, Unknown};
 use crate::claims::source::{self, Occurrence};
-use crate::claims::{Assertion, Claim, paths};
+use crate::claims::{Assertion, Claim, Force, paths};
 use crate::git::{self, Repo};
 use crate::snapshot::Snapshot;
 
@@ -33,7 +33,9 @@ pub struct Project<'a> {
     tracked: OnceCell<Answer<Vec<String>>>,
     others: OnceCell<Answer<Others>>,
     started_status: RefCell<Option<JoinHandle<Answer<Vec<Change>>>>>,
+    /// Of the files that claims ask about, or of the whole checkout if one asks about that.
     status: OnceCell<Answer<Vec<Change>>>,
+    whole_status: OnceCell<Answer<Vec<Change>>>,
     homes: OnceCell<Homes>,
 }
 
@@ -73,9 +75,10 @@ impl<'a> Project<'a> {
             others: OnceCell::new(),
             started_status: RefCell::default(),
             status: OnceCell::new(),
+            whole_status: OnceCell::new(),
             homes: OnceCell::new(),
         };
-        if project.is_checkout() && claims.iter().any(|claim| claim.assertion.needs_status()) {
+        if project.is_checkout() && project.asking().next().is_some() {
             project.started_status.replace(Some(project.start_status()));
         }
         project
@@ -85,10 +88,23 @@ impl<'a> Project<'a> {
         self.disk.root.join(".git").exists()
     }
 
-    /// Starts `git status`, to run beside the other checks. A load asks only about the files that it must.
+    /// For each claim that needs `git status`, its file, or `None` if it is about the whole checkout.
+    fn asking(&self) -> impl Iterator<Item = Option<&str>> {
+        let asking = self.claims.iter().filter(|claim| claim.force != Force::Named && claim.assertion.needs_status());
+        asking.map(|claim| claim.assertion.path())
+    }
+
+    fn whole_status(&self) -> Answer<&[Change]> {
+        if !self.is_checkout() || self.asking().any(|name| name.is_none()) {
+            return self.status();
+        }
+        let status = || git::status(self.disk.root, &[], self.disk.deadline);
+        self.whole_status.get_or_init(status).as_deref().map_err(Clone::clone)
+    }
+
+    /// Starts `git status`, to run beside the other checks. It asks only about the files that it must.
     fn start_status(&self) -> JoinHandle<Answer<Vec<Change>>> {
-        let asking = self.claims.iter().map(|claim| &claim.assertion).filter(|assertion| assertion.needs_status());
-        let names: Option<Vec<_>> = self.earlier.and_then(|_| asking.map(Assertion::path).collect());
+        let names: Option<Vec<_>> = self.asking().collect();
         let mut scope = Vec::new();
         for name in names.unwrap_or_default() {
             scope.extend(self.locate(name).unwrap_or_default().paths);
@@ -129,7 +145,7 @@ impl<'a> Project<'a> {
             if let Some(earlier) = self.earlier {
                 others.untracked.extend(earlier.files.keys().cloned());
             } else if self.repo.is_ok() {
-                for Change { path, state } in self.status()? {
+                for Change { path, state } in self.whole_status()? {
                     let (files, limit) = match state {
                         ChangeState::Ignored => (&mut others.ignored, MAX_WALKED_IGNORED),
                         _ => (&mut others.untracked, MAX_WALKED),
@@ -305,7 +321,7 @@ impl Files for Project<'_> {
     fn changes(&self) -> Answer<Vec<Change>> {
         let is_the_note =
             |path: &str| paths::is_prose(path) && self.text(path).is_ok_and(|text| self.is_the_note(&text));
-        let changes = self.status()?.iter().filter(|change| change.state != ChangeState::Ignored);
+        let changes = self.whole_status()?.iter().filter(|change| change.state != ChangeState::Ignored);
         Ok(changes.filter(|change| !is_the_note(&change.path)).cloned().collect())
     }
 

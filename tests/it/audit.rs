@@ -211,6 +211,21 @@ fn a_load_reports_each_kind_of_drift_and_only_warns() {
     assert_has(&run(sandbox.command(BIN).current_dir(other).args(["audit", "--handover", id]), "").ok(), "project: ");
 }
 
+#[test]
+fn an_uncommitted_file_is_looked_at_again_once_it_or_head_moves() {
+    for (then, verdict) in [
+        ("true", "passed (1 verified)"),
+        ("git commit -qam Done", "warnings (1 warning)"),
+        ("git stash -q", "warnings (1 warning)"),
+    ] {
+        let sandbox = Sandbox::new();
+        write(sandbox.project.join("src/lib.rs"), "changed");
+        sandbox.save("# T\n`src/lib.rs` is uncommitted.", &[]);
+        sh(&sandbox, &sandbox.project, then);
+        assert_has(&sandbox.cli(&["audit", "--handover", "A"]).ok(), verdict);
+    }
+}
+
 /// `FUZZ_ROUNDS=1000000` makes it a long run.
 #[test]
 fn extraction_survives_shuffled_notes() {

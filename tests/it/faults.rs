@@ -223,7 +223,7 @@ fn a_hanging_git_leaves_claims_unchecked_and_the_session_starts() {
     use std::os::unix::fs::PermissionsExt;
     let sandbox = Sandbox::new();
     write(sandbox.project.join("README.md"), "changed");
-    sandbox.save("# T\n`README.md` is uncommitted.", &[]);
+    sandbox.save("# T\nThe working tree is dirty.", &[]);
     let git = sandbox.root.join("bin/git");
     write(&git, "#!/bin/sh\nexec /bin/sleep 600\n");
     fs::set_permissions(&git, fs::Permissions::from_mode(0o755)).unwrap();
