@@ -5,25 +5,27 @@
 //! likely rule and loses weight for each such sign.
 
 /// Words that open a sentence without telling what sort it is.
-const LEAD_INS: &str = "ok|okay|please|pls|plz|also|and|but|so|great|thanks|good|nice|cool|hmm|yes|yeah|yep|alright|just|\
-    btw|oh|ah|hey|ugh|dude|fyi|actually|seriously|sorry|can you|could you|would you|will you|i want you to|try to";
+const LEAD_INS: &str = "ok|okay|please|pls|plz|also|and|but|so|great|thanks|good|nice|cool|hmm|yes|yeah|yep|alright|\
+    just|btw|oh|ah|hey|ugh|dude|fyi|actually|seriously|sorry|can you|could you|would you|will you|i want you to|try to";
 
 /// Says outright that it lasts.
-const LASTING: &str = "from now on|from here on|going forward|in future|in the future|next time|rule|policy|convention|\
-    remember|reminder|keep in mind|at all times|off limits|under no circumstances|no matter what|in general|\
-    i told you|how many times|for the record|heads up";
+const LASTING: &str = "from now on|from here on|going forward|in future|in the future|next time|rule|policy|\
+    convention|remember|reminder|keep in mind|at all times|off limits|under no circumstances|no matter what|\
+    in general|i told you|how many times|for the record|heads up";
 /// Commands or forbids, wherever it stands.
-const BINDING: &str = "must|mustn't|forbidden|banned|allowed|mandatory|prefer|preferred|i hate|i don't want|i don't like|\
-    i'd rather|hands off|we don't|we never|we always|we only|should never|should always|you to never|you to always";
+const BINDING: &str = "must|mustn't|forbidden|banned|allowed|mandatory|prefer|preferred|i hate|i don't want|\
+    i don't like|i'd rather|hands off|we don't|we never|we always|we only|should never|should always|you to never|\
+    you to always";
 /// Commands or forbids at the start of a clause. After a subject, most of these only report.
 const FORBIDDING: &str = "never|always|don't|do not|avoid|no more|under no";
 /// Asks for a way of working, where other verbs ask for an act.
 const MANNER: &str =
     "use|keep|leave|stop|quit|treat|follow|stick|stay|assume|ask|be|no|only|we|we're on|we're a|make sure|default";
 /// Holds for many cases.
-const GENERAL: &str = "every|each|per|whenever|unless|until|before|between|any|anything|anywhere|everywhere|\
-    whatever|throughout|ever|by default|at most|at least|has to|have to|needs to|stay|stays|alone|our|ours|nobody|this repo|\
-    this project|this codebase|this machine|when you|if you|after you|if a|when a|you don't have|you can't|so it can't|can't change|can't use";
+const GENERAL: &str = "every|each|per|whenever|unless|until|before|between|any|anything|anywhere|everywhere|whatever|\
+    throughout|ever|by default|at most|at least|has to|have to|needs to|stay|stays|alone|our|ours|nobody|this repo|\
+    this project|this codebase|this machine|when you|if you|after you|if a|when a|you don't have|you can't|\
+    so it can't|can't change|can't use";
 /// Does so as often as not.
 const BROAD: &str = "should|shouldn't|without|everything|all|only|always|never|don't|no|new|you";
 /// What conventions are about.
@@ -36,20 +38,23 @@ const CONTRAST: &str = "instead|rather than|so no|and not";
 /// Only sounds like a rule.
 const IDIOMS: &str = "never mind|don't know|don't think|don't see|don't understand|don't get|don't worry|don't bother|\
     don't remember|must be a|must have been|keep going|no idea|no worries|no rush|no luck|no change|no difference|\
-    we can|no not|use that|use this|use a|use the first|use the second|we need a|we need to|should be fine|leave it|should work";
+    we can|no not|use that|use this|use a|use the first|use the second|we need a|we need to|should be fine|leave it|\
+    should work";
 
-const ASKING: &str = "what|what's|why|how|how's|where|where's|which|who|is|are|was|were|did|does|do you|do we|do i|can|\
-    could|should|shall|would|will|have you|has|isn't|any|anything else|wtf";
+const ASKING: &str = "what|what's|why|how|how's|where|where's|which|who|is|are|was|were|did|does|do you|do we|do i|\
+    can|could|should|shall|would|will|have you|has|isn't|any|anything else|wtf";
 /// Verbs that seldom open anything but a request for one act.
-const ACTS: &str = "add|bump|change|check|clean|continue|create|delete|do|explain|find|finish|fix|give|go ahead|go with|go back|go through|implement|\
-    let|let's|look|make|move|open|refactor|remove|rename|rerun|revert|undo|show|start|take|tell|try|update|now|next|\
-    then|hold|hang|see|investigate|debug|retry|install|upgrade|set up|pull|push|merge|deploy|replace|convert|\
-    extract|split|drop|generate|get|kill|restart|increase|reduce|hide|disable|enable|list|compare|summarize|summarise";
-const IRREGULAR_PAST: &str = "was|were|wasn't|did|didn't|had|got|went|broke|ran|said|saw|made|took|found|forgot|thought|\
-    meant|came|gave|sent|wrote|threw|lost|i've|you've|ago|yesterday|earlier";
-const TROUBLE: &str = "doesn't|isn't|aren't|won't|can't|cannot|broken|fails|failing|crash|crashes|hangs|throws|bug|typo|\
-    wrong|slow|stuck|blank|empty|missing|weird|odd|flaky|is down|is up|is off|are off|is too|are too|way too|fail|not quite|almost|nothing happens|error|exception|undefined|says|shows|looks|\
-    seems|feels|works|better|worse|there's|there is|there are|maybe|probably";
+const ACTS: &str = "add|bump|change|check|clean|continue|create|delete|do|explain|find|finish|fix|give|go ahead|\
+    go with|go back|go through|implement|let|let's|look|make|move|open|refactor|remove|rename|rerun|revert|undo|show|\
+    start|take|tell|try|update|now|next|then|hold|hang|see|investigate|debug|retry|install|upgrade|set up|pull|push|\
+    merge|deploy|replace|convert|extract|split|drop|generate|get|kill|restart|increase|reduce|hide|disable|enable|\
+    list|compare|summarize|summarise";
+const IRREGULAR_PAST: &str = "was|were|wasn't|did|didn't|had|got|went|broke|ran|said|saw|made|took|found|forgot|\
+    thought|meant|came|gave|sent|wrote|threw|lost|i've|you've|ago|yesterday|earlier";
+const TROUBLE: &str = "doesn't|isn't|aren't|won't|can't|cannot|broken|fails|failing|crash|crashes|hangs|throws|bug|\
+    typo|wrong|slow|stuck|blank|empty|missing|weird|odd|flaky|is down|is up|is off|are off|is too|are too|way too|\
+    fail|not quite|almost|nothing happens|error|exception|undefined|says|shows|looks|seems|feels|works|better|worse|\
+    there's|there is|there are|maybe|probably";
 const MOMENT: &str =
     "now|still|again|just|today|already|yet|anymore|next|last|first one|second|same|other|bit|nope|here's";
 const POINTING: &str = "this|that|that's|these|those|it|it's|its|there|both";

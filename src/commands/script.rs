@@ -81,7 +81,10 @@ pub(super) fn deeds(script: &str, command: &Command, folder: &Path) -> Vec<Deed>
         deeds.extend(written(simple).map(|file| Deed::Edit(moved(folder, file))));
         for runner in runners {
             let folder = runner.folder.as_ref().map_or(folder.clone(), |to| moved(folder, to));
-            deeds.extend(script.ran(at, runner, folder).map(|ran| Deed::Run(Box::new(ran))));
+            if let Some(mut ran) = script.ran(at, runner, folder) {
+                ran.quote = ran.quote.map(|quote| crate::secrets::quote(&output, &quote));
+                deeds.push(Deed::Run(Box::new(ran)));
+            }
         }
     }
     deeds

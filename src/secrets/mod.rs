@@ -57,6 +57,21 @@ pub fn line(text: &str, limit: usize) -> String {
     crate::text::line(&redact(text).text, limit)
 }
 
+/// `part` of a line of `text`; or that line redacted, if it holds a secret. Only the lines above it may show that it
+/// does, as with a table's row or a private key.
+pub fn quote(text: &str, part: &str) -> String {
+    let Some(start) = text.rfind(part) else { return part.to_owned() };
+    let end = start + run(&text[start..], |c| c != '\n').len();
+    let redacted = redact(&text[..end]).text;
+    let line = redacted.rsplit('\n').next().unwrap_or_default().trim();
+    match line {
+        "" => MASK,
+        _ if line.contains(part) => part,
+        _ => line,
+    }
+    .to_owned()
+}
+
 /// The start of `text`, up to the first character that `keep` refuses.
 fn run(text: &str, keep: impl Fn(char) -> bool) -> &str {
     &text[..text.find(|c| !keep(c)).unwrap_or(text.len())]

@@ -138,6 +138,7 @@ fn secrets_in_prompts_commands_and_output_never_reach_the_store() {
         .run("curl -u me:s3cr3tCurl -H 'Authorization: Bearer s3cr3tBearer123456' localhost", 0, "")
         .run("API_KEY=s3cr3tEnv123 npm test -- --token s3cr3tFlag123", 1, "FAIL login with password=s3cr3tOut")
         .run("twine upload -u me -p s3cr3tTwine1 dist/*", 1, &format!("ERROR bad token {token}"))
+        .run("cargo build", 1, "- name: DB_PASSWORD\n  value: s3cr3tQuote")
         .run("vercel deploy -t s3cr3tVercel1", 0, "")
         .call("TodoWrite", serde_json::json!({"todos": [{"content": token, "status": "pending"}]}), "", false)
         .answer(&format!("I used {token}"))
