@@ -3,37 +3,41 @@
 //! The supported interfaces are the command line, the MCP tools and the hook. This library is their shared core;
 //! `docs/architecture.md` describes its layers.
 
-// Model
+// Values
 pub mod activity;
 pub mod audit;
 pub mod config;
-pub mod handover;
 pub mod note;
-pub mod outcome;
-pub mod session;
 pub mod slot;
 pub mod snapshot;
 pub mod text;
 
-// Rules
+// Rules on values
 pub mod chain;
 pub mod claims;
 pub mod commands;
 pub mod drift;
+pub mod progress;
+pub mod relay;
+pub mod secrets;
+pub mod trail;
+pub mod verdict;
+
+// Records
+pub mod handover;
+pub mod outcome;
+pub mod session;
+
+// Rules on records
 pub mod import;
 pub mod merge;
 pub mod nudge;
 pub mod passphrase;
-pub mod progress;
 pub mod prompt;
-pub mod relay;
 pub mod render;
 pub mod rescue;
-pub mod secrets;
 pub mod select;
 pub mod stats;
-pub mod trail;
-pub mod verdict;
 pub mod web;
 
 // Outside world

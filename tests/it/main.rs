@@ -9,6 +9,7 @@ mod budget;
 mod command_line;
 mod doctor;
 mod faults;
+mod house_rules;
 mod import;
 mod install;
 mod memory;

@@ -1,0 +1,82 @@
+//! Rules that hold for the whole source tree.
+
+use std::fs::read_to_string;
+use std::path::{Path, PathBuf};
+
+use crate::support::files;
+
+/// The first layer in `src/lib.rs` that may touch the clock, the environment, the disk or other processes.
+const OUTSIDE: &str = "Outside world";
+
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+/// Each module with the position and name of its layer, as the comments in `src/lib.rs` give them.
+fn layers() -> Vec<(String, usize, String)> {
+    let (mut modules, mut layer) = (Vec::new(), (0, String::new()));
+    for line in read_to_string(root().join("src/lib.rs")).unwrap().lines() {
+        if let Some(name) = line.strip_prefix("// ") {
+            layer = (layer.0 + 1, name.to_owned());
+        } else if let Some(module) = line.strip_prefix("pub mod ") {
+            modules.push((module.trim_end_matches(';').to_owned(), layer.0, layer.1.clone()));
+        }
+    }
+    modules
+}
+
+/// A module's files, each without its unit tests.
+fn sources(module: &str) -> Vec<(PathBuf, String)> {
+    let folder = root().join("src").join(module);
+    let paths = if folder.is_dir() { files(&folder) } else { vec![folder.with_extension("rs")] };
+    let is_source = |path: &PathBuf| path.extension().is_some_and(|it| it == "rs") && !path.ends_with("tests.rs");
+    let code =
+        |path: &Path| read_to_string(path).unwrap().split("#[cfg(test)]\nmod tests {").next().unwrap().to_owned();
+    paths.into_iter().filter(is_source).map(|path| (path.clone(), code(&path))).collect()
+}
+
+/// Whether `code` names `module` after `crate::`, alone or in braces.
+fn imports(code: &str, module: &str) -> bool {
+    code.split("crate::").skip(1).any(|rest| {
+        let names =
+            rest.strip_prefix('{').map_or(vec![rest], |list| list.split(';').next().unwrap().split(',').collect());
+        names.iter().any(|name| name.trim().split(|c: char| !c.is_alphanumeric() && c != '_').next() == Some(module))
+    })
+}
+
+#[test]
+fn imports_point_down() {
+    assert!(imports("use crate::{git, text};", "text") && !imports("use crate::store::text;", "text"));
+    let (layers, mut upward) = (layers(), Vec::new());
+    for (module, position, _) in &layers {
+        for (path, code) in sources(module) {
+            let above = layers.iter().filter(|(other, theirs, _)| theirs > position && imports(&code, other));
+            upward.extend(above.map(|(other, ..)| format!("{} imports {other}", path.display())));
+        }
+    }
+    assert!(upward.is_empty(), "{upward:#?}");
+}
+
+#[test]
+fn rules_are_pure() {
+    let pure: Vec<_> = layers().into_iter().take_while(|(.., layer)| layer != OUTSIDE).collect();
+    assert!(!pure.is_empty());
+    for (path, code) in pure.iter().flat_map(|(module, ..)| sources(module)) {
+        for effect in ["std::fs", "std::env", "std::process", "git2", "::now()", ".exists()", "canonicalize("] {
+            assert!(!code.contains(effect), "{} uses {effect}", path.display());
+        }
+    }
+}
+
+#[test]
+fn every_module_opens_with_its_job() {
+    for (path, code) in layers().iter().flat_map(|(module, ..)| sources(module)) {
+        assert!(code.starts_with("//! "), "{}", path.display());
+    }
+}
+
+#[test]
+fn the_plugin_has_the_crates_version() {
+    let manifest = read_to_string(root().join("plugin/.claude-plugin/plugin.json")).unwrap();
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&manifest).unwrap()["version"], env!("CARGO_PKG_VERSION"));
+}
