@@ -216,6 +216,11 @@ impl Card {
         self.owner.as_ref().is_some_and(|owner| owner.window == *window)
     }
 
+    /// Makes it nobody's, unless another window has taken it.
+    pub fn disown(&mut self, window: &Window) {
+        self.owner.take_if(|owner| owner.window == *window);
+    }
+
     /// The stored verdict, with `pending` turned to `aborted` once the review is overdue.
     pub fn verdict_at(&self, now: DateTime<Utc>) -> Verdict {
         self.overdue(self.verdict, now)

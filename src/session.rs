@@ -26,7 +26,11 @@ pub struct Session {
     pub has_stopped: bool,
     /// The handover that it last loaded.
     pub loaded: Option<Id>,
+    /// The handover that it got at its start, until it saves one or the user withdraws that one.
+    pub given: Option<Id>,
     pub held: Option<Held>,
+    /// Whether its start event never came, and no prompt has made up for that yet.
+    pub missed_start: bool,
     /// The handover that it last saved.
     pub saved: Option<Id>,
     /// Whether its main thread has saved since the last prompt.

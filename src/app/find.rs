@@ -84,10 +84,16 @@ impl App {
     }
 
     /// Each of `waiting` with the rule that loads it for `caller` or holds it back.
-    pub fn weigh(&self, waiting: Vec<Card>, caller: &Caller, checkout: &Checkout, reach: Reach) -> Vec<(Card, Reason)> {
+    pub fn weigh(
+        &self,
+        waiting: Vec<Card>,
+        caller: &Caller,
+        checkout: Option<&Checkout>,
+        reach: Reach,
+    ) -> Vec<(Card, Reason)> {
         let machine = self.store.machine();
         let candidate = |card: Card| {
-            let nearness = checkout.nearness(&card.place, &machine);
+            let nearness = checkout.map_or(Nearness::Elsewhere, |checkout| checkout.nearness(&card.place, &machine));
             let holder = match card.owner.as_ref().filter(|owner| owner.machine == machine) {
                 Some(owner) if Some(&owner.window) == caller.window.as_ref() => Holder::ThisWindow,
                 Some(owner) if nearness != Nearness::Elsewhere && window::is_open(&owner.window) => Holder::OpenWindow,
@@ -96,11 +102,11 @@ impl App {
             Candidate { card, holder, nearness }
         };
         let candidates: Vec<_> = waiting.into_iter().map(candidate).collect();
-        let branch = checkout.branch();
+        let branch = checkout.and_then(Checkout::branch);
         let start = Start {
             reach,
             branch: branch.as_deref(),
-            folder: checkout.subfolder(),
+            folder: checkout.map_or("".as_ref(), Checkout::subfolder),
             headless: caller.kind == SavedFrom::Headless,
             max_age_days: self.settings.max_age_days,
             now: self.now,

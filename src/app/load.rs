@@ -64,18 +64,19 @@ impl App {
         if waiting.cards.is_empty() {
             return Ok(Pick::default());
         }
-        let checkout = caller.project.checkout()?;
-        let mut weighed = self.weigh(waiting.cards, caller, &checkout, reach);
+        // The window's own loads even if its folder is gone, as a worktree is once its branch has been merged.
+        let checkout = optional(caller.project.checkout());
+        let mut weighed = self.weigh(waiting.cards, caller, checkout.as_ref(), reach);
         if !peek && weighed.iter().any(|(_, reason)| reason.loads() && *reason != Reason::Own) {
             // Another window may be starting too, so decide again under the lock.
             let transaction = self.begin()?;
-            weighed = self.weigh(self.store.waiting()?.cards, caller, &checkout, reach);
+            weighed = self.weigh(self.store.waiting()?.cards, caller, checkout.as_ref(), reach);
             self.claim(&transaction, caller, &weighed)?;
         }
         let winner = weighed.iter().find(|(_, reason)| reason.loads());
         let handover = winner.map(|(card, _)| self.read(&card.id)).transpose()?;
         weighed.retain(|(_, reason)| reason.is_offered());
-        let loaded = handover.map(|handover| self.open(handover, Some(&checkout), peek));
+        let loaded = handover.map(|handover| self.open(handover, checkout.as_ref(), peek));
         Ok(Pick { loaded, offered: weighed, news: None })
     }
 

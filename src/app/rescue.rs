@@ -73,7 +73,7 @@ impl App {
             let activity = transcript::read(path).ok().filter(|activity| !activity.is_empty())?;
             Some((session, activity))
         };
-        let previous = |session: &Session| self.store.session(session.previous.as_deref()?);
+        let previous = |session: &Session| self.previous(session);
         if let Some(found) =
             std::iter::successors(previous(&caller.session), previous).take(LOOK_BACK).find_map(with_activity)
         {

@@ -96,6 +96,7 @@ impl App {
             optional(self.store.update_session(id, |session| {
                 session.saved = Some(saved.handover.card.id.clone());
                 session.saved_this_turn = true;
+                (session.given, session.missed_start) = (None, false);
                 if session.nudged == Nudged::MidTurn {
                     session.nudged = Nudged::Done;
                 }

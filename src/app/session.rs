@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::caller::Project;
 use super::load::{Pick, Receipt};
 use super::{App, Caller, optional};
-use crate::handover::{Card, Handover, SavedFrom, Status};
+use crate::handover::{Card, Handover, Id, SavedFrom, Status};
 use crate::outcome::Loaded;
 use crate::passphrase::{Action, LAST, Phrase};
 use crate::select::Reach;
@@ -37,8 +37,8 @@ pub enum Beginning {
     /// A new window, or `/clear`.
     Fresh,
     Compacted,
-    /// Resumed or forked.
     Resumed,
+    Forked,
     /// The start event never came, and this is the first prompt.
     Late,
 }
@@ -69,17 +69,25 @@ pub enum Answer {
     NoRescue(String),
 }
 
+impl Answer {
+    /// A drop, or a phrase that found nothing, leaves the first message for another try.
+    pub fn uses_first_message(&self) -> bool {
+        !matches!(self, Answer::Dropped { .. } | Answer::Vacant { .. } | Answer::NoRescue(_))
+    }
+}
+
 impl App {
     pub fn visitor(&self, visit: &Visit) -> Caller {
         let kind = if visit.headless { SavedFrom::Headless } else { SavedFrom::Attended };
         let window = visit.pid.and_then(window::find);
-        let known = self.store.session(&visit.session).unwrap_or_else(|| {
-            let previous = window.as_ref().and_then(|window| self.store.window(window)).map(|state| state.session);
-            Session { previous: previous.filter(|id| *id != visit.session), ..Session::default() }
-        });
+        let known = self.store.session(&visit.session).unwrap_or_default();
+        let previous = match window.as_ref().and_then(|window| self.store.window(window)) {
+            Some(state) if state.session == visit.session => known.previous.clone(),
+            state => state.map(|state| state.session),
+        };
         let transcript = visit.transcript.clone();
         Caller {
-            session: Session { window: window.clone(), folder: visit.folder.clone(), transcript, ..known },
+            session: Session { window: window.clone(), previous, folder: visit.folder.clone(), transcript, ..known },
             session_id: Some(visit.session.clone()),
             window,
             ..Caller::windowless(Project::Named(visit.folder.clone()), kind)
@@ -91,26 +99,55 @@ impl App {
         if self.auto_task.is_some() {
             return Ok(Pick::default()); // The run brings its own handover, and must take nobody else's.
         }
+        // With no window to hold it, the first of two start events has archived it already.
+        let is_doubled = beginning == Beginning::Fresh && caller.window.is_none() && !caller.session.has_begun;
+        if let Some(id) = caller.session.given.as_ref().filter(|_| is_doubled) {
+            let mut handover = self.read(id)?;
+            handover.card.status = Status::Waiting;
+            let loaded = self.open(handover, caller.project.checkout().ok().as_ref(), false);
+            return Ok(Pick { loaded: Some(loaded), ..Pick::default() });
+        }
         let reach = match beginning {
             _ if !visit.delivers => Reach::Nothing,
             Beginning::Fresh => Reach::Any,
             Beginning::Compacted | Beginning::Late => Reach::Own,
-            Beginning::Resumed => Reach::Nothing,
+            Beginning::Resumed | Beginning::Forked => {
+                optional(self.release_unread(caller));
+                Reach::Nothing
+            }
         };
         let news = self.catch_up(caller, reach);
         Ok(Pick { news, ..self.pick(caller, reach, false)? })
     }
 
+    /// Gives up what the window's last session got and never used, since the user went to another conversation.
+    /// That one's next save would replace it unread.
+    fn release_unread(&self, caller: &Caller) -> Result<()> {
+        let held = self.previous(&caller.session).and_then(|previous| previous.held);
+        let Some(held) = held.filter(|held| caller.session.saved.as_ref() != Some(&held.id)) else { return Ok(()) };
+        self.begin()?.update(&held.id, |Handover { card, .. }| card.disown(&held.window)).map(drop)
+    }
+
+    /// The session before this one in its window.
+    pub(super) fn previous(&self, session: &Session) -> Option<Session> {
+        self.store.session(session.previous.as_deref()?)
+    }
+
     /// Records a session and its window, with the handover that it has been sent.
     pub fn started(&self, visit: &Visit, caller: &Caller, beginning: Beginning, loaded: Option<&Loaded>) -> Result<()> {
         let id = loaded.map(|loaded| loaded.handover.card.id.clone());
+        // A fork carries on the conversation that the window was in, and so its chain.
+        let original = (beginning == Beginning::Forked).then(|| self.previous(&caller.session)).flatten();
         self.store.update_session(&visit.session, |session| {
             *session = caller.session.clone();
-            session.has_stopped = false;
-            session.has_begun = matches!(beginning, Beginning::Compacted | Beginning::Resumed);
+            (session.has_stopped, session.missed_start) = (false, false);
+            session.has_begun = !matches!(beginning, Beginning::Fresh | Beginning::Late);
+            if let Some(original) = original.filter(|original| original.held.is_none()) {
+                session.loaded = original.loaded;
+            }
             if let Some(id) = id {
                 session.held = caller.window.clone().map(|window| Held { id: id.clone(), window });
-                session.loaded = Some(id);
+                (session.given, session.loaded) = (Some(id.clone()), Some(id));
             }
         })?;
         match (&caller.window, loaded) {
@@ -131,16 +168,17 @@ impl App {
         let waiting = self.store.waiting()?.cards;
         let holder = moved.or(slot.as_ref().map(|slot| self.holder(slot, &waiting)).transpose()?.flatten());
         let Some(action) = phrase.action(holder.as_ref().map(|holder| holder.card.status)) else { return Ok(None) };
-        let here = caller.session.loaded.as_ref().and_then(|id| optional(self.store.read(id))?).map(|it| it.card);
-        let is_here = |it: &Handover| here.as_ref().is_some_and(|here| here.id == it.card.id);
+        let Session { given, loaded, .. } = &caller.session;
+        let is_given = |it: &Handover| given.as_ref() == Some(&it.card.id);
+        let is_here = |it: &Handover| is_given(it) || loaded.as_ref() == Some(&it.card.id);
         let deliver = |loaded| Answer::Loaded {
             loaded: Box::new(loaded),
             has_directions: !phrase.directions().is_empty(),
-            displaced: here.clone(),
+            displaced: given.as_ref().and_then(|id| optional(self.store.read(id))?).map(|it| it.card),
         };
         Ok(match (action, holder) {
             (Action::Drop, Some(it)) if visit.delivers => {
-                Some(Answer::Dropped { was_here: is_here(&it), card: self.drop(&it.card.id.to_string())? })
+                Some(Answer::Dropped { was_here: is_given(&it), card: self.drop(&it.card.id.to_string())? })
             }
             (Action::Load, Some(it)) if is_here(&it) => Some(Answer::AlreadyHere(it.card)),
             (Action::Load, Some(it)) if visit.delivers => {
@@ -158,27 +196,36 @@ impl App {
     }
 
     /// Records what the answer to a first message delivered or withdrew.
-    pub fn answered(&self, visit: &Visit, caller: &Caller, answer: &Answer) -> Result<()> {
+    pub fn answered(&self, visit: &Visit, caller: &Caller, answer: &Answer, is_late: bool) -> Result<()> {
+        if is_late {
+            self.started(visit, caller, Beginning::Late, None)?;
+        }
+        let withdraw = |session: &mut Session| (session.given, session.held, session.loaded) = (None, None, None);
         match answer {
             Answer::Loaded { loaded, displaced, .. } => {
                 if let Some(displaced) = displaced {
-                    self.store.update_session(&visit.session, |session| session.held = None)?;
-                    self.begin()?.update(&displaced.id, |Handover { card, .. }| {
-                        // With no window it was archived at once; it waits again if its slot is still free.
-                        let is_free = |waiting: Vec<Card>| waiting.iter().all(|other| other.slot != card.slot);
-                        if card.status == Status::Loaded && self.store.waiting().is_ok_and(|it| is_free(it.cards)) {
-                            card.status = Status::Waiting;
-                        }
-                        card.owner = None;
-                    })?;
+                    self.store.update_session(&visit.session, withdraw)?;
+                    optional(self.put_back(&displaced.id, caller));
                 }
                 self.confirm(self.begin(), Receipt::new(loaded, caller))
             }
-            Answer::Dropped { was_here: true, .. } => {
-                self.store.update_session(&visit.session, |session| (session.held, session.loaded) = (None, None))
-            }
+            Answer::Dropped { was_here: true, .. } => self.store.update_session(&visit.session, withdraw),
+            _ if is_late => self.store.update_session(&visit.session, |session| session.missed_start = true),
             _ => Ok(()),
         }
+    }
+
+    /// Makes a displaced handover nobody's. If it has been archived, it waits again while its slot is free.
+    fn put_back(&self, id: &Id, caller: &Caller) -> Result<()> {
+        let transaction = self.begin()?;
+        let waiting = self.store.waiting()?.cards;
+        transaction.update(id, |Handover { card, .. }| {
+            if card.status == Status::Loaded && waiting.iter().all(|other| other.slot != card.slot) {
+                (card.status, card.owner) = (Status::Waiting, None);
+            }
+            caller.window.iter().for_each(|window| card.disown(window));
+        })?;
+        Ok(())
     }
 
     /// Notes a prompt. `begins` is whether it uses up the first message.

@@ -73,13 +73,14 @@ impl Checkout {
             Nearness::Elsewhere
         } else if is_local && place.repository == *self.common_dir() {
             Nearness::Repository
-        } else if is_local && place.repository.as_deref().is_some_and(Path::exists) {
+        } else if (is_local && place.repository.as_deref().is_some_and(Path::exists)) || !self.is_clone_of(place) {
             Nearness::Elsewhere
-        } else if self.is_clone_of(place) {
+        } else if is_local && place.root.join(".git").exists() {
+            // A worktree that stayed where it was when its repository moved.
+            Nearness::Repository
+        } else {
             // It is from another machine, or its folder has moved.
             Nearness::Checkout
-        } else {
-            Nearness::Elsewhere
         }
     }
 

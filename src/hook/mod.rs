@@ -53,7 +53,7 @@ fn handle(app: App, client: Option<&str>) -> Result<()> {
     }
     let hook = Hook { visit: visit(&event, client)?, app, client, event: &event };
     let handled = match moment {
-        Moment::Start => hook.start(&hook.app.visitor(&hook.visit), beginning(&event)),
+        Moment::Start => hook.start(&hook.app.visitor(&hook.visit), beginning(&event), None),
         Moment::Prompt => hook.prompt(),
         Moment::Halt => hook.app.stopped(&hook.visit),
         _ => hook.progress(moment == Moment::TurnEnd),
@@ -111,6 +111,7 @@ fn beginning(event: &Event) -> Beginning {
     match event.source.as_deref() {
         None | Some("startup" | "clear" | "new") => Beginning::Fresh,
         Some("compact") => Beginning::Compacted,
+        Some("fork") => Beginning::Forked,
         Some(_) => Beginning::Resumed,
     }
 }
@@ -148,12 +149,13 @@ struct Hook<'a> {
 }
 
 impl Hook<'_> {
-    fn start(&self, caller: &Caller, beginning: Beginning) -> Result<()> {
+    /// `otherwise` is said if nothing loads.
+    fn start(&self, caller: &Caller, beginning: Beginning, otherwise: Option<Reply>) -> Result<()> {
         let mut pick = self.app.start(&self.visit, caller, beginning)?;
         if beginning == Beginning::Late {
             pick.offered.clear();
         }
-        self.send(words::start(&pick, self.app.now))?;
+        self.send(otherwise.filter(|_| pick.loaded.is_none()).unwrap_or_else(|| words::start(&pick, self.app.now)))?;
         self.app.started(&self.visit, caller, beginning, pick.loaded.as_ref())?;
         self.app.note_offers(caller, &pick)
     }
@@ -170,36 +172,39 @@ impl Hook<'_> {
         let is_drop = phrase.as_ref().is_some_and(|phrase| phrase.verb == Verb::Drop && phrase.directions().is_empty());
         let caller = app.visitor(visit);
         let answer = phrase.map(|phrase| app.answer(visit, &caller, &phrase)).transpose()?.flatten();
-        match &answer {
+        let is_late = known.is_none_or(|session| session.missed_start);
+        let reply = answer.as_ref().map(|answer| words::answer(answer, is_drop, app.now));
+        match answer.as_ref().zip(reply) {
             // The start event never came. A phrase that does not settle the matter leaves room for the window's own.
-            None | Some(Answer::Hint(_)) if known.is_none() && caller.window.is_some() => {
-                self.start(&caller, Beginning::Late)?
+            None if is_late && caller.window.is_some() => self.start(&caller, Beginning::Late, None)?,
+            Some((Answer::Hint(_), hint)) if is_late && caller.window.is_some() => {
+                self.start(&caller, Beginning::Late, Some(hint))?
             }
-            None if known.is_none() => app.started(visit, &caller, Beginning::Late, None)?,
+            None if is_late => app.started(visit, &caller, Beginning::Late, None)?,
             None if typed.is_some() => {
                 let late = optional(app.arrivals(&caller)).unwrap_or_default();
                 self.send(words::start(&late, app.now))?
             }
             None => {}
-            Some(answer) => {
-                self.send(words::answer(answer, is_drop, app.now))?;
-                if known.is_none() {
-                    app.started(visit, &caller, Beginning::Late, None)?;
-                }
-                app.answered(visit, &caller, answer)?;
+            Some((answer, reply)) => {
+                self.send(reply)?;
+                app.answered(visit, &caller, answer, is_late)?;
             }
         }
-        // A phrase that found nothing may be typed again.
-        let is_spent = !matches!(answer, Some(Answer::Dropped { .. } | Answer::Vacant { .. }));
+        let is_spent = answer.as_ref().is_none_or(Answer::uses_first_message);
         app.prompted(&visit.session, &caller.session, typed.is_some() && is_spent)
     }
 
     fn progress(&self, is_turn_end: bool) -> Result<()> {
+        // A subagent has not seen the session's handover, and cannot save for the session.
+        if self.event.agent_id.is_some() {
+            return Ok(());
+        }
         let session = self.app.store.session(&self.visit.session).unwrap_or_default();
         optional(self.app.progressed(&self.visit.session, &session));
         // Plan mode would refuse the save.
         let is_planning = self.event.permission_mode.as_deref() == Some("plan");
-        if is_planning || self.event.agent_id.is_some() || self.event.stop_hook_active == Some(true) {
+        if is_planning || self.event.stop_hook_active == Some(true) {
             return Ok(());
         }
         let model_window = self.event.context_window.as_ref().and_then(|window| window.context_window_size);

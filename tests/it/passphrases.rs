@@ -76,3 +76,31 @@ fn the_one_from_the_start_is_not_sent_twice_and_can_be_displaced() {
     window.stop();
     assert_eq!(sandbox.statuses()[2], "C Charts dropped");
 }
+
+#[test]
+fn a_phrase_that_loads_nothing_leaves_room_to_make_up_for_a_missed_start() {
+    for phrase in ["drop A", "continue Q", "continue last"] {
+        let sandbox = with_two();
+        let mut window = sandbox.window();
+        window.start("startup");
+        window.save("# Charts\nLabel the axis.", &[]);
+        window.skip_start();
+        assert!(!window.prompt(phrase).is_nothing());
+        assert_has(window.prompt("go on").model(), "Label the axis.");
+        assert!(window.prompt("and on").is_nothing());
+    }
+    assert_has(with_two().window().prompt("continue a refactor").model(), "\"Tides\"");
+}
+
+#[test]
+fn a_handover_that_the_session_has_worked_from_and_followed_up_is_not_displaced() {
+    let sandbox = Sandbox::new();
+    sandbox.save("# Tides\nx", &[]);
+    let mut window = sandbox.window();
+    window.start("startup");
+    window.prompt("/review");
+    window.stop();
+    window.save("# Buoys\nx", &[]);
+    assert_lacks(window.prompt("continue B").model(), "Disregard");
+    assert_eq!(sandbox.statuses(), ["A Tides loaded", "B Buoys loaded"]);
+}

@@ -166,3 +166,81 @@ fn a_client_without_windows_consumes_at_once_and_cursor_only_lists() {
     assert_has(hook(window.command().args(["hook", "--client", "codex"]), start).model(), NOTE);
     assert_eq!(sandbox.statuses(), ["A Tides loaded"]);
 }
+
+#[test]
+fn a_doubled_start_with_no_window_gets_the_same_handover() {
+    let sandbox = Sandbox::new();
+    sandbox.save("# Earlier\nx", &[]);
+    sandbox.git(&["switch", "-qc", "topic"]);
+    sandbox.save(NOTE, &[]);
+    let start = sandbox.own_window().payload("SessionStart", json!({ "source": "startup" }));
+    for _ in 0..2 {
+        let said = hook(sandbox.command(BIN).args(["hook", "--client", "codex"]), &start);
+        assert_has(said.model(), NOTE);
+        assert_lacks(said.model(), "loaded before");
+    }
+    assert_eq!(sandbox.statuses(), ["A Earlier waiting", "B Tides loaded"]);
+}
+
+#[test]
+fn resuming_another_conversation_gives_up_what_came_at_the_start() {
+    for source in ["resume", "fork"] {
+        let sandbox = Sandbox::new();
+        sandbox.save(NOTE, &[]);
+        let mut window = sandbox.window();
+        window.start("startup");
+        window.skip_start();
+        window.start(source);
+        window.stop();
+        assert_lacks(window.start("compact").model(), "Convert");
+        assert_eq!(window.save("# Other\nx", &[])["parent"], json!(null));
+        assert_eq!(sandbox.statuses(), ["A Tides waiting", "B Other waiting"]);
+    }
+}
+
+#[test]
+fn a_fork_carries_on_the_chain() {
+    let sandbox = Sandbox::new();
+    let first = sandbox.save(NOTE, &[]);
+    let mut window = sandbox.window();
+    window.start("startup");
+    window.stop();
+    window.start("fork");
+    assert_eq!(window.save("# Later\nx", &[])["parent"], first["id"]);
+}
+
+#[test]
+fn a_subagents_tool_call_archives_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.save(NOTE, &[]);
+    let mut window = sandbox.window();
+    window.start("startup");
+    window.event("PostToolUse", json!({ "agent_id": "a1" }));
+    assert_eq!(sandbox.statuses(), ["A Tides waiting"]);
+    window.event("PostToolUse", json!({}));
+    assert_eq!(sandbox.statuses(), ["A Tides loaded"]);
+}
+
+#[test]
+fn the_windows_own_loads_after_its_worktree_is_removed() {
+    let sandbox = Sandbox::new();
+    sandbox.git(&["worktree", "add", "-q", "../tree"]);
+    let mut window = sandbox.window();
+    window.env.push(("CLAUDE_PROJECT_DIR", sandbox.root.join("tree").display().to_string()));
+    window.save(NOTE, &[]);
+    sandbox.git(&["worktree", "remove", "../tree"]);
+    let said = window.start("clear");
+    assert_has(said.model(), NOTE);
+    assert_has(said.model(), "- project:");
+}
+
+#[test]
+fn a_worktree_keeps_its_handover_when_the_repository_moves() {
+    let sandbox = Sandbox::new();
+    sandbox.git(&["worktree", "add", "-q", "../tree"]);
+    sandbox.save(NOTE, &["--project", "../tree"]);
+    let moved = sandbox.root.join("moved");
+    std::fs::rename(&sandbox.project, &moved).unwrap();
+    sandbox.git_in(&moved, &["worktree", "repair"]);
+    assert_has(sandbox.own_window().in_folder(&moved).start("startup").user(), "from another checkout");
+}

@@ -39,7 +39,7 @@ impl Fate {
 pub fn fates(host: &Host, app: &App, caller: &Caller, checkout: &Checkout) -> Result<Vec<Fate>> {
     let machine = app.store.machine();
     let is_near = |card: &Card| checkout.nearness(&card.place, &machine) != Nearness::Elsewhere;
-    let mut weighed = app.weigh(app.store.waiting()?.cards, caller, checkout, Reach::Any);
+    let mut weighed = app.weigh(app.store.waiting()?.cards, caller, Some(checkout), Reach::Any);
     weighed.sort_by_key(|(_, reason)| !reason.loads());
     let (near, far): (Vec<_>, Vec<_>) = weighed.into_iter().partition(|(card, _)| is_near(card));
 
