@@ -7,8 +7,9 @@ use std::path::Path;
 
 use super::abridge::abridge;
 
-/// How much is read at a time.
+/// How much is read at a time, and how much the first time, since a hook wants only the last reply.
 const WINDOW: u64 = 64 * 1024;
+const FIRST_WINDOW: u64 = 12 * 1024;
 
 /// A longer line is given without the middles of its long strings.
 pub(super) const LONG: u64 = 128 * 1024;
@@ -46,7 +47,7 @@ impl Lines {
             if searched == self.start {
                 // The first refill takes in the line's end again, so that a short line is whole in the window.
                 let to = if end - searched < WINDOW / 2 { end } else { searched };
-                self.start = to.saturating_sub(WINDOW);
+                self.start = to.saturating_sub(if self.window.is_empty() { FIRST_WINDOW } else { WINDOW });
                 fill(&mut self.file, &mut self.window, self.start..to)?;
             }
             if let Some(at) = memchr::memrchr(b'\n', &self.window[..(searched - self.start) as usize]) {
