@@ -35,6 +35,28 @@ pub fn line(text: &str, limit: usize) -> String {
     printable(prefix(&flat, limit.saturating_sub(1)).trim_end()) + "…"
 }
 
+/// `json` with each escape that is half a surrogate pair changed to U+FFFD.
+///
+/// JavaScript writes one when it has cut an emoji in two, and serde refuses the whole message.
+pub fn mend_json(json: &str) -> String {
+    let half = |text: &str| {
+        let unit = u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok()?;
+        (0xd800..0xe000).contains(&unit).then_some(unit)
+    };
+    let (mut mended, mut rest) = (String::with_capacity(json.len()), json);
+    while let Some(at) = rest.find('\\') {
+        let (before, escape) = rest.split_at(at);
+        let (length, replacement) = match half(escape) {
+            Some(..0xdc00) if half(&escape[6..]).is_some_and(|low| low >= 0xdc00) => (12, None),
+            Some(_) => (6, Some("\\ufffd")),
+            None => (escape.ceil_char_boundary(escape.len().min(2)), None),
+        };
+        mended.extend([before, replacement.unwrap_or(&escape[..length])]);
+        rest = &escape[length..];
+    }
+    mended + rest
+}
+
 /// Whether `c` belongs to a script that is written without spaces around Latin words, or is its punctuation.
 pub fn is_cjk(c: char) -> bool {
     matches!(c, '\u{2e80}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' | '\u{f900}'..='\u{faff}' | '\u{ff00}'..='\u{ffef}')
@@ -56,6 +78,11 @@ mod tests {
         assert_eq!(prefix("a潮🌊", 3), "a潮");
         assert_eq!(line("one\n two\tthree", 9), "one two…");
         assert_eq!(line("a b c d", 2), "a…");
+    }
+
+    #[test]
+    fn only_half_pairs_are_mended() {
+        assert_eq!(mend_json(r"\ud83d\ud83c\udf0a \udf0a\\ud83d\潮\"), r"\ufffd\ud83c\udf0a \ufffd\\ud83d\潮\");
     }
 
     #[test]

@@ -76,7 +76,7 @@ impl Event<'_> {
 
     /// The prompt; empty if it is not text.
     pub fn prompt_text(&self) -> String {
-        self.prompt.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default()
+        self.prompt.and_then(|raw| serde_json::from_str(&crate::text::mend_json(raw.get())).ok()).unwrap_or_default()
     }
 }
 

@@ -44,8 +44,13 @@ impl From<String> for Reply {
 
 impl Call {
     pub fn run(&self, tool: Tool, mut arguments: JsonObject) -> Result<Reply> {
-        // Clients send null or "" for an argument that the model left out. An empty note gets its own error.
-        arguments.retain(|name, value| !value.is_null() && (*value != "" || name == "body"));
+        // An empty note gets its own error.
+        arguments.retain(|name, value| !is_absent(value) || (name == "body" && value.is_string()));
+        match arguments.get_mut("retire") {
+            Some(Value::Array(items)) => items.retain(|item| !is_absent(item)),
+            Some(item) => *item = vec![item.take()].into(),
+            None => {}
+        }
         let is_subagent =
             arguments.get(STAMP).and_then(Value::as_str).is_some_and(|stamp| self.app.store.redeem(stamp));
         let caller = |shared: &SharedArgs| Caller { is_subagent, ..self.caller(shared.project.as_deref()) };
@@ -115,6 +120,11 @@ impl Call {
             (_, None, _) => bail!("give `claim` (text to check) or `handover` (a slot, id or title)"),
         }
     }
+}
+
+/// Clients send null or "" for an argument that the model left out.
+fn is_absent(value: &Value) -> bool {
+    value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty())
 }
 
 /// Unlike serde's own errors, these name the argument at fault.

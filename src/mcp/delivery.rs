@@ -9,13 +9,14 @@ use rmcp::model::{JsonRpcMessage, RequestId};
 use rmcp::service::{RxJsonRpcMessage, TxJsonRpcMessage};
 use rmcp::transport::Transport;
 use rmcp::transport::async_rw::AsyncRwTransport;
-use tokio::io::{Stdin, Stdout};
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream, Stdout};
 use tokio::sync::watch::Sender;
 use tokio::task::spawn_blocking;
 
 use crate::app::load::Receipt;
 use crate::app::{App, optional};
 use crate::handover::Id;
+use crate::text;
 
 /// The loads whose replies have not been written yet, and the last one that has.
 #[derive(Clone, Default)]
@@ -49,7 +50,7 @@ impl Deliveries {
 }
 
 pub struct Stdio {
-    inner: AsyncRwTransport<RoleServer, Stdin, Stdout>,
+    inner: AsyncRwTransport<RoleServer, DuplexStream, Stdout>,
     deliveries: Deliveries,
     /// Dropped at the end of the input.
     connected: Option<Sender<()>>,
@@ -57,9 +58,22 @@ pub struct Stdio {
 
 impl Stdio {
     pub fn new(deliveries: Deliveries, connected: Sender<()>) -> Stdio {
-        let inner = AsyncRwTransport::new_server(tokio::io::stdin(), tokio::io::stdout());
+        let inner = AsyncRwTransport::new_server(mended_input(), tokio::io::stdout());
         Stdio { inner, deliveries, connected: Some(connected) }
     }
+}
+
+/// Standard input as valid text. A request that cannot be decoded gets no reply, and its client would wait for ever.
+fn mended_input() -> DuplexStream {
+    let (input, mut pipe) = tokio::io::duplex(64 * 1024);
+    tokio::spawn(async move {
+        let mut lines = BufReader::new(tokio::io::stdin()).split(b'\n');
+        while let Some(line) = lines.next_segment().await? {
+            pipe.write_all((text::mend_json(&String::from_utf8_lossy(&line)) + "\n").as_bytes()).await?;
+        }
+        io::Result::Ok(())
+    });
+    input
 }
 
 impl Transport<RoleServer> for Stdio {

@@ -43,14 +43,20 @@ pub fn serve(store: Store, project: Option<PathBuf>) -> Result<()> {
     let (connected, connection) = tokio::sync::watch::channel(());
     let watch = Watch::new(&store, connection);
     let server = Server { store, project, deliveries: Deliveries::default(), watch, watching: Once::new() };
-    let transport = Stdio::new(server.deliveries.clone(), connected);
-    tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(async {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
+    let served = runtime.block_on(async {
+        let transport = Stdio::new(server.deliveries.clone(), connected);
         match server.serve(transport).await {
             Ok(running) => Ok(running.waiting().await.map(drop)?),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(error.into()),
         }
-    })
+    });
+    // After a failure standard input is still being read, and that read cannot be cancelled.
+    if served.is_err() {
+        runtime.shutdown_background();
+    }
+    served
 }
 
 struct Server {

@@ -175,3 +175,23 @@ fn a_client_that_listed_resources_hears_of_a_later_save() {
     sandbox.save("# Tides\nConvert.", &[]);
     assert_eq!(server.receive()["method"], "notifications/resources/list_changed");
 }
+
+#[test]
+fn blank_arguments_are_absent_and_retire_takes_one_item_too() {
+    let sandbox = Sandbox::new();
+    let mut server = sandbox.server();
+    let first = json!({ "body": "## Do not\n- Push.", "replaces": " ", "retire": ["", null] });
+    server.call("save_handover", first).unwrap();
+    let second = json!({ "body": "x", "replaces": "A", "retire": "all" });
+    assert_has(&server.call("save_handover", second).unwrap(), "Retired 1 item");
+}
+
+#[test]
+fn a_note_with_half_an_emoji_is_saved() {
+    let sandbox = Sandbox::new();
+    let mut server = sandbox.server();
+    let params = r#"{"name":"save_handover","arguments":{"body":"Tide \ud83c"}}"#;
+    let request = format!(r#"{{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{params}}}"#) + "\n";
+    std::io::Write::write_all(&mut server.process.stdin.take().unwrap(), request.as_bytes()).unwrap();
+    assert_has(server.receive()["result"]["content"][0]["text"].as_str().unwrap(), "Tide \u{fffd}");
+}
