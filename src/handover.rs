@@ -18,6 +18,9 @@ use crate::trail::Trail;
 /// The format that this release writes, and the newest that it reads.
 pub const FORMAT: u32 = 1;
 
+/// The longest title, in UTF-16 units.
+pub const TITLE_UNITS: usize = 120;
+
 /// How long a `passphrase` handover waits for its review before it counts as aborted.
 const REVIEW_TIME: TimeDelta = TimeDelta::minutes(10);
 

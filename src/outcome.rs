@@ -36,6 +36,16 @@ pub struct Loaded {
     pub copy: Option<PathBuf>,
 }
 
+/// A handover that is gone for good.
+#[derive(Clone, Debug)]
+pub struct Erased {
+    pub id: Id,
+    /// `None` if it could not be read.
+    pub card: Option<Card>,
+    /// Its earlier drafts and the rest of its chain, which may repeat its words.
+    pub related: Vec<Id>,
+}
+
 /// How the push of a note in web mode went.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(tag = "outcome", rename_all = "lowercase")]

@@ -8,7 +8,7 @@ use super::{App, variable};
 use crate::git::Checkout;
 use crate::handover::{Id, SavedFrom, Window};
 use crate::session::Session;
-use crate::window;
+use crate::{store, window};
 
 /// The origin of a request.
 #[derive(Clone, Debug)]
@@ -39,10 +39,7 @@ impl Project {
         let from_host = variable("CLAUDE_PROJECT_DIR").map(PathBuf::from).filter(|path| is_usable(&path.as_path()));
         let assumed = from_host.unwrap_or_else(|| ".".into());
         match named.into_iter().flatten().find(is_usable) {
-            Some(path) => Project::Named(match path.strip_prefix("~").ok().zip(dirs::home_dir()) {
-                Some((rest, home)) => home.join(rest),
-                None => path.to_owned(),
-            }),
+            Some(path) => Project::Named(store::expand_home(path)),
             None => Project::Assumed(assumed),
         }
     }

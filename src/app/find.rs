@@ -28,7 +28,11 @@ impl App {
         {
             return Ok(handover);
         }
-        let titled = |cards: &[Card]| cards.iter().filter(|card| card.title == name).cloned().collect::<Vec<_>>();
+        // As it was given, or as a list shows it.
+        let shown = render::title(name);
+        let titled = |cards: &[Card]| -> Vec<_> {
+            cards.iter().filter(|card| render::title(&card.title) == shown).cloned().collect()
+        };
         let mut matches = titled(&waiting.cards);
         if matches.is_empty() {
             matches = titled(&self.store.archive()?.cards);

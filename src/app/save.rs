@@ -11,7 +11,7 @@ use crate::chain::{Chain, Hop};
 use crate::check;
 use crate::commands::Runs;
 use crate::git::Checkout;
-use crate::handover::{Card, FORMAT, Handover, Id, Mode, Owner, Replaced, Source, Status};
+use crate::handover::{Card, FORMAT, Handover, Id, Mode, Owner, Replaced, Source, Status, TITLE_UNITS};
 use crate::note::{self, Note};
 use crate::outcome::Saved;
 use crate::select::Nearness;
@@ -20,7 +20,8 @@ use crate::slot::Slot;
 use crate::trail::Trail;
 use crate::{secrets, text, verdict};
 
-const TITLE_UNITS: usize = 120;
+/// How far a line of drafts is followed.
+const MOST_DRAFTS: usize = 100;
 
 /// What to save.
 #[derive(Clone, Debug, Default)]
@@ -76,10 +77,10 @@ impl App {
         let named = request.replaces.as_deref().map(|name| self.find(name)).transpose()?.map(|old| old.card);
         let mode = request.mode.or(named.as_ref().map(|old| old.mode)).unwrap_or_default();
         let title = note.title.clone();
-        let replaced = |waiting: &[Card]| match &named {
-            // Its revision may have moved since it was named.
-            Some(old) => Some(waiting.iter().find(|card| card.id == old.id).unwrap_or(old).clone()),
-            None => own_to_replace(waiting, caller, mode, &title).cloned(),
+        // A name that no longer waits must not leave the caller's last draft waiting beside the new one.
+        let replaced = |waiting: &[Card]| {
+            let as_named = named.as_ref().and_then(|old| self.latest_draft(old, waiting, caller));
+            as_named.or_else(|| own_to_replace(waiting, caller, mode, &title)).or(named.as_ref()).cloned()
         };
         let parent = match replaced(&self.store.waiting()?.cards) {
             Some(old) => self.store.read(&old.id)?,
@@ -103,6 +104,23 @@ impl App {
             }));
         }
         Ok(Saved { published: self.publish(&checkout, &saved.handover), ..saved })
+    }
+
+    /// `old` if it is waiting, else the caller's waiting draft that has taken its place.
+    fn latest_draft<'a>(&self, old: &Card, waiting: &'a [Card], caller: &Caller) -> Option<&'a Card> {
+        let is_callers = |card: &Card| card.owner.as_ref().map(|owner| &owner.window) == caller.window.as_ref();
+        let redrafts = |card: &&Card| is_callers(card) && self.drafts(card).any(|draft| draft.id == old.id);
+        let redraft = || waiting.iter().filter(|card| card.slot == old.slot).find(redrafts);
+        waiting.iter().find(|card| card.id == old.id).or_else(redraft)
+    }
+
+    /// The handovers that `card` took the place of, the latest first.
+    pub(super) fn drafts(&self, card: &Card) -> impl Iterator<Item = Card> {
+        let before = |card: &Card| {
+            let old = optional(self.store.read(&card.replaces.as_ref()?.id))??.card;
+            (old.status == Status::Replaced).then_some(old)
+        };
+        std::iter::successors(before(card), before).take(MOST_DRAFTS)
     }
 
     /// The handover that the caller's session loaded. Where sessions are only guessed at, it must be this project's.

@@ -141,11 +141,10 @@ impl Shell {
 
     pub(super) fn drop(&self, Drop { handover, forever }: Drop) -> Result<()> {
         if forever {
-            let (id, card) = self.app.erase(&handover)?;
-            let name = card.as_ref().map_or(id.to_string(), render::label);
+            let erased = self.app.erase(&handover)?;
             let beyond = render::sharing::beyond_erase(self.app.remote()?.is_some(), self.app.settings.web);
-            let words = || format!("Erased {name} and its copies.{beyond}");
-            return self.output.show(serde_json::json!({ "id": id, "erased": true }), words);
+            let json = serde_json::json!({ "id": erased.id, "erased": true, "related": erased.related });
+            return self.output.show(json, || format!("{}{beyond}", render::list::erased(&erased)));
         }
         let card = self.app.drop(&handover)?;
         self.output.show(json::Summary::of(&card, self.app.now), || render::list::dropped(&card))

@@ -30,7 +30,7 @@ pub fn start(pick: &Pick, now: DateTime<Utc>) -> Reply {
     match &pick.loaded {
         Some(loaded) => Reply::Say {
             model: format!("{}\n{aside}", context(loaded, false, units(&aside) + 1, now)),
-            user: format!("{}\n{offers}", render::load::notice(loaded, now)),
+            user: format!("{}\n{offers}", notice(loaded, now)),
         },
         None => Reply::Say { model: aside, user: offers },
     }
@@ -49,7 +49,7 @@ pub fn answer(answer: &Answer, is_drop: bool, now: DateTime<Utc>) -> Reply {
                 )
             });
             let context = context(loaded, *has_directions, units(&disregard), now);
-            Reply::Say { model: disregard + &context, user: render::load::notice(loaded, now) }
+            Reply::Say { model: disregard + &context, user: notice(loaded, now) }
         }
         Answer::AlreadyHere(card) => {
             to_model(format!("the user means handover {}, which you have above.", label(card)))
@@ -93,4 +93,8 @@ pub fn nudge(tokens: u64, is_turn_end: bool) -> Reply {
 
 fn context(loaded: &Loaded, has_directions: bool, spent: usize, now: DateTime<Utc>) -> String {
     render::load::context(loaded, Reader::Hook { has_directions, spent }, &Id::random(), now)
+}
+
+fn notice(loaded: &Loaded, now: DateTime<Utc>) -> String {
+    render::load::notice(loaded, dirs::home_dir().as_deref(), now)
 }

@@ -86,12 +86,12 @@ pub fn fit(handover: &Handover, mut room: usize, carried_room: usize) -> Fitted 
         let name = |heading: &str| if heading.is_empty() { "the opening text".into() } else { quoted(heading, 40) };
         let mut parts: Vec<_> =
             sections.iter().map(|section| Part::new(name(&section.heading), section.text)).collect();
-        carried.grant(usize::MAX, &mut room);
         // An appended note repeats its headings; the last of each is the current one.
         for role in [Role::Next, Role::Goal, Role::Prohibitions] {
             let last = sections.iter().rposition(|section| section.role == role);
             last.into_iter().for_each(|at| parts[at].grant(FIRST_SHARE, &mut room));
         }
+        carried.grant(usize::MAX, &mut room);
         parts.insert(through(Role::Decisions), trail);
         parts.insert(through(Role::Prohibitions), carried);
         parts

@@ -4,6 +4,7 @@ use chrono::{DateTime, Utc};
 
 use super::{ago, inline, label, quoted, sharing, whereabouts};
 use crate::handover::Card;
+use crate::outcome::Erased;
 use crate::select::Reason;
 
 /// Heads the list that stands in for a load with no name.
@@ -16,7 +17,7 @@ const OFFERS: usize = 4;
 pub fn table(cards: &[Card], problems: &[String], now: DateTime<Utc>, most: usize) -> String {
     let row = |card: &Card| {
         let status = if card.is_waiting() { String::new() } else { format!(", {}", card.status) };
-        let (title, age, verdict) = (quoted(&card.title, 120), ago(card.saved_at, now), card.verdict_at(now));
+        let (title, age, verdict) = (super::title(&card.title), ago(card.saved_at, now), card.verdict_at(now));
         let trust = sharing::provenance(card).unwrap_or_else(|| format!("audit {verdict}"));
         format!("{:<2} {title}: {}, {age}, {trust}{status} (id {})", card.slot, whereabouts(card), card.id)
     };
@@ -63,4 +64,15 @@ pub fn offers(offered: &[(Card, Reason)], now: DateTime<Utc>) -> String {
 
 pub fn dropped(card: &Card) -> String {
     format!("Dropped {}. To undo: clear-resume restore {}", label(card), card.id)
+}
+
+pub fn erased(Erased { id, card, related }: &Erased) -> String {
+    let done = format!("Erased {} and its copies.", card.as_ref().map_or(id.to_string(), label));
+    let related: Vec<_> = related.iter().map(ToString::to_string).collect();
+    match related.is_empty() {
+        true => done,
+        false => {
+            format!("{done} Its drafts and later handovers stay, and may repeat its words: {}.", related.join(" "))
+        }
+    }
 }

@@ -1,5 +1,7 @@
 //! A loaded handover as its reader gets it: our findings first, then the note inside a frame.
 
+use std::path::Path;
+
 use chrono::{DateTime, Utc};
 
 use super::fit::{CARRIED_UNITS, Fitted, fit};
@@ -86,15 +88,18 @@ pub fn copy(loaded: &Loaded, now: DateTime<Utc>) -> String {
     )
 }
 
-/// The line that the user sees, and the copy's path.
-pub fn notice(loaded: &Loaded, now: DateTime<Utc>) -> String {
+/// The line that the user sees, and the copy's path. `home` is shown as `~`, to keep their name off a shared screen.
+pub fn notice(loaded: &Loaded, home: Option<&Path>, now: DateTime<Utc>) -> String {
     let card = &loaded.handover.card;
     let again = if card.is_waiting() { "" } else { " again" };
     let again = again.to_owned() + &sharing::provenance(card).map(|it| format!(" ({it})")).unwrap_or_default();
     let mut kinds: Vec<_> = loaded.drift.iter().map(|drift| drift.kind.to_string()).collect();
     kinds.dedup();
     let drift = if kinds.is_empty() { String::new() } else { format!(" Drift: {}.", kinds.join(", ")) };
-    let copy = loaded.copy.as_ref().map(|path| format!(" Copy: {}", inline(&path.to_string_lossy(), 400)));
+    let copy = loaded.copy.as_ref().map(|path| {
+        let short = home.and_then(|home| path.strip_prefix(home).ok()).map(|rest| Path::new("~").join(rest));
+        format!(" Copy: {}", inline(&short.as_ref().unwrap_or(path).to_string_lossy(), 400))
+    });
     let (age, verdict) = (ago(card.saved_at, now), report::verdict(&loaded.audit));
     format!("Loaded {}{again}, saved {age}. Audit: {verdict}.{drift}{}", label(card), copy.unwrap_or_default())
 }

@@ -10,7 +10,7 @@ pub mod stats;
 
 use chrono::{DateTime, Utc};
 
-use crate::handover::Card;
+use crate::handover::{Card, TITLE_UNITS};
 use crate::text;
 
 /// "5 min ago".
@@ -26,7 +26,12 @@ pub fn ago(then: DateTime<Utc>, now: DateTime<Utc>) -> String {
 
 /// `A "Tide units"`.
 pub fn label(card: &Card) -> String {
-    format!("{} {}", card.slot, quoted(&card.title, 120))
+    format!("{} {}", card.slot, title(&card.title))
+}
+
+/// A title in full, as it is shown.
+pub fn title(title: &str) -> String {
+    quoted(title, TITLE_UNITS)
 }
 
 /// Someone's words as one short line, in quotes that they cannot close.

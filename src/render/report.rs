@@ -23,7 +23,8 @@ pub fn verdict(audit: &Audit) -> String {
         Verdict::Aborted => "; the review never came",
         _ => "",
     };
-    format!("{} ({counts}{review})", audit.verdict)
+    let gate = if audit.gate.is_some_and(|gate| !gate.is_met()) { "; too few uncertainties" } else { "" };
+    format!("{} ({counts}{gate}{review})", audit.verdict)
 }
 
 /// The verdict, then each claim whose status is `through` or worse, in about `limit` UTF-16 units.

@@ -57,7 +57,7 @@ impl Store {
     /// The store named by `CLEAR_RESUME_HOME`, else `~/.clear-resume`.
     pub fn locate() -> Result<Store> {
         let home = match std::env::var_os("CLEAR_RESUME_HOME").filter(|home| !home.is_empty()) {
-            Some(home) => std::path::absolute(home)?,
+            Some(home) => std::path::absolute(expand_home(home.as_ref()))?,
             None => dirs::home_dir().context("no home folder was found; set CLEAR_RESUME_HOME")?.join(".clear-resume"),
         };
         Ok(Store::at(home))
@@ -163,6 +163,11 @@ impl Store {
     fn ledger(&self) -> Ledger {
         files::read_state(&self.local("slots.json")).unwrap_or_default()
     }
+}
+
+/// `path` with a leading `~` as the home folder. No shell does that for a path in a client's settings.
+pub fn expand_home(path: &Path) -> PathBuf {
+    path.strip_prefix("~").ok().and_then(|rest| Some(dirs::home_dir()?.join(rest))).unwrap_or_else(|| path.to_owned())
 }
 
 fn newest_first(a: &Card, b: &Card) -> std::cmp::Ordering {

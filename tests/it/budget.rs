@@ -67,3 +67,23 @@ fn the_tool_returns_a_long_note_whole_and_a_huge_one_with_its_copy() {
     let copy = said.split_once("All of it is in ").unwrap().1.lines().next().unwrap();
     assert_has(&std::fs::read_to_string(copy).unwrap(), &huge);
 }
+
+#[test]
+fn carried_items_give_way_to_the_next_action_and_the_goal() {
+    let sandbox = Sandbox::new();
+    let lines = |line: &dyn Fn(usize) -> String| (0..60).map(|n| line(n) + "\n").collect::<String>();
+    let rules = lines(&|n| format!("- Never touch gauge number {n}, whatever its readings seem to say."));
+    sandbox.save(&format!("## Do not\n{rules}"), &[]);
+    let names = |n| format!("src/{}{n}.rs", "station_".repeat(8));
+    (0..60).for_each(|n| write(sandbox.project.join(names(n)), "a"));
+    let state = lines(&|n| format!("- Changed `{}`.\n- Added `src/ghost{n}.rs`.", names(n)));
+    let steps = "Convert one gauge.\n".repeat(55);
+    let note = format!("## Next action\n{steps}## Goal\n{steps}Then stop.\n## State\n{state}");
+    let saved = sandbox.save(&note, &["--replaces", "A"]);
+    let doubts: Vec<_> = (0..20).map(|n| json!({ "claim": names(n), "status": "uncertainty" })).collect();
+    sandbox.server().call("audit_claim", json!({ "handover": saved["id"], "findings": doubts })).unwrap();
+    (0..60).for_each(|n| write(sandbox.project.join(names(n)), "changed"));
+    let said = sandbox.window().start("startup");
+    assert_has(said.model(), "Then stop.");
+    assert_has(said.model(), "Never touch gauge");
+}

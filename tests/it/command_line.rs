@@ -91,3 +91,29 @@ fn secrets_and_erased_notes_leave_no_trace() {
 fn completions_name_the_commands() {
     assert_has(&Sandbox::new().cli(&["completions", "bash"]).ok(), "--forever");
 }
+
+#[test]
+fn erasing_names_the_handovers_that_may_repeat_its_words() {
+    let sandbox = Sandbox::new();
+    let mut window = sandbox.window();
+    window.start("startup");
+    let ids = ["draft", "final", "follower", "last"].map(|title| {
+        let saved = window.save("## Do not\n- Feed the narwhal.", &["--title", title]);
+        if title != "draft" {
+            window.start("clear");
+            window.stop();
+        }
+        saved["id"].as_str().unwrap().to_owned()
+    });
+    sandbox.save("unrelated", &[]);
+    assert_has(&sandbox.cli(&["drop", "final", "--forever"]).ok(), &format!(": {} {} {}.", ids[0], ids[2], ids[3]));
+}
+
+#[test]
+fn a_title_names_its_handover_as_given_and_as_listed() {
+    let sandbox = Sandbox::new();
+    let title = format!("The  \"tide\" {}", "gauge ".repeat(30));
+    sandbox.save("x", &["--title", &title]);
+    sandbox.cli(&["load", "--peek", &title]).ok();
+    sandbox.cli(&["load", "--peek", sandbox.cli(&["list"]).ok().split('"').nth(1).unwrap()]).ok();
+}

@@ -19,6 +19,7 @@ fn a_phrase_loads_from_any_project_and_says_when_it_did_before() {
     for expected in ["Convert the gauges.", "WARNING", "- project: the work is in", "then wait for the user"] {
         assert_has(said.model(), expected);
     }
+    assert_has(said.user(), "too few uncertainties");
     assert!(window.prompt("continue B").is_nothing());
     assert_eq!(sandbox.statuses(), ["A Tides loaded", "B Buoys waiting"]);
 
@@ -103,4 +104,12 @@ fn a_handover_that_the_session_has_worked_from_and_followed_up_is_not_displaced(
     window.save("# Buoys\nx", &[]);
     assert_lacks(window.prompt("continue B").model(), "Disregard");
     assert_eq!(sandbox.statuses(), ["A Tides loaded", "B Buoys loaded"]);
+}
+
+#[test]
+fn a_phrase_is_read_beside_half_an_emoji() {
+    let sandbox = with_two();
+    let window = sandbox.window();
+    let event = window.payload("UserPromptSubmit", serde_json::json!({ "prompt": "continue A now HALF" }));
+    assert_has(agent::hook(window.command().arg("hook"), event.replace("HALF", r"\ud83c")).model(), "gauges");
 }

@@ -19,7 +19,10 @@ fn a_windows_own_loads_after_clear_and_is_archived_once_answered() {
     assert_has(said.model(), NOTE);
     assert_has(said.model(), "- branch:");
     let copy = said.user().split_once("Copy: ").unwrap().1;
-    assert_has(&std::fs::read_to_string(copy).unwrap(), NOTE);
+    let name = std::path::Path::new(copy).file_name().unwrap();
+    assert_has(&std::fs::read_to_string(sandbox.store().join("store/loaded").join(name)).unwrap(), NOTE);
+    #[cfg(unix)]
+    assert!(copy.starts_with("~/.clear-resume/"), "{copy}");
     assert_has(copy, "project-tides-");
 
     // A usage limit, then another /clear.
@@ -243,4 +246,22 @@ fn a_worktree_keeps_its_handover_when_the_repository_moves() {
     std::fs::rename(&sandbox.project, &moved).unwrap();
     sandbox.git_in(&moved, &["worktree", "repair"]);
     assert_has(sandbox.own_window().in_folder(&moved).start("startup").user(), "from another checkout");
+}
+
+#[test]
+fn naming_an_earlier_draft_replaces_the_latest() {
+    let sandbox = Sandbox::new();
+    let first = sandbox.save("# One\nx", &[]);
+    let replaces = ["--replaces", first["id"].as_str().unwrap()];
+    for note in ["# Two\nx", "# Three\nx", "# Four\nx"] {
+        sandbox.save(note, &replaces);
+    }
+    assert_eq!(sandbox.statuses(), ["A Four waiting", "A One replaced", "A Three replaced", "A Two replaced"]);
+
+    // Another window's draft is not the caller's to replace, but its own is.
+    let window = sandbox.window();
+    window.save("# Five\nx", &[]);
+    window.save("# Six\nx", &replaces);
+    assert_eq!(sandbox.statuses()[0], "A Four waiting");
+    assert_eq!(sandbox.statuses()[4..], ["B Five replaced", "B Six waiting"]);
 }

@@ -47,3 +47,11 @@ fn age_prunes_copies_and_sessions_but_no_handover() {
     assert_eq!(["store/loaded", "store/local/sessions", "store/local/windows", "loaded"].map(count), [0, 1, 1, 1]);
     assert_eq!(sandbox.statuses(), ["A T loaded"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_tilde_in_the_stores_path_is_the_home_folder() {
+    let sandbox = Sandbox::new();
+    run(sandbox.command(BIN).arg("save").env("CLEAR_RESUME_HOME", "~/notes"), "x").ok();
+    assert!(sandbox.home.join("notes/store/waiting").exists() && !sandbox.project.join("~").exists());
+}
