@@ -25,6 +25,18 @@ pub fn printable(text: &str) -> String {
     text.chars().map(|c| if is_steering(c) && c != '\n' && c != '\t' { '\u{fffd}' } else { c }).collect()
 }
 
+/// `json` with the same meaning, and every steering character inside its strings as an escape.
+pub fn printable_json(json: &str) -> String {
+    let mut printable = String::with_capacity(json.len());
+    for c in json.chars() {
+        match is_steering(c) && c != '\n' {
+            true => printable += &format!("\\u{:04x}", u32::from(c)),
+            false => printable.push(c),
+        }
+    }
+    printable
+}
+
 /// `text` as one printable line of at most `limit` UTF-16 units; an ellipsis marks a cut.
 pub fn line(text: &str, limit: usize) -> String {
     let words: Vec<_> = text.split_whitespace().take(limit).collect();

@@ -30,7 +30,7 @@ impl Output {
     /// Prints `value` with `--json`, and otherwise what `text` gives.
     pub fn show(self, value: impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
         let shown = match self.json {
-            true => serde_json::to_string_pretty(&value)?,
+            true => crate::text::printable_json(&serde_json::to_string_pretty(&value)?),
             false if anstream::AutoStream::choice(&std::io::stdout()) == anstream::ColorChoice::Never => text(),
             false => paint(&text()),
         };

@@ -117,3 +117,12 @@ fn a_title_names_its_handover_as_given_and_as_listed() {
     sandbox.cli(&["load", "--peek", &title]).ok();
     sandbox.cli(&["load", "--peek", sandbox.cli(&["list"]).ok().split('"').nth(1).unwrap()]).ok();
 }
+
+#[test]
+fn json_keeps_a_notes_control_characters_as_escapes() {
+    let (sandbox, note) = (Sandbox::new(), "a\u{9b}2J\u{202e}b");
+    sandbox.save(note, &[]);
+    let ran = sandbox.cli(&["load", "A", "--json"]);
+    assert_eq!(ran.json()["body"], note);
+    assert!(!ran.out.contains(['\u{9b}', '\u{202e}']));
+}
