@@ -1,9 +1,12 @@
 //! Loading: pick or find a handover, audit it afresh, and archive it once it has been delivered.
 
+use std::fs::File;
+use std::time::Duration;
+
 use anyhow::{Context, Result};
 use chrono::TimeDelta;
 
-use super::{App, Caller, optional};
+use super::{App, Caller, Pace, optional};
 use crate::audit::{Drift, DriftKind};
 use crate::check;
 use crate::git::Checkout;
@@ -33,15 +36,28 @@ pub struct Pick {
 pub struct Receipt {
     pub id: Id,
     session: Option<String>,
+    /// See [`App::turn_to_load`].
+    _turn: Option<File>,
 }
 
 impl Receipt {
     pub fn new(loaded: &Loaded, caller: &Caller) -> Receipt {
-        Receipt { id: loaded.handover.card.id.clone(), session: caller.session_id.clone() }
+        Receipt { id: loaded.handover.card.id.clone(), session: caller.session_id.clone(), _turn: None }
+    }
+
+    /// Keeps `turn` until the load is confirmed or given up.
+    pub fn holding(self, turn: Option<File>) -> Receipt {
+        Receipt { _turn: turn, ..self }
     }
 }
 
 impl App {
+    /// Held from before a load until it is confirmed, so that of two readers at once the second is told of the first.
+    /// A reader that hangs delays the next, and does not stop it.
+    pub fn turn_to_load(&self) -> Option<File> {
+        self.store.acquire("load.turn", Duration::from_secs(if self.pace == Pace::Hook { 1 } else { 5 })).ok()
+    }
+
     /// The handover with this name, or without one the handover that the rules pick. With `peek`, nothing is written.
     pub fn load(&self, caller: &Caller, name: Option<&str>, peek: bool) -> Result<Option<Loaded>> {
         let handover = match name {

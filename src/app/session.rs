@@ -228,6 +228,12 @@ impl App {
         Ok(())
     }
 
+    /// The handover that came at the start, if it has left the waiting ones while the session sat idle.
+    pub fn overtaken(&self, session: &Session) -> Option<Card> {
+        let id = session.given.as_ref().filter(|_| session.held.is_some())?;
+        Some(optional(self.store.read(id))??.card).filter(|card| !card.is_waiting())
+    }
+
     /// Notes a prompt. `begins` is whether it uses up the first message.
     pub fn prompted(&self, id: &str, session: &Session, begins: bool) -> Result<()> {
         let note = |session: &mut Session| {

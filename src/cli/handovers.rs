@@ -129,6 +129,7 @@ impl Shell {
     }
 
     pub(super) fn load(&self, Load { handover, peek }: Load) -> Result<()> {
+        let _turn = (!peek).then(|| self.app.turn_to_load());
         let Some(loaded) = self.app.load(&self.caller, handover.as_deref(), peek)? else {
             eprintln!("{}", render::list::NONE_PICKED);
             return self.list(List { query: None, all: false });

@@ -170,6 +170,7 @@ impl Hook<'_> {
         let typed = crate::prompt::typed(&prompt);
         let phrase = typed.as_deref().and_then(Phrase::parse);
         let is_drop = phrase.as_ref().is_some_and(|phrase| phrase.verb == Verb::Drop && phrase.directions().is_empty());
+        let _turn = phrase.as_ref().filter(|phrase| phrase.verb == Verb::Load).map(|_| app.turn_to_load());
         let caller = app.visitor(visit);
         let answer = phrase.map(|phrase| app.answer(visit, &caller, &phrase)).transpose()?.flatten();
         let is_late = known.is_none_or(|session| session.missed_start);
@@ -181,6 +182,9 @@ impl Hook<'_> {
                 self.start(&caller, Beginning::Late, Some(hint))?
             }
             None if is_late => app.started(visit, &caller, Beginning::Late, None)?,
+            None if let Some(card) = typed.as_ref().and_then(|_| app.overtaken(&caller.session)) => {
+                self.send(words::overtaken(&card))?
+            }
             None if typed.is_some() => {
                 let late = optional(app.arrivals(&caller)).unwrap_or_default();
                 self.send(words::start(&late, app.now))?

@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 
 use crate::app::load::Pick;
 use crate::app::session::Answer;
-use crate::handover::Id;
+use crate::handover::{Card, Id};
 use crate::outcome::Loaded;
 use crate::render::load::Reader;
 use crate::render::{self, label, list, sharing};
@@ -76,6 +76,11 @@ pub fn answer(answer: &Answer, is_drop: bool, now: DateTime<Utc>) -> Reply {
         )),
         Answer::NoRescue(why) => to_both(text::line(why, 600)),
     }
+}
+
+pub fn overtaken(card: &Card) -> Reply {
+    let user = format!("Handover {} has been {} elsewhere since this session got it.", label(card), card.status);
+    Reply::Say { model: format!("clear-resume: {user} Do not carry on from it unless the user confirms."), user }
 }
 
 pub fn nudge(tokens: u64, is_turn_end: bool) -> Reply {

@@ -91,12 +91,13 @@ impl Call {
     }
 
     pub fn load(&self, caller: &Caller, name: Option<&str>, peek: bool) -> Result<Reply> {
+        let turn = if peek { None } else { self.app.turn_to_load() };
         let Some(loaded) = self.app.load(caller, name, peek)? else {
             return Ok(format!("{}\n{}", render::list::NONE_PICKED, self.list(caller, None, false)?).into());
         };
         let reader = if peek { Reader::Onlooker { limit: TOOL_UNITS } } else { Reader::Tool };
         let text = render::load::context(&loaded, reader, &Id::random(), self.app.now);
-        Ok(Reply { text, receipt: (!peek).then(|| Receipt::new(&loaded, caller)) })
+        Ok(Reply { text, receipt: (!peek).then(|| Receipt::new(&loaded, caller).holding(turn)) })
     }
 
     fn audit(&self, caller: &Caller, arguments: AuditArgs) -> Result<String> {

@@ -97,7 +97,8 @@ impl ServerHandler for Server {
             self.call(move |call| Ok((call.run(tool, request.arguments.unwrap_or_default())?, call.app))).await;
         let result = match outcome {
             Ok((reply, app)) => {
-                if let Some(receipt) = reply.receipt {
+                // The reply to a cancelled request is not read, so its handover stays waiting.
+                if let Some(receipt) = reply.receipt.filter(|_| !context.ct.is_cancelled()) {
                     self.deliveries.expect(context.id, app, receipt);
                 }
                 CallToolResult::success(vec![ContentBlock::text(reply.text.trim_end())])

@@ -287,3 +287,16 @@ fn mangled_events_never_crash_the_hook_or_escape_the_store() {
             .all(|path| path.ends_with(".gitconfig") || path.starts_with(sandbox.store().join("store")))
     );
 }
+
+#[test]
+fn of_two_readers_at_once_the_second_is_told_of_the_first() {
+    let sandbox = Sandbox::new();
+    for round in 0..5 {
+        let id = sandbox.save("# Tides\nChanged `src/lib.rs`.", &[])["id"].as_str().unwrap().to_owned();
+        let said = at_once(2, |n| match (round + n) % 3 {
+            0 => sandbox.server().call("load", json!({ "handover": id })).unwrap(),
+            _ => sandbox.cli(&["load", &id]).ok(),
+        });
+        assert_eq!(said.iter().filter(|said| said.contains("It was loaded before")).count(), 1);
+    }
+}

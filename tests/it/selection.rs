@@ -265,3 +265,14 @@ fn naming_an_earlier_draft_replaces_the_latest() {
     assert_eq!(sandbox.statuses()[0], "A Four waiting");
     assert_eq!(sandbox.statuses()[4..], ["B Five replaced", "B Six waiting"]);
 }
+
+#[test]
+fn an_idle_session_is_told_that_its_handover_was_taken_up_elsewhere() {
+    let sandbox = Sandbox::new();
+    sandbox.save(NOTE, &[]);
+    let mut idle = sandbox.window();
+    assert_has(idle.start("startup").model(), NOTE);
+    assert_has(sandbox.window().prompt("continue A").model(), NOTE);
+    assert_has(idle.prompt("go on").model(), "has been loaded elsewhere");
+    assert!(idle.prompt("yes, go on").is_nothing());
+}
