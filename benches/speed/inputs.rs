@@ -9,7 +9,7 @@ use clear_resume::handover::{Handover, Id, Status};
 use clear_resume::slot::Slot;
 use serde_json::json;
 
-use crate::support::{Sandbox, run};
+use crate::support::{Sandbox, run, write};
 
 fn path(n: usize) -> String {
     format!("src/area{}/part{n}.rs", n / 50)
@@ -116,5 +116,15 @@ pub fn fill(sandbox: &Sandbox, note: &str, transcript: &Path, status: Status, co
     for slot in Slot::all().cycle().take(count) {
         (record.card.id, record.card.slot, record.card.status) = (Id::random(), slot, status);
         fs::write(folder.join(format!("{}.json", record.card.id)), serde_json::to_vec(&record).unwrap()).unwrap();
+    }
+}
+
+/// A store of the Node plugin with `count` records.
+pub fn predecessor(sandbox: &Sandbox, count: usize) {
+    let body = note(sandbox, 30, true);
+    for n in 0..count {
+        let record = json!({ "id": n.to_string(), "title": format!("Gauge {n}"), "body": body,
+            "repoPath": sandbox.project, "branch": "main", "createdAt": "2026-01-01T00:00:00Z" });
+        write(sandbox.home.join(format!(".cornerman/handovers/{n}.json")), record.to_string());
     }
 }

@@ -35,6 +35,7 @@ fn main() -> ExitCode {
         bench.quiet_hooks(&sandbox);
         bench.saves_and_loads(&sandbox);
         bench.lists(&sandbox);
+        bench.chores(&sandbox);
     }
     large_repository(&mut table);
     if table.misses == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
@@ -76,6 +77,7 @@ impl Bench<'_> {
         for (moment, event, fields) in [
             ("prompt", "UserPromptSubmit", json!({ "prompt": "Now fix the parser. ".repeat(self.scale) })),
             ("tool call", "PostToolUse", json!({ "tool_name": "Bash", "tool_response": output })),
+            ("approving our tool", "PreToolUse", json!({ "tool_name": "mcp__plugin_clear-resume_handover__list" })),
             ("turn end", "Stop", json!({ "stop_hook_active": false })),
         ] {
             self.row(&format!("Hook: {moment}, nudge on, {megabytes} MB transcript"), Faster(20.0), || {
@@ -185,6 +187,33 @@ impl Bench<'_> {
             hook(&window, "SessionStart", json!({ "source": "resume" }))
         });
     }
+
+    /// Goes on with the store that `lists` filled.
+    fn chores(&mut self, sandbox: &Sandbox) {
+        let waiting = 500 * self.scale;
+        let setup = |args: &[&str]| time(sandbox.setup_command(BIN).args(args), "");
+        self.row(&format!("Command: `doctor`, {waiting} waiting"), Target::None, || setup(&["doctor"]));
+
+        sandbox.git_in(&sandbox.root, &["init", "-q", "--bare", "remote.git"]);
+        cli(sandbox, &["sync", "init", sandbox.root.join("remote.git").to_str().unwrap()]);
+        self.row(&format!("Command: `sync` with a local remote, one change, {waiting} waiting"), Target::None, || {
+            time(sandbox.command(BIN).arg("save").env("CLEAR_RESUME_SYNC", "0"), "# A note");
+            cli(sandbox, &["sync"])
+        });
+
+        let records = 50 * self.scale;
+        inputs::predecessor(sandbox, records);
+        self.row(&format!("Command: `import`, {records} records"), Target::None, || {
+            empty_store(sandbox);
+            setup(&["import"])
+        });
+        if self.scale == 1 {
+            self.row("Command: `install` and `uninstall` for Codex", Target::None, || {
+                setup(&["install", "--client", "codex"]) + setup(&["uninstall", "--client", "codex"])
+            });
+            self.row("Command: `completions`", Target::None, || cli(sandbox, &["completions", "zsh"]));
+        }
+    }
 }
 
 fn large_repository(table: &mut Table) {
@@ -193,10 +222,15 @@ fn large_repository(table: &mut Table) {
     let mut status = sandbox.command("git");
     status.args(["status", "--porcelain"]);
     let window = sandbox.own_window();
-    for (varied, claims, load_target) in
-        [(true, "30 claims of all kinds", Target::None), (false, "30 paths and commits", Within(0.5))]
-    {
-        let note = inputs::note(&sandbox, 30, varied);
+    for (note, claims, load_target) in [
+        (inputs::note(&sandbox, 30, false), "30 paths and commits", Within(0.5)),
+        (inputs::note(&sandbox, 30, true), "30 claims of all kinds", Target::None),
+        (
+            inputs::note(&sandbox, 29, true) + "- The working tree is dirty.",
+            "one claim on the whole tree",
+            Target::None,
+        ),
+    ] {
         window.save(&note, &[]);
         table.row(&format!("Command: `save`, {claims}"), Within(1.3), &mut status, || {
             time(window.command().arg("save"), &note)
