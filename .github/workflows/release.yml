@@ -35,7 +35,7 @@ jobs:
       matrix:
         include:
           # Linked statically, to run on any distribution and without the Visual C++ runtime.
-          - { os: ubuntu-24.04, target: x86_64-unknown-linux-gnu, flags: -C target-feature=+crt-static }
+          - { os: ubuntu-24.04, target: x86_64-unknown-linux-gnu, flags: "" } # build.rs does it
           - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu, flags: -C target-feature=+crt-static }
           - { os: windows-latest, target: x86_64-pc-windows-msvc, flags: -C target-feature=+crt-static }
           - { os: macos-latest, target: aarch64-apple-darwin, flags: "" }
