@@ -2,7 +2,7 @@
 
 use super::about::About;
 use super::runners::SCRIPT;
-use super::{Claim, Outcome, Run, Runs};
+use super::{Claim, Outcome, Run, Runs, Task};
 use crate::audit::Status;
 
 /// A claim's status and evidence. `runs` is `None` without a transcript.
@@ -19,8 +19,15 @@ pub fn judge(claim: &Claim, runs: Option<&Runs>) -> (Status, String) {
         return never_ran(claim, &about, runs);
     };
     let says_passed = claim.succeeded && claim.failed.unwrap_or(0) == 0;
+    // Maven and Gradle call a build failed when its tests fail, though it compiled.
+    let has_failed_with =
+        |run: &&Run| run.outcome == Outcome::Failed && run.command == last.command && run.at == last.at;
+    let is_build = about.task == Task::Build && last.family == "java" && last.outcome == Outcome::Passed;
+    if let Some(tests) = runs.iter().find(has_failed_with).filter(|_| is_build && !about.says_compiles) {
+        return (if says_passed { Status::Warning } else { Status::Verified }, tests.describe());
+    }
     let (status, evidence) =
-        if says_passed { success(claim, &about, last, &live) } else { failure(&about, last, &live) };
+        if says_passed { success(claim, &about, last, &live) } else { failure(claim, &about, last, &live) };
     if status != Status::Verified || !about.is_same(last) || counts_agree(claim, last, &live) {
         return (status, evidence);
     }
@@ -36,30 +43,57 @@ fn success(claim: &Claim, about: &About, last: &Run, live: &[&Run]) -> (Status, 
         Outcome::Unknown => Status::Unchecked,
         Outcome::Failed | Outcome::OneFailed if !about.is_same(last) => {
             return match about.is_among_failures(last) {
-                Some(line) => (Status::Warning, format!("{}; {line}", last.describe())),
-                None if about.is_broad() => (Status::Warning, last.describe()),
-                None => (Status::Unchecked, last.describe()),
+                Some(line) => {
+                    let status = if about.is_named_like(line) { Status::Refuted } else { Status::Warning };
+                    (status, format!("{}; {line}", last.describe()))
+                }
+                None if last.names_every_failure() && !about.is_broad() => (Status::Unchecked, last.describe()),
+                None => (Status::Warning, last.describe()),
             };
         }
         Outcome::OneFailed => Status::Warning,
+        Outcome::Failed if last.was_published_before() => Status::Warning,
         // "41 tests pass" is true of a run in which 41 passed, whatever else failed.
         Outcome::Failed if claim.passed.is_some() && claim.passed == last.counts.map(|it| it.passed) => Status::Warning,
+        // A wider run has passed since the code changed, and may have included this one.
+        Outcome::Failed if last.edited.is_some() && live.last().is_some_and(|run| run.outcome == Outcome::Passed) => {
+            Status::Warning
+        }
         Outcome::Failed => Status::Refuted,
         Outcome::Passed => {
             let matters = |run: &Run| about.is_same(run) || about.is_whole() && run.family == SCRIPT;
             if let Some(failed) = live.iter().rfind(|run| run.outcome == Outcome::Failed && matters(run)) {
-                let stands = failed.covers(last) && failed.edited.is_none();
+                let is_other_suite = about.says_all && failed.counts.is_some() && failed.family != SCRIPT;
+                let stands = (failed.covers(last) || is_other_suite) && failed.edited.is_none();
                 let status = if stands { Status::Refuted } else { Status::Warning };
                 return (status, format!("{}; only `{}` passed", failed.describe(), last.command));
             }
-            last.unless_edited(Status::Verified)
+            let may_undo = |run: &&&Run| {
+                let is_cleared =
+                    run.names_every_failure() && about.is_among_failures(run).is_none() && !about.is_broad();
+                run.outcome == Outcome::Failed && run.at > last.at && run.covers(last) && !is_cleared
+            };
+            if let Some(failed) = live.iter().rfind(may_undo) {
+                return (Status::Warning, format!("{}, but later {}", last.describe(), failed.describe()));
+            }
+            let is_narrow = |run: &&Run| run.part.iter().any(|part| !part.ends_with('/'));
+            if about.says_all && about.is_whole() && claim.passed.is_none() && live.iter().all(is_narrow) {
+                return (Status::Warning, format!("only a part ran: {}", last.describe()));
+            }
+            match &about.version {
+                Some(version) if last.published_other_than(version) => Status::Warning,
+                // No edit changes what a version holds.
+                Some(_) => Status::Verified,
+                None if claim.counts_warnings && last.has_warnings() => Status::Warning,
+                None => last.unless_edited(Status::Verified),
+            }
         }
     };
     (status, last.describe())
 }
 
 /// Judges a claim that it failed.
-fn failure(about: &About, last: &Run, live: &[&Run]) -> (Status, String) {
+fn failure(claim: &Claim, about: &About, last: &Run, live: &[&Run]) -> (Status, String) {
     if let Some(failed) = live.iter().rfind(|run| run.outcome == Outcome::Failed && about.is_same(run)) {
         // An edit may have mended it, but a note that still calls it failing misleads nobody.
         return (Status::Verified, failed.describe());
@@ -67,7 +101,9 @@ fn failure(about: &About, last: &Run, live: &[&Run]) -> (Status, String) {
     // A failure may be one of another machine, or of a part that did not run.
     let is_whole = about.is_same(last) && about.is_whole() && last.part.is_empty() && !last.task.is_release();
     let status = match last.outcome {
+        Outcome::Passed if claim.counts_warnings && last.has_warnings() => Status::Verified,
         Outcome::Passed if is_whole => last.unless_edited(Status::Refuted),
+        Outcome::Passed => Status::Warning,
         Outcome::Failed if about.is_among_failures(last).is_some() => Status::Verified,
         _ => Status::Unchecked,
     };
@@ -87,18 +123,39 @@ fn counts_agree(claim: &Claim, last: &Run, live: &[&Run]) -> bool {
 }
 
 fn never_ran(claim: &Claim, about: &About, runs: &[Run]) -> (Status, String) {
-    let task = format!("{:?}", claim.task).to_lowercase();
-    let other = runs.iter().rfind(|run| run.task == claim.task);
+    let task = format!("{:?}", about.task).to_lowercase();
+    let other = runs.iter().rfind(|run| run.task == about.task);
     let is_unknown_tool = claim.command.is_some() && !about.names_runner();
-    let may_be_other = other.is_some() && !about.names_runner() && !claim.task.is_release() && !about.is_separate();
+    // The note's word for a part need not be the command's.
+    let agrees = other.is_some_and(|other| (other.outcome == Outcome::Failed) != claim.succeeded);
+    let may_be_other =
+        agrees && !about.names_runner() && !about.task.is_release() && !about.is_separate() && !about.is_broad();
     let evidence = match other {
         Some(other) => format!("no run of that; the last {task} command was `{}`", other.command),
         None => format!("no {task} command ran to its end in this session or those before it"),
     };
-    (if is_unknown_tool || may_be_other || !claim.succeeded { Status::Unchecked } else { Status::Warning }, evidence)
+    (if is_unknown_tool || may_be_other { Status::Unchecked } else { Status::Warning }, evidence)
 }
 
 impl Run {
+    fn names_every_failure(&self) -> bool {
+        !self.partial_counts
+            && self.counts.is_some_and(|counts| (1..=self.failing.len() as u64).contains(&counts.failed))
+    }
+
+    fn has_warnings(&self) -> bool {
+        self.quote.is_some() && !self.task.is_release()
+    }
+
+    /// Whether its output names a version, and not this one.
+    fn published_other_than(&self, version: &str) -> bool {
+        let words = self.quote.iter().flat_map(|quote| quote.split(|c: char| !c.is_ascii_digit() && c != '.'));
+        let mut versions =
+            words.filter(|word| word.split('.').filter(|piece| !piece.is_empty()).count() == 3).peekable();
+        let version = version.trim_start_matches('v');
+        versions.peek().is_some() && !versions.any(|found| found.starts_with(version) || version.starts_with(found))
+    }
+
     fn unless_edited(&self, status: Status) -> Status {
         if self.edited.is_some() { Status::Warning } else { status }
     }
@@ -108,7 +165,7 @@ impl Run {
         let quote = self.quote.as_ref().map(|quote| format!(": {quote}")).unwrap_or_default();
         let ended = match (self.outcome, self.counts) {
             (Outcome::Passed, Some(counts)) => format!("passed ({} passed)", counts.passed),
-            (Outcome::Passed, None) => "passed".into(),
+            (Outcome::Passed, None) => format!("passed{quote}"),
             (Outcome::Failed, _) => format!("failed{quote}"),
             (Outcome::OneFailed, _) => format!("or a command run with it failed{quote}"),
             (Outcome::Unknown, _) => "was started, but the transcript does not show how it ended".into(),

@@ -48,8 +48,10 @@ pub struct Claim {
     pub succeeded: bool,
     /// The command or tool that the note names, such as `cargo test -p api` or `clippy`.
     pub command: Option<String>,
-    /// Words that narrow it to a part, such as "parser" in "the parser tests pass". Empty for the whole.
+    /// Words that tell its extent: "parser" in "the parser tests pass", "all", a place or a version.
     pub scope: Vec<String>,
+    /// Whether warnings count, as in "clippy is clean" and "two warnings remain".
+    pub counts_warnings: bool,
     /// Exact counts that the note gives.
     pub passed: Option<u64>,
     pub failed: Option<u64>,
@@ -75,7 +77,7 @@ struct Run {
     part: Vec<String>,
     at: DateTime<Utc>,
     outcome: Outcome,
-    /// The line of output that shows a failure.
+    /// The line of output that shows a failure; or, of a run that passed, its warnings or what it published.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     quote: Option<String>,
     /// The first lines that name a test which failed.
@@ -149,8 +151,7 @@ impl Runs {
 
     fn edit(&mut self, file: Option<String>, at: DateTime<Utc>) {
         let Some(file) = file.filter(|file| is_source(file)) else { return };
-        // What was deployed or published stays so.
-        for run in self.runs.iter_mut().filter(|run| run.edited.is_none() && run.at <= at && !run.task.is_release()) {
+        for run in self.runs.iter_mut().filter(|run| run.edited.is_none() && run.at <= at) {
             run.edited = Some(secrets::line(&file, 80));
         }
     }
@@ -172,9 +173,20 @@ impl Runs {
             partial_counts: ran.is_partial,
             edited: None,
         };
+        // A registry that refuses the same version twice has still taken it once.
+        let has_published = |old: &Run| old.task == run.task && old.outcome == Outcome::Passed && old.edited.is_none();
+        if run.was_published_before() && self.runs.iter().any(|old| has_published(old) && old.covers(&run)) {
+            return;
+        }
         // Tests of a compiled language that ran at all show that it builds.
         let has_compiled = run.task == Task::Test && (run.outcome == Outcome::Passed || run.counts.is_some());
-        if has_compiled && ["rust", "go", "java", "dotnet"].contains(&run.family.as_str()) {
+        // A build's own run tells more, such as its warnings.
+        let is_known = self.runs.iter().any(|old| {
+            (old.task, old.outcome, &old.family) == (Task::Build, Outcome::Passed, &run.family)
+                && old.part.is_empty()
+                && old.edited.is_none()
+        }) && self.runs.iter().all(|old| old.task != Task::Build || old.outcome == Outcome::Passed);
+        if has_compiled && !is_known && ["rust", "go", "java", "dotnet"].contains(&run.family.as_str()) {
             self.add(Run {
                 task: Task::Build,
                 command: run.command.clone() + " (compiling)",
@@ -207,6 +219,10 @@ impl Runs {
 }
 
 impl Run {
+    fn was_published_before(&self) -> bool {
+        self.task == Task::Publish && self.quote.as_deref().is_some_and(output::is_duplicate)
+    }
+
     /// Whether this run includes all that `other` ran.
     fn covers(&self, other: &Run) -> bool {
         covers((&self.family, &self.part), (&other.family, &other.part))

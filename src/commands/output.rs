@@ -8,7 +8,7 @@ const FAILURES: &[(Option<Task>, &[&str])] = &[
     (Some(Task::Test), &["test result: FAILED", "error: test failed", "error: test run failed", "error: doctest failed",
         "FAILED (", "Failed!", "There were failing tests",
         "error: command `", "✖ failing tests", "[ERROR] There are test failures", "!!!!!!!!!!!!!!!!!!!! Interrupted"]),
-    (Some(Task::Build), &["Failed to compile", "error during build", "Build failed", "ninja: build stopped"]),
+    (Some(Task::Build), &["Failed to compile", "error during build", "Build failed", "Build FAILED", "ninja: build stopped"]),
     (Some(Task::Lint), &["Diff in ", "[warn] Code style issues", "would reformat", "Would reformat"]),
     (Some(Task::Deploy), &["Error:", "ERROR", "error:", "Error!", "✘ [ERROR]", "│ Error:", "Error from server"]),
     (Some(Task::Publish), &["Error:", "ERROR", "error:", "denied:", "unauthorized:"]),
@@ -27,7 +27,8 @@ const SUCCESSES: &[(Option<Task>, &[&str])] = &[
         "All matched files use Prettier", "✔ No ESLint warnings"]),
     (Some(Task::Deploy), &["Apply complete!", "STATUS: deployed", "Deployed ", "✔  Deploy complete", "Deploy is live",
         "Visit your newly deployed app"]),
-    (Some(Task::Publish), &["Published ", "View at:", "Successfully published"]),
+    (Some(Task::Publish), &["Published ", "View at:", "Successfully published", "Successfully registered gem",
+        "Your package was pushed"]),
     (None, &["BUILD SUCCESS", "[INFO] BUILD SUCCESS"]),
 ];
 
@@ -37,8 +38,10 @@ const FALSE_STARTS: &[&str] = &["command not found", ": not found", "Missing scr
     "no such command", "No module named pytest", "could not find `Cargo.toml`", "unexpected argument",
     "unrecognized arguments", "no tests ran", "No tests found", "No test files found", "did not match any packages",
     "no test target named", "file or directory not found", "no tests to run", "Unknown command", "not found in root project",
-    "cd: ", "Could not read package.json", "cannot publish over", "already exists on",
-    "File already exists"];
+    "cd: ", "Could not read package.json"];
+
+/// Words with which a registry refuses a version that it has.
+const DUPLICATES: [&str; 4] = ["cannot publish over", "already exists", "already uploaded", "Repushing of gem"];
 
 /// How many lines that name a failure are kept.
 const MOST_NAMES: usize = 8;
@@ -51,6 +54,8 @@ pub(super) struct Reading {
     /// The lines that name what failed.
     pub failing: Vec<String>,
     pub has_success: bool,
+    /// The lines that count warnings or tell what was published.
+    pub remarks: Vec<String>,
     /// The sums over all summaries of tests.
     pub counts: Option<Counts>,
     /// How many passed in each summary.
@@ -67,6 +72,10 @@ pub(super) fn is_silent(output: &str) -> bool {
 
 pub(super) fn is_false_start(output: &str) -> bool {
     output.len() < 1500 && FALSE_STARTS.iter().any(|words| output.contains(words))
+}
+
+pub(super) fn is_duplicate(line: &str) -> bool {
+    DUPLICATES.iter().any(|words| line.contains(words))
 }
 
 /// Reads output that has no colours. Unless `task` is alone among `tasks`, lines that any task could print prove nothing.
@@ -91,12 +100,22 @@ pub(super) fn read(output: &str, task: Task, tasks: &[Task]) -> Reading {
         if is_failure && reading.failure.is_none() {
             reading.failure = Some(line.to_owned());
         }
-        reading.has_success |=
-            shows(SUCCESSES, line) || task == Task::Publish && line.starts_with("+ ") && line.contains('@');
+        let is_success = shows(SUCCESSES, line)
+            || task == Task::Publish
+                && (line.starts_with("+ ") && line.contains('@') || line.contains(": digest: sha256:"))
+            || task == Task::Lint && line.ends_with("no offenses detected");
+        reading.has_success |= is_success;
+        if task == Task::Publish && is_duplicate(line) && !line.contains("Layer") {
+            reading.failure = Some(line.to_owned());
+        }
+        let has_warnings = matches!(task, Task::Build | Task::Lint) && counts_warnings(line);
+        if has_warnings || task == Task::Publish && is_success {
+            reading.remarks.push(line.to_owned());
+        }
         if task != Task::Test {
             continue;
         }
-        if let Some(found) = summary(line).or_else(|| unittest(line, &mut ran)) {
+        if let Some(found) = summary(line).or_else(|| unittest(line, &mut ran)).or_else(|| dotnet(line)) {
             let sum = reading.counts.get_or_insert_default();
             *sum = Counts { passed: sum.passed + found.passed, failed: sum.failed + found.failed };
             reading.groups.extend(Some(found.passed).filter(|passed| *passed > 0));
@@ -126,6 +145,8 @@ fn names_failure(line: &str) -> bool {
         && !line.starts_with("FAILED (")
         || line.ends_with(" FAILED") && (line.starts_with("test ") || line.contains(" > "))
         || line.ends_with("<<< FAILURE!")
+        || line.starts_with("rspec ./")
+        || line.starts_with("error: test failed, to rerun pass") && line.contains("--test ")
 }
 
 /// A closing line that tells of failed files, packages or targets, where the count of tests may not.
@@ -139,7 +160,14 @@ fn counts_failures(line: &str) -> bool {
 fn counts_errors(line: &str) -> bool {
     let found = line.strip_prefix("Found ").or_else(|| Some(line.strip_prefix("✖ ")?.split_once('(')?.1));
     let errors = found.and_then(|rest| rest.split_once(" error")).and_then(|(count, _)| number(count));
-    errors.is_some_and(|errors| errors > 0) && !line.contains(" 0 remaining")
+    let has_offenses = line.contains(" inspected, ") && !line.contains("no offenses") && !line.contains("corrected");
+    errors.is_some_and(|errors| errors > 0) && !line.contains(" 0 remaining") || has_offenses
+}
+
+/// "warning: `tide` (lib) generated 1 warning", "✖ 2 problems (0 errors, 2 warnings)" or "2 Warning(s)".
+fn counts_warnings(line: &str) -> bool {
+    let before = line.rsplit_once(" warning").or_else(|| line.rsplit_once(" Warning(s)"));
+    before.and_then(|(before, _)| number(before.rsplit(' ').next()?)).is_some_and(|count| count > 0)
 }
 
 /// A compiler's or linter's error about a place in a file.
@@ -147,7 +175,11 @@ fn is_diagnostic(line: &str, task: Task) -> bool {
     let is_go = || line.trim_start_matches("vet: ").split_once(".go:").is_some_and(|(file, _)| !file.contains(' '));
     let is_python = || line.split_once(".py:").is_some_and(|(_, rest)| rest.contains(": E") || rest.contains(": F"));
     matches!(task, Task::Build | Task::Lint)
-        && (line.contains("error TS") || line.contains(": error: ") || is_go() || task == Task::Lint && is_python())
+        && (line.contains("error TS")
+            || line.contains(": error: ")
+            || line.contains(": error CS")
+            || is_go()
+            || task == Task::Lint && is_python())
 }
 
 /// Bounded, so that no sum of them overflows.
@@ -181,7 +213,7 @@ fn summary(line: &str) -> Option<Counts> {
             (Some(count), "failed" | "failing" | "fail" | "failure" | "failures" | "error" | "errors") => {
                 counts.get_or_insert_default().failed += count;
             }
-            (Some(count), "examples" | "example" | "tests") => total = Some(count),
+            (Some(count), "examples" | "example" | "tests" | "runs") => total = Some(count),
             _ => {}
         }
     }
@@ -200,6 +232,13 @@ fn unittest(line: &str, ran: &mut Option<u64>) -> Option<Counts> {
     let count = |name| line.split(['(', ',', ')']).find_map(|it| number(it.trim().strip_prefix(name)?)).unwrap_or(0);
     let failed = count("failures=") + count("errors=");
     Some(Counts { passed: total.saturating_sub(failed + count("skipped=")), failed })
+}
+
+/// .NET's "Passed!  - Failed: 0, Passed: 3, Skipped: 0, …".
+fn dotnet(line: &str) -> Option<Counts> {
+    let fields = line.strip_prefix("Passed!").or_else(|| line.strip_prefix("Failed!"))?;
+    let count = |name| number(fields.split_once(name)?.1.split(',').next()?.trim());
+    Some(Counts { passed: count("Passed:")?, failed: count("Failed:")? })
 }
 
 /// Maven's "Tests run: 3, Failures: 1, Errors: 0, Skipped: 0".

@@ -17,15 +17,20 @@ const RUNNERS: &[(&str, Task, &[&str])] = &[
     ("js", Publish, &["changeset publish", "vsce publish", "lerna publish", "jsr publish", "semantic-release"]),
     ("python", Test, &["pytest", "py.test", "unittest", "tox", "nox", "manage.py test", "hatch test"]),
     ("python", Build, &["build", "uv build", "poetry build", "hatch build", "maturin build"]),
-    ("python", Lint, &["ruff check", "flake8", "pylint"]),
+    ("python", Lint, &["ruff check"]),
+    ("flake8", Lint, &["flake8"]),
+    ("pylint", Lint, &["pylint"]),
     ("python", Publish, &["twine upload", "uv publish", "poetry publish", "hatch publish", "flit publish",
         "maturin publish", "pdm publish"]),
     ("go", Test, &["go test", "gotestsum"]),
     ("go", Build, &["go build"]),
-    ("go", Lint, &["go vet", "golangci-lint run", "staticcheck"]),
+    ("go", Lint, &["go vet"]),
+    ("golangci", Lint, &["golangci-lint run"]),
+    ("staticcheck", Lint, &["staticcheck"]),
     ("java", Build, &["javac"]),
     ("dotnet", Test, &["dotnet test"]),
     ("dotnet", Build, &["dotnet build"]),
+    ("dotnet", Publish, &["dotnet nuget push"]),
     ("ruby", Test, &["rspec", "rails test"]),
     ("ruby", Lint, &["rubocop"]),
     ("ruby", Publish, &["gem push"]),
@@ -103,7 +108,7 @@ const SELECTORS: &[&str] = &["-p", "--package", "--test", "--bin", "-k", "-m", "
     "--exclude", "--ignore", "--deselect", "--skip", "--test-name-pattern", "--testPathPatterns", "--example"];
 #[rustfmt::skip]
 const BARE_SELECTORS: &[&str] = &["--lib", "--doc", "--bins", "--ignored", "--lf", "--last-failed", "--onlyChanged",
-    "--changed", "-short", "--noEmit", "--prod"];
+    "--changed", "-short", "--prod"];
 /// Parts of the names of make's variables that choose a part.
 const SELECTING_VARIABLES: &[&str] = &["TEST", "ARGS", "PKG", "FILTER", "FILE", "ENV", "STAGE"];
 const FOLDER_FLAGS: &[&str] = &["-C", "--prefix", "--dir", "--cwd", "--directory", "--manifest-path"];
@@ -116,7 +121,7 @@ const VALUE_FLAGS: &[&str] = &["--features", "--target", "--profile", "--color",
     "--junitxml", "--select", "--output-format", "--log-level", "--access", "--console", "-coverprofile", "--mode"];
 
 /// Arguments that mean the whole project.
-const WHOLE: &[&str] = &["", ".", "...", "test", "tests", "src", "run", "discover", "all"];
+const WHOLE: &[&str] = &["", ".", "...", "test", "tests", "spec", "src", "run", "discover", "all"];
 
 /// A command that does a task.
 #[derive(Clone, Debug, PartialEq)]
@@ -221,6 +226,13 @@ fn listed(words: &[String]) -> Option<Runner> {
         let rest = commands.iter().find_map(|command| after(words, command))?;
         // A formatter checks only when told to.
         let is_idle = family == FORMAT && !rest.iter().any(|word| word == "--check");
+        let family = match program(&words[0]) {
+            _ if rest.iter().any(|word| word == "--noEmit") => TYPES,
+            // One tool's deploy says nothing of another's.
+            "flyctl" => "fly",
+            tool if task == Deploy => tool,
+            _ => family,
+        };
         let folder = narrowed(task, family, words).folder;
         (!is_idle).then(|| Runner { folder, ..narrowed(task, family, rest) })
     })

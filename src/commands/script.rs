@@ -252,12 +252,18 @@ impl<'a> Script<'a> {
             _ => Outcome::Unknown,
         };
         let has_counts = is_only_of_task && (outcome != Outcome::Passed || reading.failure.is_none());
-        let quote = reading.failure.as_deref().or(self.last_line);
+        let quote = match outcome {
+            Outcome::Failed | Outcome::OneFailed => reading.failure.as_deref().or(self.last_line),
+            // Of several packages, no one line tells what was published.
+            Outcome::Passed if runner.task == Task::Publish && reading.remarks.len() > 1 => None,
+            Outcome::Passed => reading.remarks.first().map(String::as_str),
+            Outcome::Unknown => None,
+        };
         Some(Ran {
             failing: if outcome == Outcome::Failed { reading.failing.clone() } else { Vec::new() },
             groups: reading.groups.clone(),
             command: runners::unwrapped(&simple.words).join(" "),
-            quote: quote.filter(|_| matches!(outcome, Outcome::Failed | Outcome::OneFailed)).map(str::to_owned),
+            quote: quote.map(str::to_owned),
             counts: reading.counts.filter(|counts| has_counts && counts.passed + counts.failed > 0),
             is_partial: is_end_missing || is_filtered,
             runner,

@@ -7,6 +7,7 @@ mod files;
 mod history;
 mod mood;
 mod passages;
+mod releases;
 mod runs;
 mod sentence;
 mod shapes;
@@ -75,6 +76,7 @@ fn read(sentence: &Sentence, claims: &mut Vec<Claim>) {
     if !is_label || sentence.has(sentence.all(), BE | ALL) {
         sharing::read(sentence, claims);
         runs::read(sentence, claims);
+        releases::read(sentence, claims);
     }
 }
 

@@ -259,11 +259,12 @@ fn is_instruction(s: &Sentence, clause: Range<usize>) -> bool {
         return false;
     };
     let rest = verb + 1..clause.end;
-    let is_noun = s.is(verb, COMMIT | CHECK | DEPLOY | PACKAGE | TREE | PUSH | MERGE | CHANGE | OTHER_ID)
-        && !s.is(verb + 1, ARTICLE | ALL)
+    let is_noun = s.is(verb, COMMIT | CHECK | DEPLOY | PUBLISH | PACKAGE | TREE | PUSH | MERGE | CHANGE | OTHER_ID)
+        && (!s.is(verb + 1, ARTICLE | ALL) || s.is(verb + 2, PASS | CLEAN) && s.is(verb + 3, BREAK))
         && (s.is(verb + 1, HASH | LINK | TICK | CLEAN)
             || s.find(rest.clone(), BE | PASS | DONE | COMMITTED).any(|word| !s.is(word + 1, CHECK))
                 && !s.is(verb, NOT)
+            || s.is(verb + 1, VERSION) && s.is(verb + 2, PUBLISH | DEPLOY)
             || rest.is_empty() && s.is(verb, CHECK));
     let is_report = s.answer(verb).is_some()
         || s.is(clause.start, AND) && s.is_cjk(clause.start) && s.is(verb, PUSH | MERGE) && s.is_predicate(verb)

@@ -1,9 +1,10 @@
-//! Reads what a sentence says of tests, builds, lints, deploys and releases.
+//! Reads what a sentence says of tests, builds and lints.
 
 use std::ops::Range;
 
 use super::cues::*;
 use super::sentence::Sentence;
+use crate::claims::paths::among;
 use crate::claims::{Assertion, Claim, Force};
 use crate::commands::{self, Task};
 
@@ -11,11 +12,30 @@ const SUBJECT: Cues = CHECK | COMMAND;
 const OUTCOME: Cues = PASS | CLEAN | TICK | ERRORS;
 
 /// Words before "tests" that do not narrow them.
-const UNNARROWING: [&str; 9] =
-    ["existing", "automated", "local", "final", "verified", "confirmed", "project", "project's", "total"];
+const UNNARROWING: [&str; 12] = [
+    "junit",
+    "现有",
+    "原有",
+    "existing",
+    "automated",
+    "local",
+    "final",
+    "verified",
+    "confirmed",
+    "project",
+    "project's",
+    "total",
+];
+
+/// Words for failures that come and go, which one pass does not disprove.
+const UNSTEADY: [&str; 9] =
+    ["flak", "sometimes", "occasional", "intermittent", "random", "sporadic", "偶尔", "偶发", "不稳定"];
+/// Words with which a note sets some failures aside.
+const EXCUSES: [&str; 7] = ["pre-existing", "preexisting", "unrelated", "known", "flak", "已知", "无关"];
 
 pub fn read(s: &Sentence, claims: &mut Vec<Claim>) {
-    let subjects: Vec<_> = s.find(s.all(), SUBJECT).filter(|at| is_subject(s, *at)).collect();
+    let subjects: Vec<_> =
+        s.all().filter(|at| s.is(*at, SUBJECT) && is_subject(s, *at) || names_test(s, *at)).collect();
     for &at in &subjects {
         claims.extend(outcome(s, at).and_then(|outcome| check(s, at, outcome)));
     }
@@ -24,7 +44,9 @@ pub fn read(s: &Sentence, claims: &mut Vec<Claim>) {
     if let Some(at) = counted.filter(|at| subjects.is_empty() && !s.has(s.phrase(*at), WORD)) {
         claims.extend(check(s, at, at));
     }
-    claims.extend(s.find(s.all(), DEPLOY | PUBLISH | PUSH).filter_map(|at| release(s, at)));
+    if s.is(0, ALL) && s.text(1) == "green" && s.is(2, STOP) {
+        claims.extend(check(s, 1, 1).map(|claim| Claim { force: claim.force.max(Force::Implied), ..claim }));
+    }
 }
 
 /// Whether the word names what ran. In "tests: `cargo test` passes" only the command does.
@@ -41,6 +63,17 @@ fn is_subject(s: &Sentence, at: usize) -> bool {
     !named && !is_count && !is_outcome && !is_modifier
 }
 
+/// Whether it is the name of a test or a file of tests, and is said to pass or fail.
+fn names_test(s: &Sentence, at: usize) -> bool {
+    let name = s.text(at).rsplit('/').next().unwrap_or_default();
+    let is_test = name.to_lowercase().starts_with("test")
+        || ["_test.", ".test.", ".spec.", "_spec.", "Test"].iter().any(|mark| name.contains(mark));
+    s.is(at, PATH | IDENT)
+        && is_test
+        && s.is(s.before(at, FILLER | NOW | ARTICLE), BREAK | COLON)
+        && s.reach(at, PASS, BE | FILLER | NOW | NOT).is_some()
+}
+
 /// The word that tells how the subject at `at` ended.
 fn outcome(s: &Sentence, at: usize) -> Option<usize> {
     if s.is(at, PASS) {
@@ -49,6 +82,12 @@ fn outcome(s: &Sentence, at: usize) -> Option<usize> {
         let is_complete =
             s.is(next, BREAK | OUTCOME | ON | NOT) || s.is(next, OF) && s.has(next..s.clause(at).end, ERRORS | COMMAND);
         return (is_complete && (s.text(at) != "compile" || !s.affirms(at))).then_some(at);
+    }
+    // "No type errors", and "three failures remain in the suite".
+    let is_counted = |word: &usize| s.is(s.before(*word, 0), NUMBER | NONE);
+    let earlier = s.reach_back(at, PASS, LIGHT | IN).filter(|word| s.is(*word, UN) && s.has(*word..at, IN));
+    if let Some(word) = Some(at).filter(|at| s.is(*at, ERRORS)).or(earlier).filter(is_counted) {
+        return Some(word);
     }
     let adjective = s
         .reach_back(at, PASS | CLEAN | NONE, NUMBER | ALL | FILLER | INNER | WORD)
@@ -88,7 +127,10 @@ fn outcome(s: &Sentence, at: usize) -> Option<usize> {
         }
     }
     let ticked = Some(0).filter(|_| s.is(0, TICK) && !s.has(s.all(), WORD | WRITE | PATH));
-    adjective.filter(|word| !s.is(*word, NONE) && s.is(s.after(at, FILLER), BREAK)).or(ticked)
+    // "Two failing tests in `a.rs`"
+    let opens =
+        |word: &usize| s.is(*word, UN) && is_counted(word) && s.is(s.before(*word, NUMBER | LIGHT), BREAK | COLON);
+    adjective.filter(|word| !s.is(*word, NONE) && (s.is(s.after(at, FILLER), BREAK) || opens(word))).or(ticked)
 }
 
 /// The claim that the subject at `at` ended as the word at `outcome` says.
@@ -104,7 +146,12 @@ fn check(s: &Sentence, at: usize, outcome: usize) -> Option<Claim> {
     let is_chore = s.is(outcome, TICK | ERRORS | NUMBER) && s.has(s.clause(at).start..outcome.max(at), WRITE | DELETE);
     let is_past_chore = outcome < at && s.has(s.clause(at), WRITE | DELETE);
     let is_uncounted = s.is(outcome, ERRORS) && s.affirms(outcome) && !s.is(s.before(outcome, SUBJECT), NUMBER);
-    if has_object || is_chore || is_past_chore || is_uncounted {
+    // "Tests for failed logins", "测试失败的问题"
+    let is_attribute = s.is(outcome, PASS)
+        && outcome > at
+        && (s.is(outcome - 1, PREPOSITION & !BE) && !s.is(outcome - 1, TO) && s.is(outcome + 1, WORD)
+            || s.text(outcome + 1) == "的" && !s.is(outcome + 2, BREAK));
+    if is_attribute || has_object || is_chore || is_past_chore || is_uncounted {
         return None;
     }
     let end = s
@@ -120,25 +167,20 @@ fn check(s: &Sentence, at: usize, outcome: usize) -> Option<Claim> {
         _ if s.is(outcome, TICK) => s.is(outcome, YES),
         _ => s.is(outcome, NUMBER) || is_zero && s.is(outcome, UN) || s.affirms(outcome),
     };
-    let scope = scope(s, at, outcome);
-    let clause = s.clause(outcome);
-    let is_qualified = s.has(range.clone(), EXCEPT)
-        || s.has(s.all(), EXCEPT) && succeeded
-        || s.has(clause.clone(), WAS) && !s.text(outcome).ends_with("ful");
-    let is_elsewhere = s.has(outcome..clause.end, ON | IN | OF | NOT)
-        && s.has(outcome..clause.end, WORD | REF | HASH | KEY)
-        && !s.is_cjk(outcome);
-    let is_mended = !succeeded && s.has(outcome..s.tokens.len(), CHANGE | NOW) && s.has(outcome..s.tokens.len(), BREAK);
-    let floor = match () {
-        _ if is_qualified || is_mended => Force::Possible,
-        _ if scope.iter().any(|word| word == "ci") || s.has(clause.clone(), REMOTE) => Force::Loose,
-        _ if is_elsewhere && (!succeeded || s.has(clause.clone(), REF | HASH)) => Force::Loose,
-        _ if is_elsewhere || s.is(outcome, ERRORS) && !succeeded => Force::Implied,
-        _ if !succeeded && (s.text(outcome).ends_with("ed") && failed.is_none() || s.is_cjk(outcome)) => Force::Implied,
-        _ => Force::Stated,
-    };
+    let mut scope = scope(s, at, outcome);
+    let floor = floor(s, at, outcome, range.clone(), succeeded, failed.is_some());
+    let floor = if scope.iter().any(|word| word == "ci") { floor.max(Force::Loose) } else { floor };
     // "The 5 new tests pass" does not give the run's total.
-    let is_total = scope.is_empty() && !s.has(range.clone(), CREATE);
+    let is_total = scope.iter().all(|word| word == "unit") && !s.has(range.clone(), CREATE);
+    let has_all = s.is(s.before(at, ARTICLE | FILLER | OF), ALL) || s.is(s.after(at, FILLER | BE), ALL);
+    scope.extend((has_all && task == Task::Test).then(|| "all".into()));
+    scope.extend(
+        ["compil", "编译"].iter().any(|word| s.text(at).to_lowercase().contains(word)).then(|| "compiles".into()),
+    );
+    let is_warning = |word| s.text(word).to_lowercase().starts_with("warn") || s.text(word).contains('告');
+    let counts_warnings = s.find(range.clone(), ERRORS).any(is_warning)
+        && (!succeeded || s.has(range.clone(), NOT) || is_zero)
+        || task == Task::Lint && s.is(outcome, CLEAN) && !s.has(s.all(), ERRORS);
     let claim = commands::Claim {
         task,
         succeeded,
@@ -146,6 +188,7 @@ fn check(s: &Sentence, at: usize, outcome: usize) -> Option<Claim> {
             .filter(|_| s.is(at, COMMAND))
             .map(|name| if s.is(at, CODE) { name } else { name.to_lowercase() }),
         scope,
+        counts_warnings,
         passed: passed.filter(|_| is_total),
         failed: failed.filter(|_| is_total),
     };
@@ -154,26 +197,101 @@ fn check(s: &Sentence, at: usize, outcome: usize) -> Option<Claim> {
     Some(s.claim(outcome.max(at), s.wording(words), force, Assertion::Command(claim)))
 }
 
+/// The most force that the words in `range`, and those around them, leave a claim.
+fn floor(s: &Sentence, at: usize, outcome: usize, range: Range<usize>, succeeded: bool, is_counted: bool) -> Force {
+    let (clause, rest) = (s.clause(outcome), outcome + 1..s.tokens.len());
+    let admits_failures = s.find(rest.clone(), UN).any(|word| s.text(word).starts_with("failure") && !s.affirms(word));
+    let is_qualified = s.has(range, EXCEPT)
+        || succeeded && (s.has(s.all(), EXCEPT) || admits_failures)
+        || s.has(clause.clone(), WAS) && !s.text(outcome).ends_with("ful");
+    let is_elsewhere = s.has(outcome..clause.end, ON | IN | OF | NOT)
+        && s.has(outcome..clause.end, WORD | REF | HASH | KEY)
+        && !s.is_cjk(outcome);
+    let is_past = s.text(outcome).ends_with("ed") && s.text(outcome).len() > 3 || s.is_cjk(outcome);
+    let is_history = s.has(rest.clone(), CHANGE | NOW) && s.has(rest.clone(), BREAK)
+        || is_earlier_attempt(s, at)
+        || is_past && s.text(clause.end) == "because";
+    let text = nearby(s, at).to_lowercase();
+    let mentions = |words: &[&str]| words.iter().any(|word| text.contains(word));
+    let is_skipped = s.is(outcome, TICK) && s.is(s.after(outcome, LINK | OPEN), NOT);
+    let is_singular = s.text(at).eq_ignore_ascii_case("test");
+    // "The new tests", "my tests" and "this test" are only some.
+    let is_some = s.reach_back(at, CREATE, NUMBER | WORD | INNER).is_some()
+        || s.text(s.before(at, NUMBER)).eq_ignore_ascii_case("my")
+        || is_singular && s.is(s.before(at, 0), ARTICLE);
+    match () {
+        _ if is_qualified || !succeeded && (is_history || is_skipped || mentions(&UNSTEADY)) => Force::Possible,
+        // "Test coverage is good" is about something else.
+        _ if is_singular && s.is(at + 1, WORD) => Force::Loose,
+        _ if s.has(clause.clone(), REMOTE) || is_elsewhere && (!succeeded || s.has(clause, REF | HASH)) => Force::Loose,
+        _ if is_elsewhere || is_some || succeeded && mentions(&EXCUSES) && mentions(&["fail", "失败"]) => {
+            Force::Implied
+        }
+        // "It failed" may tell of an earlier run.
+        _ if !succeeded && (s.is(outcome, ERRORS) || is_past && !is_counted) => Force::Implied,
+        _ => Force::Stated,
+    }
+}
+
+/// The text within a sentence or two of the word at `at`.
+fn nearby<'a>(s: &Sentence<'a>, at: usize) -> &'a str {
+    let (text, at) = (&s.passage.text, s.tokens[at].start);
+    &text[text.floor_char_boundary(at.saturating_sub(200))..text.floor_char_boundary(at + 200)]
+}
+
+/// Whether the word at `at` is called a try that came before the last.
+pub fn is_earlier_attempt(s: &Sentence, at: usize) -> bool {
+    (s.phrase(at).start..at).any(|word| among("first initial previous 第一次 首次", &s.text(word).to_lowercase()))
+}
+
 /// The words that narrow a subject to a part.
 fn scope(s: &Sentence, at: usize, outcome: usize) -> Vec<String> {
     const NARROWING: Cues = WORD | PATH | IDENT | FILE | SYMBOL | SETTING | IMAGE | CONTAINER | OTHER_ID;
-    if s.is(at, TYPES) {
+    if s.is(at, TYPES)
+        || s.is(at, BUILD) && s.is(at, PASS) && s.text(s.before(at, FILLER)).eq_ignore_ascii_case("typescript")
+    {
         return vec!["types".into()];
+    }
+    // A linter's name, as in "ruff is clean".
+    let name = s.text(at).to_lowercase();
+    if s.is(at, LINT) && !s.is(at, COMMAND) && name.is_ascii() && !name.starts_with("lint") {
+        return vec![name];
+    }
+    if names_test(s, at) {
+        return vec![name];
+    }
+    if is_browser_suite(s, at) {
+        return vec!["e2e".into()];
     }
     // "All unit and integration tests" are the whole.
     if s.reach_back(at, ALL, WORD | AND | ARTICLE).is_some_and(|all| s.has(all..at, AND)) {
         return Vec::new();
     }
-    let is_word =
-        |word: &usize| s.is(*word, NARROWING) && !UNNARROWING.contains(&s.text(*word).to_lowercase().as_str());
-    let before =
-        (0..at).rev().take_while(|word| s.is(*word, NARROWING | INNER)).take(3).filter(|_| !s.is(at, COMMAND | PASS));
+    // In "the merge tests" and "the store package's tests", words of the vocabulary are only names.
+    let article = s.reach_back(at, ARTICLE, NARROWING | BASE | PACKAGE | INNER).filter(|_| s.is(at, TEST));
+    let narrows = |word: usize| {
+        s.is(word, NARROWING)
+            || word < at && is_browser_suite(s, word)
+            || article.is_some_and(|it| it < word && word < at) && s.is(word, BASE)
+    };
+    let is_word = |word: &usize| narrows(*word) && !UNNARROWING.contains(&s.text(*word).to_lowercase().as_str());
+    let is_passed_over = |word: usize| s.is(word, INNER) || s.is(word, PACKAGE) && s.is(at, TEST);
+    let before = (0..at)
+        .rev()
+        .take_while(|word| narrows(*word) || is_passed_over(*word))
+        .take(3)
+        .filter(|_| !s.is(at, COMMAND | PASS));
     let after = (at + 1..outcome.min(s.phrase(at).end))
         .take_while(|word| !s.is(*word, COLON))
         .filter(|_| !s.is(at, COMMAND) && !s.is(at + 1, BE | FILLER));
     let place = (outcome + 1..s.clause(outcome).end).filter(|word| s.text(*word).eq_ignore_ascii_case("ci"));
     let words = before.chain(after).chain(place).filter(is_word).map(|word| s.text(word).to_lowercase());
-    words.filter(|word| !matches!(word.as_str(), "unit" | "单元")).collect()
+    let words = words.chain((name == "单测").then_some(name));
+    words.map(|word| if ["单元", "单测"].contains(&word.as_str()) { "unit".into() } else { word }).collect()
+}
+
+fn is_browser_suite(s: &Sentence, at: usize) -> bool {
+    ["playwright", "cypress", "e2e"].iter().any(|name| s.text(at).eq_ignore_ascii_case(name))
 }
 
 /// The exact numbers of tests that are said to pass, to fail and to exist.
@@ -184,11 +302,18 @@ fn counts(s: &Sentence, range: Range<usize>) -> (Option<u64>, Option<u64>, Optio
         .find(range.clone(), NUMBER)
         .filter(|at| !s.is(s.before(*at, 0), ABOUT) && !s.is(s.before(*at, OF | FROM), NUMBER) && !s.is(at + 1, ABOUT))
     {
-        let word = s.reach(at, PASS, LIGHT | TEST | OF | NUMBER | FROM | NOT).filter(|word| range.contains(word));
+        if s.text(at + 1).contains("suite") {
+            continue;
+        }
+        let noun = s.reach(at, TEST, WORD).filter(|noun| *noun <= at + 2).map_or(at, |noun| noun - 1);
+        let word = s.reach(noun, PASS, LIGHT | TEST | OF | NUMBER | FROM | NOT).filter(|word| range.contains(word));
         let label = s.reach_back(at, PASS, COLON).filter(|_| s.is(at + 1, BREAK | FILLER));
         let is_aside = s.is(s.before(at, ALL | TICK), OPEN | LINK) && s.is(s.after(at, TEST | FILLER), BREAK);
+        let counted = s.after(at, FILLER);
         let is_aside = is_aside
-            || s.is(at + 1, TEST) && s.reach(at + 1, ALL, COMMA | DASH | OPEN).is_some() && !s.has(0..at, WRITE | WORD);
+            || s.is(counted, TEST)
+                && s.reach(counted, ALL, COMMA | DASH | OPEN).is_some()
+                && !s.has(0..at, WRITE | WORD);
         let is_aside = is_aside || s.is(at + 1, TEST) && s.reach_back(at, PASS, OF | ALL).is_some();
         let of = Some(at + 2).filter(|_| s.is(at + 1, OF | FROM)).and_then(|whole| parse(s.text(whole)));
         let (part, whole) =
@@ -204,40 +329,4 @@ fn counts(s: &Sentence, range: Range<usize>) -> (Option<u64>, Option<u64>, Optio
     }
     let only = |counts: &[u64]| counts.first().copied().filter(|_| counts.len() == 1);
     (only(&passed), only(&failed), total.filter(|_| passed.len() == 1))
-}
-
-fn release(s: &Sentence, at: usize) -> Option<Claim> {
-    let clause = s.clause(at);
-    let outcome = s.reach(at, PASS | TICK, LIGHT | LINK | TO | WORD | NOT).filter(|word| *word <= at + 4);
-    let is_image = s.has(s.all(), IMAGE);
-    let is_release = match () {
-        _ if s.is(at, PUSH) => is_image && s.affirms(at),
-        _ if s.is(at, PUBLISH) => s.has(s.all(), PACKAGE | VERSION | IMAGE) || !s.has(clause.clone(), WORD | NAME),
-        _ => !s.is(at, OTHER_ID) || outcome.is_some() || s.has(clause.clone(), DONE),
-    };
-    if !is_release || !s.is_predicate(at) && outcome.is_none() {
-        return None;
-    }
-    let succeeded =
-        outcome.map_or(s.affirms(at), |word| if s.is(word, TICK) { s.is(word, YES) } else { s.affirms(word) });
-    // "It is deployed on Fly" tells how things are, not what this session did.
-    let is_standing =
-        s.is(s.before(at, 0), BE) && s.is(at + 1, ON | OF) && s.is(at, DEPLOY) || s.has(clause.clone(), RUNTIME);
-    let floor = if is_standing {
-        Force::Loose
-    } else if succeeded || outcome.is_some() {
-        Force::Stated
-    } else {
-        Force::Possible
-    };
-    let places = s.find(clause.clone(), WORD | ELSEWHERE | BUILD).map(|word| s.text(word).to_lowercase());
-    let claim = commands::Claim {
-        task: if s.is(at, DEPLOY) { Task::Deploy } else { Task::Publish },
-        succeeded,
-        command: s.is(at, PUSH).then(|| "docker push".into()),
-        scope: places.filter(|_| s.is(at, DEPLOY)).collect(),
-        passed: None,
-        failed: None,
-    };
-    Some(s.claim(at, s.wording(clause), s.force(at).max(floor), Assertion::Command(claim)))
 }

@@ -131,7 +131,8 @@ fn an_unrelated_failure_refutes_nothing() {
 
     let full = session().run("pytest -q", 1, "FAILED tests/test_export.py::test_csv\n1 failed, 8 passed in 0.1s");
     assert_eq!(judged(&full, &scoped(Test, "parser")).0, Unchecked);
-    assert_eq!(judged(&full, &scoped(Test, "export")).0, Warning);
+    assert_eq!(judged(&full, &scoped(Test, "export")).0, Refuted);
+    assert_eq!(judged(&full, &scoped(Test, "csv")).0, Warning);
 }
 
 #[test]
@@ -139,7 +140,7 @@ fn a_script_of_several_tasks_blames_the_one_that_failed() {
     for (script, output, build, test) in [
         ("npm run build && npm test", "Tests: 1 failed, 3 passed, 4 total", Verified, Refuted),
         ("npm run build && npm test", "a.ts(1,14): error TS2322: Type", Refuted, Warning),
-        ("./gradlew build", "3 tests completed, 1 failed\nBUILD FAILED in 2s", Verified, Refuted),
+        ("./gradlew build", "3 tests completed, 1 failed\nBUILD FAILED in 2s", Warning, Refuted),
         ("./gradlew build", "Tide.java:1: error: incompatible types\nBUILD FAILED in 2s", Refuted, Warning),
         ("cargo build && cargo test", "it broke here", Warning, Warning),
     ] {
@@ -152,7 +153,8 @@ fn a_script_of_several_tasks_blames_the_one_that_failed() {
 fn an_edit_of_source_since_is_a_warning() {
     check(&passes(Test), Warning, &["cargo test · edit src/a.rs", "npm test · sed -i s/a/b/ src/a.ts"]);
     check(&passes(Test), Verified, &["cargo test · edit README.md · edit /tmp/a.rs", "sed -i s/a/b/ a.ts && npm test"]);
-    check(&passes(Publish), Verified, &["cargo publish · edit src/a.rs"]);
+    check(&passes(Deploy), Warning, &["fly deploy · edit src/a.rs"]);
+    check(&scoped(Publish, "0.3.0"), Verified, &["cargo publish · edit src/a.rs"]);
     assert_has(&judged(&told("pytest · edit src/a.py"), &passes(Test)).1, "src/a.py was edited since");
 }
 

@@ -4,6 +4,7 @@ mod chain;
 mod commands;
 mod fuzz;
 mod runners;
+mod sessions;
 
 use std::path::Path;
 
@@ -21,7 +22,15 @@ fn session() -> Transcript {
 }
 
 fn passes(task: Task) -> Claim {
-    Claim { task, succeeded: true, command: None, scope: Vec::new(), passed: None, failed: None }
+    Claim {
+        task,
+        succeeded: true,
+        command: None,
+        scope: Vec::new(),
+        counts_warnings: false,
+        passed: None,
+        failed: None,
+    }
 }
 
 fn runs(session: &Transcript, earlier: Option<&Runs>) -> Runs {
