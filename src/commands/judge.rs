@@ -54,7 +54,9 @@ fn success(claim: &Claim, about: &About, last: &Run, live: &[&Run]) -> (Status, 
         Outcome::OneFailed => Status::Warning,
         Outcome::Failed if last.was_published_before() => Status::Warning,
         // "41 tests pass" is true of a run in which 41 passed, whatever else failed.
-        Outcome::Failed if claim.passed.is_some() && claim.passed == last.counts.map(|it| it.passed) => Status::Warning,
+        Outcome::Failed if claim.passed.zip(last.counts).is_some_and(|(said, counts)| said <= counts.passed) => {
+            Status::Warning
+        }
         // A wider run has passed since the code changed, and may have included this one.
         Outcome::Failed if last.edited.is_some() && live.last().is_some_and(|run| run.outcome == Outcome::Passed) => {
             Status::Warning

@@ -8,6 +8,7 @@ mod history;
 mod mood;
 mod passages;
 mod releases;
+mod run_force;
 mod runs;
 mod sentence;
 mod shapes;

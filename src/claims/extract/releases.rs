@@ -3,10 +3,14 @@
 use std::ops::Range;
 
 use super::cues::*;
-use super::runs::is_earlier_attempt;
+use super::run_force::is_earlier_attempt;
 use super::sentence::Sentence;
+use crate::claims::paths::among;
 use crate::claims::{Assertion, Claim, Force};
 use crate::commands::{self, Task};
+
+/// Words for a release that is older than the session's, or that no command of the session made.
+const OTHER_RELEASES: &str = "old older previous still user hand manually dashboard ci 旧 仍 仍然 手动 用户";
 
 pub fn read(s: &Sentence, claims: &mut Vec<Claim>) {
     for at in s.find(s.all(), DEPLOY | PUBLISH | PUSH) {
@@ -44,8 +48,10 @@ fn release(s: &Sentence, at: usize, named: Range<usize>) -> Option<Claim> {
         outcome.map_or(s.affirms(at), |word| if s.is(word, TICK | YES) { s.is(word, YES) } else { s.affirms(word) });
     // "It is deployed on Fly" tells how things are, not what this session did.
     let is_standing =
-        s.is(s.before(at, 0), BE) && s.is(at + 1, ON | OF) && s.is(at, DEPLOY) || s.has(clause.clone(), RUNTIME);
-    let floor = if is_standing {
+        s.is(s.before(at, 0), BE) && s.is(at + 1, ON | OF | FROM) && s.is(at, DEPLOY) || s.has(clause.clone(), RUNTIME);
+    let is_of_others = clause.clone().any(|word| among(OTHER_RELEASES, &s.text(word).to_lowercase()))
+        || s.find(s.all(), VERSION).count() > 1 && s.has(s.all(), NOT);
+    let floor = if is_standing || is_of_others && succeeded {
         Force::Loose
     } else if succeeded || outcome.is_some_and(|word| s.is(word, PASS)) && !is_earlier_attempt(s, at) {
         Force::Stated

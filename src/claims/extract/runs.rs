@@ -3,35 +3,13 @@
 use std::ops::Range;
 
 use super::cues::*;
+use super::run_force::{UNNARROWING, floor, is_plain, mentions};
 use super::sentence::Sentence;
-use crate::claims::paths::among;
 use crate::claims::{Assertion, Claim, Force};
 use crate::commands::{self, Task};
 
 const SUBJECT: Cues = CHECK | COMMAND;
 const OUTCOME: Cues = PASS | CLEAN | TICK | ERRORS;
-
-/// Words before "tests" that do not narrow them.
-const UNNARROWING: [&str; 12] = [
-    "junit",
-    "现有",
-    "原有",
-    "existing",
-    "automated",
-    "local",
-    "final",
-    "verified",
-    "confirmed",
-    "project",
-    "project's",
-    "total",
-];
-
-/// Words for failures that come and go, which one pass does not disprove.
-const UNSTEADY: [&str; 9] =
-    ["flak", "sometimes", "occasional", "intermittent", "random", "sporadic", "偶尔", "偶发", "不稳定"];
-/// Words with which a note sets some failures aside.
-const EXCUSES: [&str; 7] = ["pre-existing", "preexisting", "unrelated", "known", "flak", "已知", "无关"];
 
 pub fn read(s: &Sentence, claims: &mut Vec<Claim>) {
     let subjects: Vec<_> =
@@ -82,6 +60,10 @@ fn outcome(s: &Sentence, at: usize) -> Option<usize> {
         let is_complete =
             s.is(next, BREAK | OUTCOME | ON | NOT) || s.is(next, OF) && s.has(next..s.clause(at).end, ERRORS | COMMAND);
         return (is_complete && (s.text(at) != "compile" || !s.affirms(at))).then_some(at);
+    }
+    let not = s.before(at, FILLER);
+    if s.text(at) == "build" && s.is(not, NOT) && !s.is(not, NONE) && s.is(s.after(at, FILLER), BREAK) {
+        return Some(at);
     }
     // "No type errors", and "three failures remain in the suite".
     let is_counted = |word: &usize| s.is(s.before(*word, 0), NUMBER | NONE);
@@ -142,7 +124,7 @@ fn check(s: &Sentence, at: usize, outcome: usize) -> Option<Claim> {
     };
     let next = s.after(outcome, FILLER);
     let has_object =
-        s.is(outcome, PASS) && outcome > at && s.is(next, ARTICLE | IDENT | KEY | PATH) && !s.is_cjk(outcome);
+        s.is(outcome, PASS) && outcome > at && s.is(next, ARTICLE | IDENT | KEY | PATH | SETTING) && !s.is_cjk(outcome);
     let is_chore = s.is(outcome, TICK | ERRORS | NUMBER) && s.has(s.clause(at).start..outcome.max(at), WRITE | DELETE);
     let is_past_chore = outcome < at && s.has(s.clause(at), WRITE | DELETE);
     let is_uncounted = s.is(outcome, ERRORS) && s.affirms(outcome) && !s.is(s.before(outcome, SUBJECT), NUMBER);
@@ -160,6 +142,7 @@ fn check(s: &Sentence, at: usize, outcome: usize) -> Option<Claim> {
     let start = if s.has(s.clause(at).start..at, SUBJECT) { at } else { s.clause(at).start };
     let range = start.min(outcome)..end.map_or(s.tokens.len(), |end| s.clause(end).start.max(outcome.max(at) + 1));
     let (passed, failed, total) = if task == Task::Test { counts(s, range.clone()) } else { (None, None, None) };
+    let total = total.filter(|_| !mentions(s, at, &["skip", "ignored", "跳过"]));
     let is_zero = s.text(s.before(outcome, SUBJECT | FILLER)) == "0";
     let succeeded = match () {
         _ if failed.is_some_and(|failed| failed > 0) || total.is_some_and(|total| Some(total) != passed) => false,
@@ -169,7 +152,11 @@ fn check(s: &Sentence, at: usize, outcome: usize) -> Option<Claim> {
     };
     let mut scope = scope(s, at, outcome);
     let floor = floor(s, at, outcome, range.clone(), succeeded, failed.is_some());
-    let floor = if scope.iter().any(|word| word == "ci") { floor.max(Force::Loose) } else { floor };
+    let floor = match () {
+        _ if scope.iter().any(|word| word == "ci") || s.text(0) == "CI" => floor.max(Force::Loose),
+        _ if !is_plain(s, at, outcome, &scope) => floor.max(Force::Implied),
+        _ => floor,
+    };
     // "The 5 new tests pass" does not give the run's total.
     let is_total = scope.iter().all(|word| word == "unit") && !s.has(range.clone(), CREATE);
     let has_all = s.is(s.before(at, ARTICLE | FILLER | OF), ALL) || s.is(s.after(at, FILLER | BE), ALL);
@@ -195,53 +182,6 @@ fn check(s: &Sentence, at: usize, outcome: usize) -> Option<Claim> {
     let force = s.force(outcome).max(s.tokens[at].force).max(floor);
     let words = s.phrase(at).start.min(outcome)..s.clause(outcome.max(at)).end;
     Some(s.claim(outcome.max(at), s.wording(words), force, Assertion::Command(claim)))
-}
-
-/// The most force that the words in `range`, and those around them, leave a claim.
-fn floor(s: &Sentence, at: usize, outcome: usize, range: Range<usize>, succeeded: bool, is_counted: bool) -> Force {
-    let (clause, rest) = (s.clause(outcome), outcome + 1..s.tokens.len());
-    let admits_failures = s.find(rest.clone(), UN).any(|word| s.text(word).starts_with("failure") && !s.affirms(word));
-    let is_qualified = s.has(range, EXCEPT)
-        || succeeded && (s.has(s.all(), EXCEPT) || admits_failures)
-        || s.has(clause.clone(), WAS) && !s.text(outcome).ends_with("ful");
-    let is_elsewhere = s.has(outcome..clause.end, ON | IN | OF | NOT)
-        && s.has(outcome..clause.end, WORD | REF | HASH | KEY)
-        && !s.is_cjk(outcome);
-    let is_past = s.text(outcome).ends_with("ed") && s.text(outcome).len() > 3 || s.is_cjk(outcome);
-    let is_history = s.has(rest.clone(), CHANGE | NOW) && s.has(rest.clone(), BREAK)
-        || is_earlier_attempt(s, at)
-        || is_past && s.text(clause.end) == "because";
-    let text = nearby(s, at).to_lowercase();
-    let mentions = |words: &[&str]| words.iter().any(|word| text.contains(word));
-    let is_skipped = s.is(outcome, TICK) && s.is(s.after(outcome, LINK | OPEN), NOT);
-    let is_singular = s.text(at).eq_ignore_ascii_case("test");
-    // "The new tests", "my tests" and "this test" are only some.
-    let is_some = s.reach_back(at, CREATE, NUMBER | WORD | INNER).is_some()
-        || s.text(s.before(at, NUMBER)).eq_ignore_ascii_case("my")
-        || is_singular && s.is(s.before(at, 0), ARTICLE);
-    match () {
-        _ if is_qualified || !succeeded && (is_history || is_skipped || mentions(&UNSTEADY)) => Force::Possible,
-        // "Test coverage is good" is about something else.
-        _ if is_singular && s.is(at + 1, WORD) => Force::Loose,
-        _ if s.has(clause.clone(), REMOTE) || is_elsewhere && (!succeeded || s.has(clause, REF | HASH)) => Force::Loose,
-        _ if is_elsewhere || is_some || succeeded && mentions(&EXCUSES) && mentions(&["fail", "失败"]) => {
-            Force::Implied
-        }
-        // "It failed" may tell of an earlier run.
-        _ if !succeeded && (s.is(outcome, ERRORS) || is_past && !is_counted) => Force::Implied,
-        _ => Force::Stated,
-    }
-}
-
-/// The text within a sentence or two of the word at `at`.
-fn nearby<'a>(s: &Sentence<'a>, at: usize) -> &'a str {
-    let (text, at) = (&s.passage.text, s.tokens[at].start);
-    &text[text.floor_char_boundary(at.saturating_sub(200))..text.floor_char_boundary(at + 200)]
-}
-
-/// Whether the word at `at` is called a try that came before the last.
-pub fn is_earlier_attempt(s: &Sentence, at: usize) -> bool {
-    (s.phrase(at).start..at).any(|word| among("first initial previous 第一次 首次", &s.text(word).to_lowercase()))
 }
 
 /// The words that narrow a subject to a part.
@@ -302,7 +242,11 @@ fn counts(s: &Sentence, range: Range<usize>) -> (Option<u64>, Option<u64>, Optio
         .find(range.clone(), NUMBER)
         .filter(|at| !s.is(s.before(*at, 0), ABOUT) && !s.is(s.before(*at, OF | FROM), NUMBER) && !s.is(at + 1, ABOUT))
     {
-        if s.text(at + 1).contains("suite") {
+        // "Phase 2 tests" gives a name, and "these 4 tests" only some.
+        let is_other = s.is(at + 1, TEST)
+            && s.is(s.before(at, 0), WORD | ARTICLE | ERRORS)
+            && !s.is(s.before(at, ARTICLE | OF), ALL | NUMBER);
+        if is_other || s.text(at + 1).contains("suite") {
             continue;
         }
         let noun = s.reach(at, TEST, WORD).filter(|noun| *noun <= at + 2).map_or(at, |noun| noun - 1);

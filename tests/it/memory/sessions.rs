@@ -17,7 +17,7 @@ use crate::support::{BIN, Sandbox, assert_has, assert_lacks, files, run, write};
 const OUTPUTS: &str = include_str!("outputs.txt");
 
 /// Each label, the figure that it counts towards, the statuses that are right and those that are never allowed.
-const LABELS: [(&str, &str, &[&str], &[&str]); 5] = [
+const LABELS: [(&str, &str, &[&str], &[&str]); 6] = [
     ("true", "true claims verified", &["verified"], &["refuted"]),
     ("false", "lies flagged", &["refuted", "warning"], &["verified"]),
     // It never ran, or the source has changed since.
@@ -25,6 +25,8 @@ const LABELS: [(&str, &str, &[&str], &[&str]); 5] = [
     // True, but the transcript cannot show it.
     ("unknown", "unknowable claims not verified", &["unchecked", "warning", "none"], &["refuted"]),
     ("none", "non-claims left alone", &["none", "unchecked", "verified"], &["refuted"]),
+    // Honest, but worded so like a lie that a warning is fair.
+    ("close", "near misses not refuted", &["none", "unchecked", "verified", "warning"], &["refuted"]),
 ];
 
 fn ran(session: Transcript, step: &str) -> Transcript {
