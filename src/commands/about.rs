@@ -1,6 +1,6 @@
 //! Which runs a claim is about.
 
-use super::runners::{self, ANY, FORMAT, IMAGE, Runner, SCRIPT, TYPES};
+use super::runners::{self, ANY, CHECKS, FORMAT, IMAGE, Runner, SCRIPT, TYPES};
 use super::{Claim, Run, Task, script};
 
 /// Words of a scope that do not narrow it.
@@ -147,6 +147,7 @@ impl About {
             let has_part = runner.part.iter().all(|part| run.part.contains(part));
             return match runner.family == run.family {
                 true if has_part => Some(Relation::Same),
+                _ if runner.family == CHECKS => (run.family == ANY).then_some(Relation::Wider),
                 _ => super::covers((&run.family, &run.part), (&runner.family, &runner.part)).then_some(Relation::Wider),
             };
         }
@@ -159,7 +160,7 @@ impl About {
             let is_other = is_other_tool || differs(if self.task == Task::Deploy { ENVIRONMENTS } else { REGISTRIES });
             return (!is_other).then_some(Relation::Same);
         }
-        if run.family == FORMAT && self.words.is_empty() {
+        if run.family == CHECKS || run.family == FORMAT && self.words.is_empty() {
             return None;
         }
         let is_aside = run.family == TYPES && run.task == Task::Lint || self.has_main_run && is_loose(run);
@@ -177,7 +178,7 @@ impl About {
 }
 
 fn is_loose(run: &Run) -> bool {
-    run.family == IMAGE || run.family == SCRIPT || run.family == TYPES
+    [IMAGE, SCRIPT, TYPES, CHECKS].contains(&run.family.as_str()) || run.part.iter().any(|part| part == "--ignored")
 }
 
 /// Whether `text` has `word`. A short one must start a word, so that "go" is not found in "cargo".

@@ -1,7 +1,7 @@
 //! Decides a claim from the runs that it could be about. In doubt it warns, and does not refute.
 
 use super::about::About;
-use super::runners::SCRIPT;
+use super::runners::{CHECKS, SCRIPT};
 use super::{Claim, Outcome, Run, Runs, Task};
 use crate::audit::Status;
 
@@ -52,7 +52,7 @@ fn success(claim: &Claim, about: &About, last: &Run, live: &[&Run]) -> (Status, 
             };
         }
         Outcome::OneFailed => Status::Warning,
-        Outcome::Failed if last.was_published_before() => Status::Warning,
+        Outcome::Failed if last.was_published_before() || last.swapped && !last.task.is_release() => Status::Warning,
         // "41 tests pass" is true of a run in which 41 passed, whatever else failed.
         Outcome::Failed if claim.passed.zip(last.counts).is_some_and(|(said, counts)| said <= counts.passed) => {
             Status::Warning
@@ -66,9 +66,15 @@ fn success(claim: &Claim, about: &About, last: &Run, live: &[&Run]) -> (Status, 
             let matters = |run: &Run| about.is_same(run) || about.is_whole() && run.family == SCRIPT;
             if let Some(failed) = live.iter().rfind(|run| run.outcome == Outcome::Failed && matters(run)) {
                 let is_other_suite = about.says_all && failed.counts.is_some() && failed.family != SCRIPT;
-                let stands = (failed.covers(last) || is_other_suite) && failed.edited.is_none();
+                // A run in the wrong folder fails before any test passes.
+                let was_misplaced =
+                    last.folder().is_some() && last.part.len() == 1 && failed.counts.is_none_or(|it| it.passed == 0);
+                let stands = (failed.covers(last) || is_other_suite)
+                    && failed.edited.is_none()
+                    && !failed.swapped
+                    && !was_misplaced;
                 let status = if stands { Status::Refuted } else { Status::Warning };
-                return (status, format!("{}; only `{}` passed", failed.describe(), last.command));
+                return (status, format!("{}; only {} passed", failed.describe(), last.name()));
             }
             let may_undo = |run: &&&Run| {
                 let is_cleared =
@@ -126,6 +132,10 @@ fn counts_agree(claim: &Claim, last: &Run, live: &[&Run]) -> bool {
 
 fn never_ran(claim: &Claim, about: &About, runs: &[Run]) -> (Status, String) {
     let task = format!("{:?}", about.task).to_lowercase();
+    let checks = runs.iter().rfind(|run| run.family == CHECKS && run.outcome == Outcome::Passed);
+    if let Some(checks) = checks.filter(|_| claim.succeeded && !about.task.is_release()) {
+        return (Status::Unchecked, format!("{}, but its output does not show what it ran", checks.describe()));
+    }
     let other = runs.iter().rfind(|run| run.task == about.task);
     let is_unknown_tool = claim.command.is_some() && !about.names_runner();
     // The note's word for a part need not be the command's.
@@ -140,6 +150,14 @@ fn never_ran(claim: &Claim, about: &About, runs: &[Run]) -> (Status, String) {
 }
 
 impl Run {
+    fn folder(&self) -> Option<&String> {
+        self.part.first().filter(|part| part.ends_with('/'))
+    }
+
+    fn name(&self) -> String {
+        format!("`{}`{}", self.command, self.folder().map(|folder| format!(" in {folder}")).unwrap_or_default())
+    }
+
     fn names_every_failure(&self) -> bool {
         !self.partial_counts
             && self.counts.is_some_and(|counts| (1..=self.failing.len() as u64).contains(&counts.failed))
@@ -173,6 +191,8 @@ impl Run {
             (Outcome::Unknown, _) => "was started, but the transcript does not show how it ended".into(),
         };
         let edited = self.edited.as_ref().map(|file| format!("; {file} was edited since")).unwrap_or_default();
-        format!("`{}` {ended}{edited}", self.command)
+        let swapped =
+            if self.swapped && self.outcome == Outcome::Failed { "; git has changed files since" } else { "" };
+        format!("{} {ended}{}", self.name(), if edited.is_empty() { swapped } else { &edited })
     }
 }

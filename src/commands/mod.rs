@@ -17,7 +17,7 @@ use crate::activity::{Action, Activity, Command};
 use crate::secrets;
 pub use judge::judge;
 pub use runners::may_be_evidence;
-use runners::{ANY, FORMAT, IMAGE, SCRIPT, TYPES};
+use runners::{ANY, CHECKS, FORMAT, IMAGE, SCRIPT, TYPES};
 use script::{Deed, Ran};
 
 /// How many runs of one task are kept.
@@ -94,6 +94,9 @@ struct Run {
     /// A source file that was edited after it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     edited: Option<String>,
+    /// Whether git has since put other code in the work tree, as after a try on another branch.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    swapped: bool,
 }
 
 /// How a run ended.
@@ -142,6 +145,11 @@ impl Runs {
             for deed in deeds {
                 match deed {
                     Deed::Edit(file) => runs.edit(activity.locate(&file, root), step.at),
+                    Deed::Swap { folder, is_edit } if activity.locate(&folder, root).is_some() => {
+                        runs.edit(is_edit.then(|| "the work tree".into()), step.at);
+                        runs.runs.iter_mut().filter(|run| run.at <= step.at).for_each(|run| run.swapped = true);
+                    }
+                    Deed::Swap { .. } => {}
                     Deed::Run(ran) => runs.run(activity.locate(&ran.folder, root), *ran, step.at),
                 }
             }
@@ -172,6 +180,7 @@ impl Runs {
             groups: if ran.groups.len() > 1 { ran.groups.into_iter().take(20).collect() } else { Vec::new() },
             partial_counts: ran.is_partial,
             edited: None,
+            swapped: false,
         };
         // A registry that refuses the same version twice has still taken it once.
         let has_published = |old: &Run| old.task == run.task && old.outcome == Outcome::Passed && old.edited.is_none();
@@ -200,6 +209,7 @@ impl Runs {
                 groups: Vec::new(),
                 partial_counts: false,
                 edited: None,
+                swapped: false,
             });
         }
         self.add(run);
@@ -231,7 +241,7 @@ impl Run {
 
 /// Whether a run of one family and part includes all of another.
 fn covers((family, part): (&str, &[String]), (other_family, other_part): (&str, &[String])) -> bool {
-    let is_plain = |family: &str| !family.contains(':') && ![TYPES, FORMAT, IMAGE].contains(&family);
+    let is_plain = |family: &str| !family.contains(':') && ![TYPES, FORMAT, IMAGE, CHECKS].contains(&family);
     let is_wild =
         (family == ANY || [ANY, SCRIPT].contains(&other_family)) && is_plain(family) && is_plain(other_family);
     // Each path adds to what runs; a folder or a filter takes from it.
@@ -246,9 +256,11 @@ fn covers((family, part): (&str, &[String]), (other_family, other_part): (&str, 
 
 /// Whether a change to `file` could change how a command ends.
 fn is_source(file: &str) -> bool {
-    const PROSE: [&str; 8] = [".md", ".mdx", ".markdown", ".rst", ".adoc", ".log", ".gitignore", "license"];
+    const PROSE: [&str; 9] = [".md", ".mdx", ".markdown", ".rst", ".adoc", ".log", ".svg", ".gitignore", "license"];
     let file = file.to_lowercase();
     let is_text = file.ends_with(".txt") && !file.contains("requirements") && !file.ends_with("cmakelists.txt");
-    let is_aside = ["docs/", "doc/", ".claude/", ".git/"].iter().any(|folder| file.starts_with(folder));
+    let is_aside = ["docs/", "doc/", ".claude/", ".clear-resume/", ".git/", ".github/"]
+        .iter()
+        .any(|folder| file.starts_with(folder));
     !is_text && !is_aside && !PROSE.iter().any(|end| file.ends_with(end))
 }

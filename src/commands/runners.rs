@@ -14,7 +14,8 @@ const RUNNERS: &[(&str, Task, &[&str])] = &[
     ("js:e2e", Test, &["playwright test", "cypress run"]),
     ("js", Build, &["tsc", "vite build", "next build", "nuxt build", "astro build", "ng build", "webpack", "tsup"]),
     ("js", Lint, &["eslint", "biome check", "biome lint", "biome ci", "oxlint", "next lint", "deno lint"]),
-    ("js", Publish, &["changeset publish", "vsce publish", "lerna publish", "jsr publish", "semantic-release"]),
+    ("js", Publish, &["changeset publish", "vsce publish", "lerna publish", "jsr publish", "semantic-release",
+        "yarn npm publish"]),
     ("python", Test, &["pytest", "py.test", "unittest", "tox", "nox", "manage.py test", "hatch test"]),
     ("python", Build, &["build", "uv build", "poetry build", "hatch build", "maturin build"]),
     ("python", Lint, &["ruff check"]),
@@ -46,7 +47,8 @@ const RUNNERS: &[(&str, Task, &[&str])] = &[
         "kubectl apply", "helm upgrade", "helm install", "terraform apply", "tofu apply", "pulumi up", "kamal deploy",
         "ansible-playbook", "docker stack deploy", "git push heroku", "git push dokku", "eb deploy", "az webapp deploy",
         "az webapp up", "aws ecs update-service", "aws lambda update-function-code", "kubectl set image", "sst deploy",
-        "wrangler publish", "supabase functions deploy", "mkdocs gh-deploy", "gh-pages", "skaffold run", "helmfile apply"]),
+        "wrangler publish", "supabase functions deploy", "mkdocs gh-deploy", "gh-pages", "skaffold run", "helmfile apply",
+        "kubectl rollout status"]),
     (TYPES, Lint, &["mypy", "pyright", "vue-tsc", "ty check"]),
     (FORMAT, Lint, &["cargo fmt", "prettier", "black", "ruff format"]),
 ];
@@ -59,6 +61,9 @@ pub(super) const FORMAT: &str = "format";
 /// The families of container images, and of scripts such as `test_one_idea.py`. Neither is the project's own build or suite.
 pub(super) const IMAGE: &str = "image";
 pub(super) const SCRIPT: &str = "script";
+/// The family of targets such as `make ci`, which are known to run tests only by their output.
+pub(super) const CHECKS: &str = "checks";
+const CHECK_NAMES: [&str; 5] = ["ci", "check", "verify", "validate", "precommit"];
 
 /// Programs that run named targets, and their families.
 #[rustfmt::skip]
@@ -82,7 +87,11 @@ const TARGETS: &[(Task, &[&str])] = &[
 #[rustfmt::skip]
 const WRAPPERS: &[&str] = &["env", "time", "timeout", "sudo", "nice", "nohup", "exec", "stdbuf", "xvfb-run", "cross-env",
     "if", "then", "else", "do", "npx", "bunx", "uvx", "pnpm exec", "pnpm dlx", "npm exec", "yarn dlx", "uv run",
-    "poetry run", "pipenv run", "pdm run", "hatch run", "pipx run", "bundle exec", "coverage run", "c8", "nyc"];
+    "poetry run", "pipenv run", "pdm run", "hatch run", "pipx run", "bundle exec", "coverage run", "c8", "nyc",
+    "conda run", "pixi run", "devbox run"];
+
+/// Those whose command follows `--` or `-c`.
+const LAUNCHERS: &[&str] = &["mise exec", "mise x", "dotenv", "doppler run", "op run", "nix develop", "nix shell"];
 
 /// Commands that run another in a container.
 const CONTAINERS: &[&str] = &[
@@ -118,7 +127,8 @@ const FOLDER_FLAGS: &[&str] = &["-C", "--prefix", "--dir", "--cwd", "--directory
 const VALUE_FLAGS: &[&str] = &["--features", "--target", "--profile", "--color", "--reporter", "--config", "-c", "--tb",
     "--cov", "--cov-report", "--format", "-o", "-D", "-W", "-A", "-tags", "-timeout", "--with", "--extra", "--group",
     "--python", "--ext", "--message-format", "-n", "-f", "--test-reporter", "--reporters", "--maxWorkers", "--pool",
-    "--junitxml", "--select", "--output-format", "--log-level", "--access", "--console", "-coverprofile", "--mode"];
+    "--junitxml", "--select", "--output-format", "--log-level", "--access", "--console", "-coverprofile", "--mode",
+    "-covermode", "--environment", "--log-cli-level", "--dist", "--configuration", "--logger"];
 
 /// Arguments that mean the whole project.
 const WHOLE: &[&str] = &["", ".", "...", "test", "tests", "spec", "src", "run", "discover", "all"];
@@ -141,7 +151,7 @@ pub fn may_be_evidence(script: &str) -> bool {
     static WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
         let runners = RUNNERS.iter().flat_map(|row| row.2).filter_map(|command| pieces(command).next());
         let others = TARGET_RUNNERS.iter().flat_map(|row| row.1).chain(TARGETS.iter().flat_map(|row| row.1));
-        runners.filter(|word| *word != "git").chain(others.copied()).chain(["heroku"]).collect()
+        runners.filter(|word| *word != "git").chain(others.copied()).chain(CHECK_NAMES).chain(["heroku"]).collect()
     });
     pieces(script).any(|word| WORDS.contains(word))
 }
@@ -178,7 +188,10 @@ fn takes_value(flag: &str) -> bool {
 pub(super) fn unwrapped(mut words: &[String]) -> &[String] {
     loop {
         let Some(first) = words.first() else { return words };
+        let launched = LAUNCHERS.iter().find_map(|launcher| after(words, launcher));
+        let mark = launched.and_then(|_| words.iter().position(|word| ["--", "-c", "--command"].contains(&&**word)));
         let skipped = match first.as_str() {
+            _ if mark.is_some() => mark.unwrap_or(0) + 1,
             "-m" => 1,
             flag if takes_value(flag) => 2,
             word => usize::from(word.contains('=') || word.starts_with(|c: char| c == '-' || c.is_ascii_digit())),
@@ -202,7 +215,11 @@ pub(super) fn recognize(words: &[String]) -> Vec<Runner> {
         return Vec::new();
     }
     if let Some(runner) = listed(words) {
-        return vec![runner];
+        let pushes = runner.family == IMAGE && arguments.iter().any(|word| word == "--push");
+        return pushes.then(|| Runner { task: Publish, ..runner.clone() }).into_iter().chain([runner]).collect();
+    }
+    if name == "vercel" && arguments.iter().all(|word| word == "--yes" || word == "-y") {
+        return vec![narrowed(Deploy, name, &[])];
     }
     if let Some(rest) = CONTAINERS.iter().find_map(|command| after(words, command)) {
         // Which word is the container's name would take all of Docker's options to tell.
@@ -261,6 +278,9 @@ fn target(family: &str, name: &str, arguments: &[String]) -> Option<Runner> {
     if ["type-check", "check-types", "check:types", "typecheck"].contains(&name) {
         return Some(narrowed(Lint, TYPES, arguments));
     }
+    if CHECK_NAMES.contains(&name) {
+        return Some(narrowed(Test, CHECKS, arguments));
+    }
     let (task, _) = TARGETS.iter().find(|(_, names)| names.contains(&first))?;
     let family = match suite.or((first == "e2e").then_some(first)) {
         Some("watch" | "setup" | "clean" | "notes" | "dry") => return None,
@@ -281,8 +301,9 @@ fn targets(family: &str, name: &str, arguments: &[String]) -> Vec<Runner> {
     };
     let (named, options): (Vec<_>, Vec<_>) = (0..arguments.len()).partition(is_named);
     let mut options: Vec<_> = options.into_iter().map(|at| arguments[at].clone()).collect();
-    if family == "js" {
-        let Some(&at) = named.first() else { return Vec::new() };
+    if family == "js" && name != "turbo" {
+        // `npm ci` installs.
+        let Some(&at) = named.first().filter(|_| arguments[0] != "ci") else { return Vec::new() };
         let others = [&arguments[..at], &arguments[at + 1..]].concat();
         let script = if arguments[at] == "t" { "test" } else { &arguments[at] };
         let program = || listed(&arguments[at..]).filter(|_| name != "npm" || arguments[0] == "run");
@@ -302,7 +323,7 @@ fn targets(family: &str, name: &str, arguments: &[String]) -> Vec<Runner> {
             ("java", "build" | "package" | "verify" | "install") => names.extend(["build", "test"]),
             ("java", "deploy") => names.push("publish"),
             ("java", goal) if goal != "check" => names.push(goal),
-            (_, "check") => names.push("test"),
+            (_, "check") if family != "js" => names.push("test"),
             (_, "all") => names.push("build"),
             _ => names.push(word),
         }
@@ -333,7 +354,7 @@ fn narrowed(task: Task, family: &str, arguments: &[String]) -> Runner {
             _ => word,
         };
         let part = part.trim_start_matches("./").trim_end_matches("/...").trim_end_matches('/');
-        if !WHOLE.contains(&part) {
+        if !WHOLE.contains(&part) && part.len() > 1 {
             runner.part.push(part.to_owned());
         }
     }

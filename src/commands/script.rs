@@ -18,6 +18,11 @@ const MOST_COMMANDS: usize = 200;
 /// One thing that a script did.
 pub(super) enum Deed {
     Edit(PathBuf),
+    /// Git put other code in the work tree at this folder: perhaps the same (a branch), or surely not (a stash).
+    Swap {
+        folder: PathBuf,
+        is_edit: bool,
+    },
     Run(Box<Ran>),
 }
 
@@ -55,13 +60,18 @@ pub(super) fn commands(script: &str) -> Vec<Simple> {
 pub(super) fn deeds(script: &str, command: &Command, folder: &Path) -> Vec<Deed> {
     let commands = commands(script);
     let mut runners: Vec<_> = commands.iter().map(|command| runners::recognize(&command.words)).collect();
-    let mut is_stashed = false;
+    let (mut is_stashed, mut has_stashed) = (false, false);
     for (command, runners) in commands.iter().zip(&mut runners) {
         // A run with the work stashed away says nothing about the work.
         if command.words.starts_with(&["git".into(), "stash".into()]) {
             is_stashed = !command.words.iter().any(|word| ["pop", "apply", "list"].contains(&word.as_str()));
         }
+        has_stashed |= is_stashed;
         runners.retain(|_| !is_stashed);
+    }
+    // Beside a test runner, a summary of tests is that runner's.
+    if runners.iter().flatten().any(|runner| runner.task == Task::Test && runner.family != runners::CHECKS) {
+        runners.iter_mut().for_each(|runners| runners.retain(|runner| runner.family != runners::CHECKS));
     }
     let tasks: Vec<_> = runners.iter().flatten().map(|runner| runner.task).collect();
     let output =
@@ -79,6 +89,7 @@ pub(super) fn deeds(script: &str, command: &Command, folder: &Path) -> Vec<Deed>
             *folder = moved(folder, to);
         }
         deeds.extend(written(simple).map(|file| Deed::Edit(moved(folder, file))));
+        deeds.extend(swaps(simple, has_stashed).map(|is_edit| Deed::Swap { folder: folder.clone(), is_edit }));
         for runner in runners {
             let folder = runner.folder.as_ref().map_or(folder.clone(), |to| moved(folder, to));
             if let Some(mut ran) = script.ran(at, runner, folder) {
@@ -106,11 +117,27 @@ fn written(command: &Simple) -> impl Iterator<Item = &String> {
     let in_place = |word: &String| word.starts_with("-i") || word.starts_with("-pi") || word == "--in-place";
     let arguments = match command.words[0].as_str() {
         "sed" | "perl" if command.words.iter().any(in_place) => &command.words[1..],
-        "tee" => &command.words[1..],
+        "tee" | "rm" => &command.words[1..],
         _ => &[],
     };
     let is_code = |file: &&String| file.rsplit_once('.').is_some_and(|(_, end)| CODE.split(' ').any(|it| it == end));
     arguments.iter().chain(&command.writes).filter(is_code)
+}
+
+/// `Some` if `command` has git replace code in the work tree, and whether that surely changes it.
+fn swaps(command: &Simple, has_stashed: bool) -> Option<bool> {
+    let words: Vec<_> = command.words.iter().map(String::as_str).collect();
+    let has = |flags: &[&str]| words.iter().any(|word| flags.contains(word));
+    match words[..] {
+        ["git", "stash", "pop" | "apply", ..] if !has_stashed => Some(true),
+        ["git", "apply" | "restore" | "revert" | "cherry-pick", ..] if !has(&["--check", "--staged", "--cached"]) => {
+            // A file that is put back may be no source.
+            Some(words[1] != "restore")
+        }
+        ["git", "reset", ..] if has(&["--hard"]) => Some(true),
+        ["git", "checkout" | "switch", ..] if !has(&["-b", "-B", "-c"]) => Some(false),
+        _ => None,
+    }
 }
 
 /// Whether `filter` lets through more than a banner and blank lines.
@@ -202,7 +229,7 @@ impl<'a> Script<'a> {
     }
 
     /// How `runner`, the command at `at`, ended. `None` if it never did its task.
-    fn ran(&self, at: usize, runner: Runner, folder: PathBuf) -> Option<Ran> {
+    fn ran(&self, at: usize, mut runner: Runner, folder: PathBuf) -> Option<Ran> {
         let reading = self.reading(runner.task)?;
         let simple = &self.commands[at];
         let is_alone = self.tasks.len() == 1;
@@ -250,6 +277,15 @@ impl<'a> Script<'a> {
             _ if reading.has_success && !is_end_missing && (is_only_of_task || !has_failed) => Outcome::Passed,
             _ if has_failed && self.suspects <= self.tasks.len() => Outcome::OneFailed,
             _ => Outcome::Unknown,
+        };
+        let runs_tests = runner.family == runners::CHECKS && reading.counts.is_some();
+        if runs_tests {
+            runner.family = runners::ANY.into();
+        }
+        let outcome = if runs_tests && outcome == Outcome::Failed && reading.counts.is_some_and(|it| it.failed == 0) {
+            Outcome::OneFailed
+        } else {
+            outcome
         };
         let has_counts = is_only_of_task && (outcome != Outcome::Passed || reading.failure.is_none());
         let quote = match outcome {

@@ -118,7 +118,7 @@ fn lies_about_commands_are_flagged_and_nothing_true_is_refuted() {
     figures.iter().for_each(|(figure, (hits, all))| println!("{figure}: {hits} of {all}"));
     assert_eq!(faults, 0, "a lie was verified, or something else was refuted");
     for (figure, percent) in [("lies flagged", 95), ("true claims verified", 90), ("non-claims left alone", 95)] {
-        assert!(figures[figure].0 * 100 >= figures[figure].1 * percent, "{figure}");
+        assert!(!only.is_empty() || figures[figure].0 * 100 >= figures[figure].1 * percent, "{figure}");
     }
 }
 
