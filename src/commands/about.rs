@@ -8,7 +8,7 @@ const WHOLE: [&str; 10] =
     ["all", "compiles", "the", "full", "whole", "entire", "suite", "existing", "local", "locally"];
 
 /// Parts that a plain test run does not include.
-const SEPARATE_SUITES: [&str; 5] = ["e2e", "end-to-end", "端到端", "smoke", "browser"];
+const SEPARATE_SUITES: [&str; 7] = ["e2e", "end-to-end", "端到端", "smoke", "browser", "playwright", "cypress"];
 /// Kinds of test that unit tests are not, as commands and failures name them.
 const OTHER_SUITES: [&str; 5] = ["integration", "e2e", "smoke", "acceptance", "pass `--test "];
 /// Words for a large part of a project, and what commands call that part.
@@ -16,7 +16,7 @@ const PARTS: [(&[&str], &[&str]); 4] = [
     (&["frontend", "front-end", "前端"], &["frontend", "web/", "ui/", "client/"]),
     (&["backend", "back-end", "后端"], &["backend", "api/", "server/"]),
     (&["integration", "集成"], &["integration"]),
-    (&["e2e", "end-to-end", "端到端", "browser"], &["e2e"]),
+    (&["e2e", "end-to-end", "端到端", "browser", "playwright", "cypress"], &["e2e"]),
 ];
 /// Runs that leave no trace in a transcript.
 const UNSEEN: [&str; 3] = ["manual", "manually", "ci"];

@@ -36,12 +36,13 @@ pub fn floor(s: &Sentence, at: usize, outcome: usize, range: Range<usize>, succe
     let admits_failures = s.find(rest.clone(), UN).any(|word| s.text(word).starts_with("failure") && !s.affirms(word));
     let is_qualified = s.has(range, EXCEPT)
         || succeeded && (s.has(s.all(), EXCEPT) || admits_failures)
-        || s.has(clause.clone(), WAS) && !s.text(outcome).ends_with("ful");
+        || s.find(clause.clone(), WAS).any(|was| !s.is(was + 1, NONE)) && !s.text(outcome).ends_with("ful");
     let is_elsewhere = s.has(outcome..clause.end, ON | IN | OF | NOT)
         && s.has(outcome..clause.end, WORD | REF | HASH | KEY)
         && !s.is_cjk(outcome);
     let is_past = s.text(outcome).ends_with("ed") && s.text(outcome).len() > 3 || s.is_cjk(outcome);
-    let is_history = s.has(rest.clone(), CHANGE | NOW) && s.has(rest.clone(), BREAK)
+    let is_history = s.has(rest.clone(), CHANGE)
+        || s.has(clause.end..rest.end, NOW)
         || is_earlier_attempt(s, at)
         || is_past && s.text(clause.end) == "because";
     let mentions = |words: &[&str]| mentions(s, at, words);
@@ -81,6 +82,24 @@ pub fn floor(s: &Sentence, at: usize, outcome: usize, range: Range<usize>, succe
 
 /// Whether all that stands with the subject and its outcome is understood. Any other word may limit the claim.
 pub fn is_plain(s: &Sentence, at: usize, outcome: usize, scope: &[String]) -> bool {
+    const PLAIN: Cues = LIGHT
+        | NUMBER
+        | CHECK
+        | COMMAND
+        | PASS
+        | CLEAN
+        | ERRORS
+        | NOT
+        | YES
+        | NO
+        | DONE
+        | CURRENT
+        | BREAK
+        | COLON
+        | INNER
+        | IN
+        | OF
+        | WORD;
     const LIMITING: &str = "some those these only sometimes 这些";
     const ADVERBS: &str =
         "successfully completely entirely finally locally cleanly currently actually properly totally";
@@ -91,11 +110,13 @@ pub fn is_plain(s: &Sentence, at: usize, outcome: usize, scope: &[String]) -> bo
             || s.is(word, FILLER) && text.ends_with("ly") && !among(ADVERBS, &text);
         let is_count = text == "only" && s.is(word + 1, NUMBER);
         (is_unknown || among(LIMITING, &text)) && !is_count && !scope.contains(&text)
-            || word > last && s.is(word, TO | TRUNK | WORK | OTHER_ID | SETTING) && !s.is(word, BE)
+            || word > first && !s.is(word, if word < last { PLAIN | TO } else { PLAIN }) && !scope.contains(&text)
             || word > last && text == "without" && !s.has(word..s.tokens.len(), ERRORS | UN)
     };
     let is_placed = s.has(0..first, TRUNK | HEAD) || s.is(first.wrapping_sub(2), COLON) && s.is(0, PATH);
-    let is_overtaken = s.text(s.after(last, COMMA)) == "then";
+    // "…, then I broke them", "…, ignoring the slow ones"
+    let next = s.text(s.after(last, COMMA | OPEN | DASH));
+    let is_overtaken = next == "then" || next.ends_with("ing") && s.is(s.after(last, COMMA | OPEN | DASH), WORD);
     !(s.phrase(first).start..s.clause(last).end).any(is_limiting) && !is_placed && !is_overtaken
 }
 
