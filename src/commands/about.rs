@@ -94,7 +94,7 @@ impl About {
     }
 
     pub fn is_separate(&self) -> bool {
-        self.has_word_of(&SEPARATE_SUITES)
+        self.has_word_of(&SEPARATE_SUITES) || self.task != Task::Test && self.has_word_of(&["types"])
     }
 
     fn has_word_of(&self, list: &[&str]) -> bool {
@@ -173,7 +173,7 @@ impl About {
         }
         let is_plain = run.part.is_empty() && !run.family.contains(':') && !is_aside;
         let is_wider = is_plain && !self.is_separate() && !self.has_word_of(&UNSEEN);
-        (is_wider || self.words.iter().any(has)).then_some(Relation::Wider)
+        (is_wider || self.words.iter().any(has) || self.is_among_failures(run).is_some()).then_some(Relation::Wider)
     }
 }
 

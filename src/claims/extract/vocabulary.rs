@@ -172,13 +172,14 @@ const PHRASES: &[(Cues, &str)] = &[
     (PASS | UN, "fail|fails|failed|failing|failure|failures|red|broken|breaks|errors out|失败|挂|报错|不过了|没过|\
         未过|不通过|exit 1|exits 1|exit code 1|errored|crashes|times out|timed out"),
     (BUILD | PASS, "builds|compiles|compiled|compile|能编译|built successfully|built cleanly|能正常编译|可以编译|\
-        正常编译|可正常编译|能构建"),
+        正常编译|可正常编译|可以正常编译|能构建"),
     (TEST | PASS, "everything is green|everything's green|everything passes|everything passed"),
-    (TYPES | PASS, "typechecks|type-checks"),
+    (TYPES | PASS, "typechecks|type-checks|types are clean"),
     (DEPLOY, "deploy|deployed|redeployed|deployment|rolled out|went live|is live|now live|shipped to|部署|上线"),
     (PUBLISH, "publish|published|released|发布|发版"),
     (PUBLISH | BASE, "publishing"),
     (DEPLOY | BASE, "deploying|rollout"),
+    (EXCEPT, "aside|excepted|barring|minus|modulo|notwithstanding|not counting|以外|之外"),
     (FILLER | NOW, "right now|at the moment|at present"),
     (TEST | PASS, "tested and passing"),
     (TEST, "minitest|mocha|phpunit|tox|nextest|playwright|cypress|e2e"),
