@@ -183,7 +183,7 @@ const PHRASES: &[(Cues, &str)] = &[
     (FILLER | NOW, "right now|at the moment|at present"),
     (TEST | PASS, "tested and passing"),
     (TEST, "minitest|mocha|phpunit|tox|nextest|playwright|cypress|e2e"),
-    (PASS | UN, "unsuccessful|跑不过|跑不通|过不了"),
+    (PASS | UN, "do not pass|unsuccessful|跑不过|跑不通|过不了"),
     (WORD, "端到端"),
     (DOUBT, "理论上"),
     (FILLER, "共|总共|一共|i've run|we've run|have run"),
