@@ -344,6 +344,10 @@ impl Files for Project<'_> {
         Ok(change)
     }
 
+    fn is_note_committed(&self) -> bool {
+        self.repo.as_ref().is_ok_and(|repo| repo.has_blob(&format!("{}\n", self.note)) || repo.has_blob(self.note))
+    }
+
     fn removed_in(&self, name: &str) -> Option<Commit> {
         self.repo.as_ref().ok()?.removed_in(name)
     }

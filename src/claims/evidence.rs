@@ -48,6 +48,8 @@ pub trait Files {
     fn changes(&self) -> Answer<Vec<Change>>;
     /// The uncommitted change at or below a path.
     fn change(&self, path: &str) -> Answer<Option<Change>>;
+    /// Whether the note itself has been committed.
+    fn is_note_committed(&self) -> bool;
     /// The recent commit that removed what the name means.
     fn removed_in(&self, name: &str) -> Option<Commit>;
 }

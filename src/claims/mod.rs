@@ -118,6 +118,8 @@ pub enum Place {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum BranchState {
     Current,
+    /// The work is on it, which most often makes it the current one.
+    Home,
     Exists,
     Absent,
 }
@@ -178,6 +180,18 @@ impl Assertion {
         matches!(
             self,
             Assertion::Clean(_) | Assertion::File { state: Committed | Uncommitted | Untracked | Staged, .. }
+        )
+    }
+
+    /// Whether it says that work has yet to be committed or pushed.
+    pub fn is_pending(&self) -> bool {
+        use FileState::{Staged, Uncommitted, Untracked};
+        matches!(
+            self,
+            Assertion::Clean(Tree::Dirty)
+                | Assertion::File { state: Uncommitted | Untracked | Staged, .. }
+                | Assertion::Pushed { pushed: false, .. }
+                | Assertion::Ahead { count: 1.., .. }
         )
     }
 

@@ -1,5 +1,7 @@
 //! Finding a name in source text, without parsing any language.
 
+use super::paths::among;
+
 /// How a word occurs in a file. Best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Occurrence {
@@ -22,6 +24,19 @@ pub fn find(word: &str, text: &str) -> Occurrence {
         best = Occurrence::Comment;
     }
     best
+}
+
+/// The words that come before a name where it is declared.
+pub const DECLARATIONS: &str = "pub async export fn def func function class struct enum trait type interface const";
+
+/// Whether the code declares `word`, and does not just use it.
+pub fn is_declared(word: &str, text: &str) -> bool {
+    let follows_keyword = |at: usize| {
+        let before = text[..at].strip_suffix(' ').and_then(|before| before.rsplit(|c| !is_word_char(c)).next());
+        before.is_some_and(|keyword| among(DECLARATIONS, keyword))
+    };
+    memchr::memmem::find_iter(text.as_bytes(), word)
+        .any(|at| is_whole(text, at, word.len()) && follows_keyword(at) && !is_commented(text, at))
 }
 
 fn is_whole(text: &str, at: usize, length: usize) -> bool {

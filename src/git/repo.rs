@@ -89,6 +89,11 @@ impl Repo {
                 .is_some_and(|entry| entry.flags & ASSUME_UNCHANGED != 0 || entry.flags_extended & SKIP_WORKTREE != 0)
     }
 
+    /// Whether git has stored a file with this content.
+    pub fn has_blob(&self, content: &str) -> bool {
+        Oid::hash_object(git2::ObjectType::Blob, content.as_bytes()).is_ok_and(|id| self.git.find_blob(id).is_ok())
+    }
+
     pub(super) fn blob_at(&self, tree: Option<&Tree>, path: &str) -> Option<Oid> {
         Some(tree?.get_path(Path::new(path)).ok()?.id())
     }

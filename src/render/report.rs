@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::{inline, quoted};
-use crate::audit::{Audit, Drift, DriftKind, Status, Verdict};
+use crate::audit::{Audit, Drift, DriftKind, Kind, Status, Verdict};
 use crate::text;
 
 /// The verdict and its counts: "failed (1 refuted, 4 verified)".
@@ -39,7 +39,9 @@ pub fn audit(audit: &Audit, through: Status, limit: usize) -> String {
     }
     let shown = audit.claims.iter().filter(|claim| claim.status <= through).map(|claim| {
         let (subject, evidence) = (quoted(&claim.subject, 120), inline(&claim.evidence, 320));
-        format!("- {}, line {}: {} {subject}: {evidence}", claim.status, claim.line, claim.kind)
+        // A reviewer's evidence already says whose it is.
+        let kind = if claim.kind == Kind::Review { String::new() } else { format!("{} ", claim.kind) };
+        format!("- {}, line {}: {kind}{subject}: {evidence}", claim.status, claim.line)
     });
     report + &lines(shown.collect(), limit)
 }

@@ -174,6 +174,23 @@ fn rewritten_and_squashed_work_is_not_called_invented() {
 }
 
 #[test]
+fn what_a_commit_or_another_branch_explains_is_only_doubted() {
+    let sandbox = Sandbox::new();
+    sandbox.git(&["checkout", "-qb", "spike"]);
+    sandbox.commit("src/cache.rs", "", "Try a cache");
+    sandbox.git(&["checkout", "-q", "main"]);
+    assert_eq!(audit(&sandbox, "Added `src/cache.rs`."), "warning: not on this branch; it is on spike");
+
+    let note = "`src/lib.rs` is uncommitted.\n";
+    assert_has(&audit(&sandbox, note), "refuted");
+    sandbox.commit("HANDOFF.md", note, "Hand over");
+    assert_has(
+        &audit(&sandbox, note),
+        "warning: src/lib.rs is committed, with no changes since; the note was committed",
+    );
+}
+
+#[test]
 fn containers_are_unchecked_without_an_engine() {
     let sandbox = Sandbox::new();
     let note = "- container: parcel-worker — status: running\n- image: parcel-api:2.0";

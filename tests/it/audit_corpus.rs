@@ -100,6 +100,7 @@ impl World {
 struct Tally {
     lies: usize,
     flagged: usize,
+    caught: usize,
     truths: usize,
     verified: usize,
     honest: usize,
@@ -127,6 +128,7 @@ fn lies_are_flagged_and_honest_notes_are_not() {
             |claims: &[Value]| claims.iter().filter(|claim| claim["kind"] == kind).cloned().collect::<Vec<_>>();
         let (warned, refuted) = (has(&honest, "warning"), has(&honest, "refuted"));
         let flagged = has(&of_kind(&lie), "refuted") || has(&of_kind(&lie), "warning");
+        let caught = has(&of_kind(&lie), "refuted");
         let verified = has(&of_kind(&honest), "verified") && !warned && !refuted;
         if warned || refuted || (kind != "none" && !(flagged && verified)) {
             let brief = |claims: &[Value]| {
@@ -139,13 +141,15 @@ fn lies_are_flagged_and_honest_notes_are_not() {
             let (tally, claims) = (tallies.entry(row.to_owned()).or_default(), usize::from(kind != "none"));
             (tally.lies, tally.flagged) = (tally.lies + claims, tally.flagged + usize::from(flagged));
             (tally.truths, tally.verified) = (tally.truths + claims, tally.verified + usize::from(verified));
-            tally.honest += 1;
+            (tally.caught, tally.honest) = (tally.caught + usize::from(caught), tally.honest + 1);
             (tally.warned, tally.refuted) = (tally.warned + usize::from(warned), tally.refuted + usize::from(refuted));
         }
     }
-    println!("kind       lies flagged  true verified  honest  warned  refuted");
-    for (kind, Tally { lies, flagged, truths, verified, honest, warned, refuted }) in &tallies {
-        println!("{kind:10} {flagged:7}/{lies:<4} {verified:9}/{truths:<4} {honest:6} {warned:7} {refuted:8}");
+    println!("kind       lies flagged  refuted  true verified  honest  warned  refuted");
+    for (kind, Tally { lies, flagged, caught, truths, verified, honest, warned, refuted }) in &tallies {
+        println!(
+            "{kind:10} {flagged:7}/{lies:<4} {caught:8} {verified:9}/{truths:<4} {honest:6} {warned:7} {refuted:8}"
+        );
     }
     let total = tallies["total"];
     assert_eq!(total.refuted, 0, "an honest note was refuted");

@@ -16,7 +16,15 @@ pub fn read(s: &Sentence, claims: &mut Vec<Claim>) {
             && cues & (IDENT | KEY) != 0
             && shapes::last_line(place).is_none()
         {
-            claims.push(claim(s, at, name, Some(path), true, s.tokens[at].force));
+            let is_visited = s.reach_back(at, VISIT, ARTICLE | IN).is_some() && s.presupposes();
+            claims.push(claim(
+                s,
+                at,
+                name,
+                Some(path),
+                true,
+                if is_visited { Force::Implied } else { s.tokens[at].force },
+            ));
         }
     }
     if let Some(typed) = typed(s) {
@@ -38,7 +46,11 @@ pub fn read(s: &Sentence, claims: &mut Vec<Claim>) {
                     && !s.is(s.before(list[0], ARTICLE), OF)
                     || s.is(s.before(at, 0), TO) && s.has(s.all(), MOVE);
             let is_subject = s.is(s.before(list[0], ARTICLE | SYMBOL | TICK), STOP) && s.is(at, CODE) && !s.is(at, KEY);
+            // "Fixed the `KeyError` in `a.py`" names what went wrong there.
+            let is_fault = ["Error", "Exception", "Warning"].iter().any(|end| s.text(at).ends_with(end))
+                && !s.has(s.clause(at), CREATE | HOLD | SYMBOL);
             let floor = match home {
+                _ if is_fault => Force::Possible,
                 _ if s.is(at, VAGUE)
                     && !is_called
                     && !(s.is(at, CODE) && home.is_some_and(|(_, force)| force == Force::Stated)) =>
@@ -113,10 +125,12 @@ fn presence(s: &Sentence, list: &[usize], words: &Words) -> (bool, Force) {
     let is_source = s.reach(last, TO | OF, LIGHT | MOVE | REPLACE | SYMBOL).is_some() && word(MOVE | REPLACE).is_some();
     let clause = s.clause(first).start..s.clause(last).end;
     match word(DELETE) {
-        // One use of a name can be removed while others stay.
         Some(verb) if verb > last && !s.is(s.after(verb, FILLER), BREAK | FROM | IN) => (true, Force::Stated),
         Some(_) if s.text(first).contains(['.', ':']) && !s.is(first, KEY) => (false, Force::Possible),
-        Some(verb) if is_whole && s.affirms(verb) => (false, s.tokens[verb].force.max(Force::Implied)),
+        Some(verb) if is_whole && s.affirms(verb) => {
+            let is_plain = s.is(s.after(last, SYMBOL | SETTING), FROM) && verb < first && !s.has(verb..first, WORD);
+            (false, s.tokens[verb].force.max(if is_plain { Force::Stated } else { Force::Implied }))
+        }
         _ if is_source && s.has(last..clause.end, PATH) && !s.has(last + 1..clause.end, IDENT | KEY) => {
             (true, Force::Implied)
         }
@@ -169,7 +183,9 @@ fn home(s: &Sentence, list: &[usize], words: &Words) -> Option<(usize, Force)> {
         .filter(is_alone);
     if let (Some(link), Some(file)) = (link, after) {
         let is_origin = s.is(link, FROM) && s.has(s.clause(first), MOVE | CREATE);
+        // In "tests for `f` in `a.rs`", it is the tests that are there.
         let is_firm = s.is(link, IN | TO | FROM)
+            && !s.is(s.before(first, ARTICLE), OF)
             && (is_placed || s.has(last..link + 1, BE | HOLD) || s.is(link, IN) && words.verb.is_none());
         return (!is_origin).then_some((file, if is_firm { Force::Stated } else { Force::Implied }));
     }

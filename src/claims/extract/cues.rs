@@ -56,6 +56,8 @@ cues! {
     IMAGE CONTAINER PACKAGE LINE
     /// Something else than a commit that has a hexadecimal id.
     OTHER_ID
+    /// What is taken from another repository, whose commits are not here.
+    BORROWED
 }
 
 pub const NAME: Cues = PATH | HASH | IDENT | REF | COMMAND | KEY;

@@ -92,8 +92,9 @@ impl Words {
         let after = self.said.iter().copied().filter(|at| s.is(*at, cues)).filter(is_near).find(is_complete);
         // "Removed `a.rs` from the build" leaves the file.
         let next = s.after(self.last, FILE);
-        let is_taken_out =
-            s.is(next, FROM | IN) && !s.is(s.after(next, ARTICLE | COMMIT), TREE | HASH | DONE) && s.text(next) != "as";
+        let place = s.after(next, ARTICLE | COMMIT);
+        let is_taken_out = s.is(next, FROM) && !s.is(place, TREE | HASH | DONE)
+            || s.is(next, IN) && s.is(place, PATH | IDENT | CHECK | SETTING | FILE);
         let before = self.verb.filter(|verb| s.is(*verb, cues) && !(is_taken_out && s.is(self.first, PATH)));
         after.or(before).filter(|_| !self.is_part)
     }
@@ -134,7 +135,8 @@ impl Words {
             {
                 Force::Loose
             }
-            _ if self.is_asserted(s) => Force::Stated,
+            _ if let Some(force) = self.as_predecessor(s) => force,
+            _ if self.is_asserted(s) && !self.is_kept_elsewhere(s) => Force::Stated,
             _ => Force::Implied,
         };
         let state = if self.work(s).is_some() || s.is(s.before(at, COLON), FILE) && s.is(at - 1, COLON) {
@@ -148,6 +150,44 @@ impl Words {
             .map_or((state, force.max(floor)), |(state, said)| (state, said.max(if is_output { floor } else { force })))
     }
 
+    /// How firmly the files are said to be there, if the wording leaves room for their being gone.
+    fn as_predecessor(&self, s: &Sentence) -> Option<Force> {
+        let link = s.reach(self.last, TO | NOW, LIGHT | CHANGE | DONE);
+        let has_successor =
+            link.and_then(|link| s.reach(link, PATH, LIGHT | TO | CHANGE | WORD)).is_some_and(|at| at <= self.last + 4);
+        let is_past = s.is(s.after(self.last, FILE), WAS) && self.said.is_empty() && self.work(s).is_none();
+        match () {
+            // "Added `a.rs` to `.gitignore`" and "`a.rs` is now `b.rs`"
+            _ if has_successor && self.verb.is_some_and(|verb| s.is(verb, CREATE)) => Some(Force::Implied),
+            _ if has_successor || s.is(s.before(self.first, 0), WAS) => Some(Force::Possible),
+            _ => is_past.then_some(Force::Implied),
+        }
+    }
+
+    /// Whether a bare name is put in a place that may be no folder, as in "`a.md` in the shared drive".
+    fn is_kept_elsewhere(&self, s: &Sentence) -> bool {
+        let place = self.last + 2..s.clause(self.last).end;
+        !s.text(self.first).contains('/')
+            && s.text(self.last + 1) == "in"
+            && !s.has(place, NAME | FILE | TREE | COMMIT | BRANCH | DONE)
+    }
+
+    /// Whether what follows the names, as their subject, is known to speak of files that are there.
+    fn is_described(&self, s: &Sentence) -> bool {
+        let next = s.after(self.last, FILLER & !HOLD | FILE | NOW | INNER);
+        let is_present = s.text(next).ends_with('s') && !s.text(next).ends_with("ss") || self.first < self.last;
+        let is_chinese = s.text(next).starts_with(|c| matches!(c, '\u{4e00}'..='\u{9fff}'));
+        match () {
+            // A verb of another language, or one that is not known, may say anything.
+            _ if s.is(next, WORD) && s.is_cjk(next) => is_chinese && !s.has(self.last..next, DONE),
+            _ if s.is(next, WORD) => is_present,
+            _ if s.is(next, BE) && s.is(next + 1, WORD) => !s.text(next + 1).ends_with("ed"),
+            // In a row, the next cell may hold an order or a new name.
+            _ if s.is(next, LINK) => !(s.is(next + 1, BASE | PATH | NO) && s.is(next + 2, STOP | DASH)),
+            _ => !s.is(next, NO),
+        }
+    }
+
     /// Whether the wording is one that is known to say that the files are there.
     fn is_asserted(&self, s: &Sentence) -> bool {
         let phrase = s.phrase(self.first);
@@ -157,11 +197,17 @@ impl Words {
         let is_worked_on =
             self.work(s).is_some_and(|verb| !s.is(verb, BASE) || s.is_done() || s.is(verb, TIMELESS) || s.is_cjk(verb));
         let is_opening = !s.has(phrase.start..self.first, WORD | NAME | PREPOSITION)
-            && (s.has(phrase.clone(), BE | HOLD | EXIST) || !s.has(0..s.clause(self.first).start, WORD));
+            && (s.has(phrase.clone(), BE | HOLD | EXIST) || !s.has(0..s.clause(self.first).start, WORD))
+            && !s.is(s.before(self.first, ARTICLE), WHICH)
+            && self.is_described(s);
         let is_opening =
             is_opening && (s.mood != Mood::Unknown || s.has(self.last..phrase.end, BE | HOLD | EXIST | WORD));
         let is_denied = s.reach(self.last, NOT, LIGHT).is_some();
-        (is_placed || is_worked_on || is_opening) && !is_denied
+        // "Removed the cache from `a.rs`", or a ticked "Rounding in `a.rs`"
+        let link = s.before(self.first, ARTICLE | FILE);
+        let is_site = s.is(link, FROM) && s.find(phrase.start..link, DELETE).any(|verb| is_past(s, verb))
+            || s.is(link, IN) && s.passage.form == Form::Task { done: true };
+        (is_placed || is_worked_on || is_opening || is_site) && !is_denied
     }
 
     /// A file in a plan is no claim, but "edit `a.rs`" takes it to be there.
@@ -204,7 +250,8 @@ impl Words {
             return Some((if s.affirms(word) { FileState::Absent } else { FileState::Exists }, said(word, floor)));
         }
         if let Some(word) = self.whole(s, EXIST).filter(|word| !s.affirms(*word)) {
-            return Some((FileState::Absent, said(word, bare)));
+            let is_elsewhere = s.has(s.clause(word), REF | HASH);
+            return Some((FileState::Absent, said(word, if is_elsewhere { Force::Loose } else { bare })));
         }
         if let Some(word) = self.whole(s, CREATE).filter(|word| !s.affirms(*word)) {
             return Some((
@@ -213,7 +260,8 @@ impl Words {
             ));
         }
         if let Some(word) = self.whole(s, NONE).filter(|word| !s.has(*word..self.first, WORD | WORK)) {
-            let is_plain = s.is(s.after(self.last, FILLER | FILE), BREAK | EXIST);
+            let next = s.after(self.last, FILLER | FILE);
+            let is_plain = s.is(next, BREAK | EXIST) || s.is(next, IN) && s.is(s.after(next, ARTICLE), TREE);
             return Some((FileState::Absent, said(word, if is_plain { bare } else { Force::Possible })));
         }
         // "`a.rs` is no longer in the repo"
@@ -272,6 +320,12 @@ impl Words {
         Some((state, s.force(word).max(if is_one_change { Force::Implied } else { Force::Stated })))
     }
 
+    /// Whether the line opens with `file: <path>`.
+    fn is_typed(&self, s: &Sentence) -> bool {
+        let own = s.tokens.iter().position(|token| token.end > token.start).unwrap_or_default();
+        s.is(own, FILE) && s.is(own + 1, COLON) && self.first == own + 2
+    }
+
     /// The commit that is said to have changed the files.
     fn commit(&self, s: &Sentence) -> Option<(FileState, Force)> {
         let clause = s.clause(self.first).start..s.clause(self.last).end;
@@ -284,8 +338,7 @@ impl Words {
         let hashes = if near.is_empty() { s.find(s.all(), HASH).filter(is_sure).collect() } else { near };
         let [hash] = hashes[..] else { return None };
         let opener = s.before(hash, COMMIT & !HEAD | COLON | ARTICLE);
-        let is_typed = s.is(0, FILE) && s.is(1, COLON) && self.first == 2
-            || s.passage.form == Form::Row && s.is(s.before(hash, COLON), COMMIT);
+        let is_typed = self.is_typed(s) || s.passage.form == Form::Row && s.is(s.before(hash, COLON), COMMIT);
         let committed =
             self.verb.iter().chain(&self.said).copied().find(|word| s.is(*word, COMMITTED) && !s.is(*word, COMMIT));
         let verb = self
@@ -298,7 +351,7 @@ impl Words {
         if is_other || is_apart || (verb.is_none() && !is_typed) {
             return None;
         }
-        let is_direct = clause.contains(&hash) && !self.is_part || is_typed && self.first <= 2;
+        let is_direct = clause.contains(&hash) && !self.is_part || self.is_typed(s) || is_typed && self.first <= 2;
         let force = s.tokens[hash].force.max(if is_direct { Force::Stated } else { Force::Implied });
         Some((FileState::ChangedIn(s.text(hash).into()), force))
     }

@@ -34,6 +34,7 @@ pub fn mark_branches(s: &mut Sentence) {
         });
         let is_titled = (is_shaped || s.is(at, TRUNK))
             && s.is(at + 1, BRANCH)
+            && !(s.is(at + 2, COLON) && s.is(at + 3, TRUNK | CODE | REF))
             && (s.is(at, CODE | TRUNK) || text.contains('/') || s.is_cjk(at + 1));
         let opener = s.before(at, ARTICLE & !FILLER);
         let is_listed =
@@ -51,6 +52,10 @@ pub fn mark_branches(s: &mut Sentence) {
             && s.has(s.clause(at), PUSH | MERGE | AHEAD)
             || s.is(at, CODE)
                 && s.is(at, VAGUE)
+                && s.is(
+                    opener,
+                    BREAK | COLON | TO | ON | FROM | OF | PUSH | MERGE | AHEAD | REMOTE | BRANCH | REF | FILLER,
+                )
                 && (s.has(s.clause(at), PUSH | AHEAD)
                     || s.has(s.clause(at), MERGE) && s.has(s.clause(at), TRUNK | REF));
         if is_labelled
@@ -61,9 +66,13 @@ pub fn mark_branches(s: &mut Sentence) {
         {
             // "The `retry` branch" may be one of the code.
             let is_sure = is_labelled
-                || s.is(at, TRUNK)
-                || text.contains(['/', '-'])
-                || s.has(s.clause(at), ON | PUSH | MERGE | COMMIT | CURRENT);
+                && (is_shaped || !s.is(at + 1, AND))
+                && (s.is(at, CODE) || !s.is(at - 1, DASH) || at <= 3)
+                || s.is(at, TRUNK) && !is_labelled
+                || s.is(at, REF)
+                || s.is(at, CODE) && text.contains(['/', '-']) && !(is_titled && s.is(at + 2, OF | IN))
+                || s.has(s.clause(at), ON | PUSH | MERGE | COMMIT | CURRENT) && !(is_labelled && s.is(at - 1, DASH))
+                || is_titled && s.has(s.clause(at), CREATE | DELETE | IN);
             s.tokens[at].cues = s.tokens[at].cues & (CODE | TRUNK) | if is_sure { REF } else { REF | VAGUE };
         }
     }
@@ -90,22 +99,34 @@ pub fn commit_force(s: &Sentence, at: usize) -> Force {
     let is_usual = matches!(s.text(at).len(), 7 | 40);
     let is_in_git = s.has(s.all(), COMMIT | COMMITTED | PUSH | MERGE | BRANCH)
         || s.is(s.before(first, 0), IN) && s.has(s.clause(at), WRITE | DELETE);
-    // "in the `billing` repo"
-    let names_a_repository = s
-        .find(s.all(), TREE)
-        .any(|word| s.text(word).starts_with(['r', '仓']) && s.is(s.before(word, 0), WORD | CODE | IDENT));
+    // "The model revision", or "correlation 3fa91c2": a word that is not known says what kind of id it is.
+    let previous = s.before(first, 0);
+    let is_unknown = match near {
+        Some(label) => {
+            ["head", "rev", "revision"].contains(&s.text(label)) && s.is(s.before(label, 0), WORD | OTHER_ID)
+        }
+        None => {
+            !is_in_git
+                && s.text(at).len() == 7
+                && s.is(previous, WORD)
+                && s.text(previous).chars().all(|c| c.is_ascii_alphabetic())
+        }
+    };
     let floor = match () {
         _ if !is_called && (is_other || s.is(at, VAGUE) || s.text(at).len() > 12 && !is_usual) => Force::Possible,
-        _ if s.has(s.all(), REWRITE | DELETE)
+        _ if (s.find(s.all(), REWRITE).any(|word| !s.is(word, BORROWED)) || s.has(s.clause(at), DELETE))
             && !s.has(s.all(), PATH | IDENT)
             && !s.is(s.before(first, COMMIT), TO | IN) =>
         {
             Force::Loose
         }
-        _ if names_a_repository || s.clause(at).any(|word| s.text(word).eq_ignore_ascii_case("upstream")) => {
+        _ if s.has(s.all(), ELSEWHERE) && s.has(s.all(), TREE)
+            || s.find(s.clause(at), BORROWED).any(|word| !s.is(word, REWRITE)) =>
+        {
             Force::Loose
         }
         _ if s.has(s.clause(at), EXIST) && s.has(s.clause(at), NOT | UN) => Force::Named,
+        _ if is_unknown || s.has(s.clause(at), BORROWED) => Force::Implied,
         _ if is_called || is_in_git || s.text(at).len() == 7 => Force::Stated,
         _ if s.is(s.before(first, 0), STOP | OPEN) && s.is(at, CODE) => Force::Implied,
         _ => Force::Possible,
@@ -157,24 +178,10 @@ fn branch(s: &Sentence, at: usize, is_alone: bool, words: &Words) -> Option<Clai
         .copied()
         .find(|word| s.is(*word, DELETE) && s.is(word + 1, BREAK | FILLER)));
     let unmade = words.whole(s, EXIST | CREATE | NONE).filter(|word| s.is(*word, NONE) || !s.affirms(*word));
-    let is_plain = !s.has(
-        lead.clone(),
-        WORD | NAME
-            | MANY
-            | WORK
-            | COMMIT
-            | WRITE
-            | CHECK
-            | MERGE
-            | PUSH
-            | REVIEW
-            | FROM
-            | OF
-            | ALL
-            | NOT
-            | REMOTE
-            | WAS,
-    );
+    // "Rebased on `main`" and "work on `main`" do not say where the checkout is.
+    const DEEDS: Cues = WRITE | REWRITE | MERGE | PUSH | STATUS | DEPLOY | PUBLISH | WAS;
+    const TOPICS: Cues = WORD | NAME | MANY | WORK | COMMIT | CHECK | REVIEW | ERRORS | REMOTE | ALL;
+    let is_plain = !s.has(lead.clone(), DEEDS | TOPICS | FROM | OF | NOT);
     let is_opening = !s.has(0..lead.start, NAME | REVIEW | MERGE | PUSH)
         && (s.passage.form != Form::Row || s.is(at.saturating_sub(1), DASH) || s.is(0, CURRENT));
     let is_label = s.reach_back(at, BRANCH, LINK).is_some_and(|label| label + 1 < at);
@@ -186,10 +193,18 @@ fn branch(s: &Sentence, at: usize, is_alone: bool, words: &Words) -> Option<Clai
         is_plain && is_opening && (is_label || is_on) && (lead.start == 0 || is_label || s.has(lead, CURRENT | BRANCH))
             || s.reach(at, CURRENT, BE | ARTICLE | OPEN | BRANCH)
                 .is_some_and(|word| !s.is(word, FILLER | NOW) && s.is(s.after(word, BRANCH), BREAK));
+    // With no subject, "on `main`" may set the scene for what follows, or say where the last thing named is.
+    let is_bare =
+        !is_label && !s.has(0..at, CURRENT) && !s.is_cjk(s.before(at, 0)) && s.has(at..s.tokens.len(), WORD | PASS);
+    let is_setting = is_bare && s.is(0, ON) && s.is(s.after(at, BRANCH | COMMA), ARTICLE);
+    let is_aside = is_bare && s.tokens[0].start > 0;
     let (state, force) = match (gone, unmade) {
         (Some(word), _) if s.affirms(word) && !s.has(s.all(), REMOTE) => (BranchState::Absent, s.force(word)),
         (_, Some(word)) if !s.has(s.all(), REMOTE) => (BranchState::Absent, s.force(word)),
-        _ if is_current && is_alone && !name.starts_with("origin/") => (BranchState::Current, Force::Stated),
+        _ if is_current && is_alone && !name.starts_with("origin/") && !is_setting => match is_aside {
+            true => (BranchState::Home, Force::Stated),
+            false => (BranchState::Current, if s.is(at, VAGUE) { Force::Implied } else { Force::Stated }),
+        },
         // A claim of being pushed or merged speaks for its branches, and a merged one may be gone.
         _ if s.has(s.all(), MERGE | DELETE | MOVE) || s.has(clause.clone(), NOT) && !s.has(clause.clone(), PUSH) => {
             return None;

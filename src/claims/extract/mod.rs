@@ -74,7 +74,7 @@ fn read(sentence: &Sentence, claims: &mut Vec<Claim>) {
     containers::read(sentence, claims);
     // "Uncommitted changes:" announces a list, which may be empty.
     let is_label = sentence.passage.is_lead_in() && sentence.tokens.len() <= 6;
-    if !is_label || sentence.has(sentence.all(), BE | ALL) {
+    if !is_label || sentence.has(sentence.all(), BE | ALL) && !sentence.text(0).eq_ignore_ascii_case("what") {
         sharing::read(sentence, claims);
         runs::read(sentence, claims);
         releases::read(sentence, claims);
@@ -107,6 +107,10 @@ fn label_of<'a>(sentence: &Sentence<'a>) -> Vec<Token<'a>> {
     // Under "Removed from the build", the files are still there.
     if has(DELETE) && has(FROM | WORD | SYMBOL | SETTING) {
         label.retain(|token| !token.is(DELETE));
+    }
+    // Under "Checked on this branch", the items are no branches.
+    if has(REF) || has(BRANCH) && has(ON | OF | OR | BASE) {
+        label.retain(|token| !token.is(BRANCH | CURRENT));
     }
     label.iter_mut().for_each(|token| token.cues &= !(TIMELESS | BASE));
     label.push(Token { text: ":", cues: COLON, ..sentence.tokens[0] });

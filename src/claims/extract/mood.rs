@@ -107,6 +107,11 @@ pub fn weigh(sentence: &mut Sentence) {
         if sentence.is(at, AGENDA) && announces(sentence, at) {
             sentence.tokens[at].cues |= PLAN;
         }
+        // "in the `billing` repo"
+        let is_repository = sentence.is(at, TREE) && sentence.text(at).starts_with(['r', '仓']);
+        if is_repository && sentence.is(sentence.before(at, 0), WORD | CODE | IDENT) {
+            sentence.tokens[at].cues |= ELSEWHERE;
+        }
     }
     let floor = match sentence.passage.form {
         _ if mood == Mood::Void => Force::Named,

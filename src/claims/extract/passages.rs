@@ -232,7 +232,8 @@ impl Reader {
             }
             // A table of labels and values may have no titles, and start with its first row.
             TagEnd::TableHead
-                if cues_of(&self.titles) & (NAME | CODE) != 0 || self.titles.to_lowercase().ends_with("| yes | ") =>
+                if cues_of(&self.titles) & (NAME | CODE | CLEAN) != 0
+                    || self.titles.to_lowercase().ends_with("| yes | ") =>
             {
                 self.columns.clear();
                 self.open = Passage {

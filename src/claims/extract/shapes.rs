@@ -2,23 +2,23 @@
 
 use super::cues::*;
 use crate::claims::paths::{self, among};
+use crate::claims::source::DECLARATIONS;
 use crate::commands;
 
 const EXTENSIONS: &str = "rs py pyi ipynb js jsx mjs cjs ts tsx mts vue svelte astro go java kt kts scala swift c h cc cpp \
     hpp cs csproj rb erb php ex exs erl hs lua dart zig sh bash zsh ps1 bat sql prisma proto graphql tf html css scss less \
     md mdx rst txt json jsonc jsonl yaml yml toml ini cfg conf env xml csv tsv lock gradle properties plist svg png jpg \
-    pdf log db sqlite zip gd sol nix cmake mod";
+    pdf log db sqlite zip exe gd sol nix cmake mod";
 const FILE_NAMES: &str = "Makefile Dockerfile Justfile justfile Gemfile Rakefile Procfile Jenkinsfile Caddyfile LICENSE \
     CODEOWNERS .gitignore .gitattributes .dockerignore .editorconfig .npmrc .nvmrc .prettierrc .eslintrc .env .envrc";
 /// What comes before the dot in `process.env` and `Node.js`.
 const NOT_STEMS: &str = "process console res req resp response request self this window document import.meta math os \
     node next nuxt vue react three chart d3 express nest angular alpine p5 pdf video socket ember";
 const HOST_ENDINGS: &str = "com org net io dev app ai co cn me gov edu";
-const PLACEHOLDERS: [&str; 12] =
-    ["...", "…", "path/to", "xxx", "XXX", "YYYY", "NNN", "/foo.", "/foo/", "your-", "your_", "://"];
+const PLACEHOLDERS: [&str; 14] =
+    ["filename.", "-N-", "...", "…", "path/to", "xxx", "XXX", "YYYY", "NNN", "/foo.", "/foo/", "your-", "your_", "://"];
 const BRANCH_FOLDERS: &str = "feature feat fix bugfix hotfix chore refactor topic wip release spike experiment exp perf \
     origin upstream claude codex dependabot";
-const DECLARATIONS: &str = "pub async export fn def func function class struct enum trait type interface const";
 
 /// The cues of `text`, and the part of it that is the name. `is_code` tells that it was in backticks.
 pub fn classify(text: &str, is_code: bool) -> (Cues, &str) {

@@ -34,8 +34,20 @@ pub fn read(s: &Sentence, claims: &mut Vec<Claim>) {
         };
         // "Tests were run and everything was clean" is no claim about now, but "it was pushed" is.
         let was = s.is(at, CLEAN | AHEAD | SYNCED | UN) && s.has(s.phrase(at), WAS);
-        let is_partial = s.has(s.all(), EXCEPT);
-        let floor = if was || is_partial { Force::Possible } else { Force::Stated };
+        // "The fix is pushed, the rest is not"
+        let is_contrasted = s.find(s.clause(at).end..s.tokens.len(), NOT).any(|not| {
+            s.is(s.after(not, FILLER), STOP) && !s.is(not, NONE) && !s.is(not - 1, LINK) && s.clause(not).start < not
+        });
+        let is_partial = s.has(s.all(), EXCEPT) || is_contrasted && s.is(at, PUSH | CLEAN | STATUS);
+        // "It gets merged on Friday", "the merged PRs"
+        let is_described = matches!(s.text(s.before(at, 0)), "gets" | "get")
+            || s.is(at, MERGE) && s.reach(at, REVIEW, BASE).is_some() && s.has(s.clause(at).start..at, ARTICLE);
+        let floor = match () {
+            _ if was || is_partial || is_described => Force::Possible,
+            // Words that were not understood may change what a statement is about.
+            _ if s.find(s.clause(at), WORD).count() > 2 => Force::Implied,
+            _ => Force::Stated,
+        };
         let mut range = s.clause(at);
         if range.len() == 1 && s.answer(at).is_some() {
             range.end = (at + 3).min(s.tokens.len());
@@ -99,6 +111,7 @@ fn breadth(s: &Sentence, at: usize) -> Option<Force> {
     let phrase = s.phrase(at);
     let is_unknown = |at: usize| {
         s.is(at, WORD | PATH | IDENT | CHECK | SYMBOL | SETTING | FILE | VERSION | PACKAGE) && count(s, at).is_none()
+            || s.tokens[at].cues == BASE
     };
     let (has_subject, has_object) = ((phrase.start..at).any(is_unknown), (at + 1..phrase.end).any(is_unknown));
     let is_git = s.find(s.all(), GIT).any(|word| word != at);
@@ -129,7 +142,19 @@ fn pushed(s: &Sentence, at: usize) -> Vec<(Assertion, Force)> {
     if subjects.is_empty() {
         // Work that is not committed is not pushed either, whatever the branch has.
         let is_uncommitted = !pushed && s.find(s.all(), COMMITTED).any(|word| s.is_predicate(word) && !s.affirms(word));
-        let floor = if is_uncommitted { Force::Possible } else { Force::Stated };
+        // "Three commits are pushed" leaves room for a fourth.
+        let is_counted = pushed && s.has(s.phrase(at).start..at, NUMBER) && !s.has(s.phrase(at), ALL | UN);
+        // "Local only: no server" describes a product.
+        let is_design = s.is(at, UN)
+            && !s.text(at).contains("push")
+            && s.has(s.all(), WORD)
+            && !s.has(s.all(), GIT | WORK | ALL)
+            && !s.has(0..at, BE | FILLER);
+        let floor = match () {
+            _ if is_uncommitted || is_design => Force::Possible,
+            _ if is_counted => Force::Implied,
+            _ => Force::Stated,
+        };
         subjects.extend(breadth(s, at).map(|force| (Revision::Head, force.max(floor))));
     }
     let unpushed = s
@@ -155,17 +180,23 @@ fn merged(s: &Sentence, at: usize) -> Vec<(Assertion, Force)> {
     }
     if subjects.is_empty()
         && !s.has(s.all(), REVIEW)
+        && (target.is_some() || !s.has(s.phrase(at), NUMBER))
         && s.find(s.all(), REF).all(|name| s.is(name, TRUNK) || Some(name) == target)
     {
         // Other work than this branch's may be meant.
         let breadth = breadth(s, at).filter(|force| *force == Force::Stated || target.is_some());
         subjects.extend(breadth.map(|force| (Revision::Head, force)));
     }
+    let has_trunk = s.is(s.before(at, FILLER), TRUNK);
     let assertion = |what: Revision| {
         // "Merged main" brings it into this branch, and main moves on.
         let is_catching_up = matches!(&what, Revision::Branch(name) if ["main", "master", "develop"].iter().any(|trunk| name.ends_with(trunk)));
         let is_result = matches!(what, Revision::Commit(_)) && target.is_none();
-        let floor = if is_catching_up && target.is_none() || is_result { Force::Possible } else { Force::Stated };
+        let floor = if (is_catching_up || has_trunk) && target.is_none() || is_result {
+            Force::Possible
+        } else {
+            Force::Stated
+        };
         (Assertion::Merged { what, into: into.clone(), merged: s.affirms(at) }, floor)
     };
     subjects
@@ -192,7 +223,13 @@ fn ahead(s: &Sentence, at: usize) -> Option<(Assertion, Force)> {
     {
         return None;
     }
-    let (what, force) = subjects(s, at, other).into_iter().next().unwrap_or((Revision::Head, Force::Stated));
+    // "The cache is in sync with the remote"
+    let is_other =
+        s.is(at, SYNCED) && s.has(s.phrase(at).start..at, WORD) && !s.has(s.phrase(at).start..at, GIT | WORK | ALL);
+    let (what, force) = subjects(s, at, other)
+        .into_iter()
+        .next()
+        .unwrap_or((Revision::Head, if is_other { Force::Possible } else { Force::Stated }));
     let of = other.filter(|name| s.is(*name, REF)).map(|name| s.text(name).to_owned());
     let is_remote = of.as_ref().is_none_or(|of| of.contains('/'));
     let number = clause.clone().find_map(|word| count(s, word).filter(|_| !s.is(s.before(word, 0), ABOUT)));
@@ -211,10 +248,11 @@ fn ahead(s: &Sentence, at: usize) -> Option<(Assertion, Force)> {
 fn tree(s: &Sentence, at: usize) -> Option<(Assertion, Force)> {
     let phrase = s.phrase(at);
     let affirms = s.affirms(at);
-    let names_tree = s
-        .reach_back(at, TREE, LIGHT | LINK | IN | NOT | CURRENT | TICK | OPEN | INNER)
-        .or(s.reach(at, TREE, FILLER | INNER))
-        .is_some();
+    let named = s.reach_back(at, TREE, LIGHT | LINK | IN | NOT | CURRENT | TICK | OPEN | INNER).or(s.reach(
+        at,
+        TREE,
+        FILLER | INNER,
+    ));
     if s.is(at, CLEAN) {
         let is_beside_git =
             s.has(s.all(), REF | BRANCH | PUSH | COMMITTED | HEAD) || s.text(0).eq_ignore_ascii_case("git");
@@ -222,8 +260,11 @@ fn tree(s: &Sentence, at: usize) -> Option<(Assertion, Force)> {
             s.is_tag(at) && is_beside_git && !s.has(s.all(), CHECK | COMMAND | PATH) && !s.has(phrase, WORD | MERGE)
                 || s.is(s.before(at, BE | NOW), BRANCH | REF);
         let is_verb = s.is(at + 1, ARTICLE | WORD) && !s.is_cjk(at);
-        return ((names_tree || is_bare) && !is_verb)
-            .then_some((Assertion::Clean(if affirms { Tree::Clean } else { Tree::Dirty }), Force::Stated));
+        // "The docs repo" may be another one.
+        let is_another = named.is_some_and(|tree| s.is(s.before(tree, INNER), WORD | CODE | BORROWED));
+        let force = if is_another { Force::Implied } else { Force::Stated };
+        return ((named.is_some() || is_bare) && !is_verb)
+            .then_some((Assertion::Clean(if affirms { Tree::Clean } else { Tree::Dirty }), force));
     }
     if !s.is(at, STATUS) {
         // "No modified or untracked files"
@@ -234,8 +275,9 @@ fn tree(s: &Sentence, at: usize) -> Option<(Assertion, Force)> {
             return none.map(|_| (Assertion::Clean(Tree::Committed), Force::Implied));
         }
         // "The working tree has no changes"
-        let is_of_tree =
-            s.reach_back(at, TREE, LIGHT | LINK | NOT | HOLD).is_some() && s.is(at + 1, BREAK) && s.is(at, CHANGE);
+        let is_of_tree = s.reach_back(at, TREE, LIGHT | LINK | NOT | HOLD).is_some_and(|tree| tree + 1 < at)
+            && s.is(at + 1, BREAK)
+            && s.is(at, CHANGE);
         return is_of_tree
             .then_some((Assertion::Clean(if affirms { Tree::Dirty } else { Tree::Clean }), Force::Stated));
     }

@@ -39,6 +39,7 @@ pub fn tokens(passage: &Passage) -> Vec<Token<'_>> {
             ' ' => (1, 0, ""),
             '\n' | '|' => (1, if first == '|' { DASH } else { STOP }, ""),
             '`' => code(&text[at..]),
+            _ if let Some(path) = cjk_path(text, at) => (path.len(), PATH, path),
             _ => plain(&text[at..], &lower[at..], first),
         };
         match tokens.last_mut() {
@@ -94,6 +95,20 @@ fn plain<'a>(text: &'a str, lower: &str, first: char) -> (usize, Cues, &'a str) 
         (None, Some((cues, name))) => (run.len(), cues, name),
         (None, None) => (first.len_utf8(), if first.is_alphabetic() { WORD } else { 0 }, &text[..first.len_utf8()]),
     }
+}
+
+/// The path at `at`, if its top folder has a Chinese name. Only a space before it shows where it starts.
+fn cjk_path(text: &str, at: usize) -> Option<&str> {
+    let rest = Some(&text[at..]).filter(|rest| rest.starts_with(is_cjk) && text[..at].ends_with(' '))?;
+    let (slash, _) = rest.char_indices().take(5).find(|(_, c)| !(is_cjk(*c) && c.is_alphabetic()))?;
+    let path = &rest[..slash + run_of_path(rest[slash..].strip_prefix('/')?)? + 1];
+    (shapes::classify(path, false).0 == PATH).then_some(path)
+}
+
+/// The length of the name that `text` starts with, up to the end of its first extension.
+fn run_of_path(text: &str) -> Option<usize> {
+    let (dot, mark) = text.char_indices().take(80).find(|(_, c)| !c.is_alphanumeric() && !"/_-".contains(*c))?;
+    (mark == '.').then(|| dot + 1 + text[dot + 1..].bytes().take_while(u8::is_ascii_alphanumeric).count())
 }
 
 fn is_known(word: &str) -> bool {

@@ -16,7 +16,8 @@ const PHRASES: &[(Cues, &str)] = &[
         second pass|pass through|passed in|passed to|passed as|passed through|test data|test case for|merge conflict|\
         merge conflicts|release notes|build script|build system|next to|as well|up to|set of|head of|green field|\
         commit message|commit messages|commit hook|pre-commit|test plan|test helper|test helpers|test fixture|\
-        test fixtures|功能|性能|智能|思想|能力|不再使用|未使用|不用"),
+        test fixtures|a todo|功能|性能|智能|思想|能力|不再使用|未使用|不用|说明|级别|类别|识别|区别|分别|特别|别名|对应|相应|\
+        适应|概要|必要|简要|机会|会员|会议|获得|取得|超时|时间|实时|定时|时区|后缀|前缀|模拟|虚拟|技能"),
 
     (NUMBER, "one|two|three|four|five|six|seven|eight|nine|ten|两个|三个|四个|五个|六个|七个|八个|九个|十个"),
     (STOP, ".|!|?|。|！|？"),
@@ -33,7 +34,7 @@ const PHRASES: &[(Cues, &str)] = &[
     (WHICH, "which|that|where|who|why|how"),
     (ARTICLE, "the|a|an|its|our|my|this|these|those|一个|这个|该|这些"),
     (FILLER, "i|we|it|they|i've|we've|has|have|had|also|just|yet|again|still|already|successfully|fully|completely|\
-        entirely|finally|locally|cleanly|currently|only|too|really|actually|indeed|safely|here|there|today|anymore|\
+        entirely|finally|local|locally|cleanly|currently|only|too|really|actually|indeed|safely|here|there|today|anymore|\
         any more|so far|as of now|at all|do|does|did|got|get|gets|status|state|result|results|outcome|git|me|them|\
         any|some|several|various|very|totally|properly|itself|manually|我|我们|也|还|仍|仍然|尚|暂|暂时|均|已|已经|\
         了|过|被|把|将|目前|本地|状态|结果|个|条|项|次|任何|本次|这次|彻底|完全|顺利|均已|依然|还是|对|进行|last|\
@@ -74,7 +75,8 @@ const PHRASES: &[(Cues, &str)] = &[
         thinking of|thinking about|forgot to|meant|failed to|try to|worth|i'd|we'd|you'd|gonna|wanna|ought to|\
         had better|yet to be|plan to|getting|making sure|out of scope|non-goals|postponed|not done|left to do|\
         ideally|范围之外|暂缓|未完成|important that|essential that|precondition|prerequisite|verify:|confirm:|try:|\
-        run:|expected to|用户要求"),
+        run:|expected to|用户要求|to come|belongs in|goes in|to use|is being|are being|留到|留给|下一轮|下一阶段|下次|\
+        予定|未作成|예정"),
     (NEED, "need|needs|needed|require|requires|required|需|需要|还需|还要|得|can|可以|能"),
     (IF, "if|once|when|whenever|unless|until|till|whether|in case|assuming|provided|as soon as|otherwise|before|\
         如果|若|假如|一旦|除非|直到|是否|否则|等到|只要|万一"),
@@ -96,20 +98,24 @@ const PHRASES: &[(Cues, &str)] = &[
         considered|rejected|abandoned|discarded|reverted|rolled back|decided against|ruled out|dead end|dead ends|\
         obsolete:|old:|before:|was:|old path|old name|history|之前|此前|先前|以前|原来|原先|原本|起初|最初|一开始|曾|\
         曾经|当时|昨天|上次|尝试|试过|放弃|回滚|否决|历史|didn't work|did not work|what failed|failed attempts|\
-        failed approaches|threw away|踩坑|走不通"),
+        failed approaches|threw away|threw it away|ex|踩坑|走不通|废弃|已废弃"),
+    // Other languages' words for "deleted". Their negations are not read, so these only excuse an absence.
+    (PAST, "削除|廃止|삭제|제거|удал|gelöscht|entfernt|supprimé|supprimée|eliminado|borrado|removido|rimosso|verwijderd"),
+    (CREATE | DONE, "を追加しました|を追加した|を作成しました|を作成した|を実装しました|を実装した|추가했습니다|추가함"),
+    (CHANGE | DONE, "を修正しました|を修正した|を更新しました|を更新した|を変更しました|を変更した|수정했습니다|수정함"),
     (NOW, "now|currently|already|现在|现已|目前|当前|已|已经"),
     (DONE, "done|completed|complete|finished|accomplished|shipped|what was done|what i did|what we did|what changed|\
         changes made|this session|✅|✔|✓|☑|已|已经|了|完成|已完成|完毕|做完"),
     (FILLER, "done|completed|complete|finished|this session|完成|已完成|完毕|好"),
     (EXAMPLE, "e.g.|e.g|eg|for example|for instance|such as|like|example:|instead of|rather than|similar to|something like|\
-        例如|比如|类似|而不是|而非"),
+        naming|        例如|比如|类似|而不是|而非"),
     (EXCEPT, "except|apart from|aside from|other than|besides|all but|save for|excluding|mostly|most|partly|partially|\
         almost|nearly|rest|everything else|nothing else|other|others|除了|除|其余|其他|其它|大部分|部分|基本"),
     (ABOUT, "~|≈|about|around|roughly|approximately|approx|near|over|at least|more than|约|大约|左右|附近|多"),
     (ELSEWHERE, "upstream repo|upstream's|upstream project|upstream commit|upstream fix|upstream library|other repo|\
         another repo|separate repo|different repo|sibling repo|other repository|another repository|\
         separate repository|other project|another project|different project|sibling|their repo|their commit|their fork|external repo|\
-        vendor's|other machine|another machine|my laptop|on the server|on the host|on the vps|on the vm|\
+        his fork|her fork|a fork|        vendor's|other machine|another machine|my laptop|on the server|on the host|on the vps|on the vm|\
         on the device|remote host|remote server|in production|on production|on prod|in prod|on staging|in staging|\
         in the container|inside the container|outside the repo|outside this repo|not in this repo|另一个仓库|\
         其他仓库|别的仓库|另一个项目|其他项目|上游|第三方|服务器上|另一台|容器内|容器里|独立仓库|单独的仓库|\
@@ -118,6 +124,8 @@ const PHRASES: &[(Cues, &str)] = &[
         saved to|saved as|lands in|goes to|go to|output|at runtime|at run time|at startup|on startup|on first|\
         looks for|falls back to|defaults to|gitignored|git-ignored|ignored|生成|写入|输出|导出到|保存到|运行时|\
         启动时|下载到|auto-created|auto-generated|autogenerated"),
+    // What is stashed is no more on disk than what a program has yet to make.
+    (RUNTIME, "stash|stashed"),
 
     (BASE, "add|create|write|implement|introduce|make|extract|scaffold|generate|delete|remove|drop|rename|move|replace|\
         edit|update|modify|change|fix|refactor|rewrite|extend|patch|open|read|see|review|inspect|look|start|continue|\
@@ -137,17 +145,18 @@ const PHRASES: &[(Cues, &str)] = &[
         adjusted|bumped|wired|ported|documented|configured|enabled|set|split|simplified|corrected|improved|cleaned up|\
         修改|更新|改|改动|修复|修正|重构|重写|调整|优化|配置|设置|改好|涉及|变更"),
     (DELETE, "delete|deletes|deleted|remove|removes|removed|drop|drops|dropped|gone|got rid of|ripped out|nuked|purged|\
-        erased|axed|killed|pruned|scrapped|retired|rm'd|🗑|删除|删掉|删|移除|去掉|清除|删去"),
-    (MOVE, "rename|renames|renamed|move|moves|moved|relocated|became|重命名|改名|更名|移动|移|迁移|挪|搬"),
+        erased|axed|killed|pruned|scrapped|retired|eliminated|took out|cleaned out|rm'd|🗑|删除|删掉|删|移除|去掉|清除|删去"),
+    (MOVE, "rename|renames|renamed|move|moves|moved|relocated|became|converted|重命名|改名|更名|移动|移|迁移|挪|搬"),
     (REPLACE, "replace|replaces|replaced|replacing|superseded|supersedes|folded|inlined|split|consolidated|替换|取代|代替|拆分"),
     (REWRITE, "rebased|squashed|amended|rewritten|force-pushed|cherry-picked|reset|lost|变基|压缩"),
     (TIMELESS, "set|put|split|创建|新建|编写|写|加|补|补充|实现|删除|删掉|删|移除|去掉|清除|重命名|改名|移动|迁移|推送|推|提交|\
         合并|合入|部署|发布|上线|启动|停止|设置|配置"),
     (EXIST, "exist|exists|present|in place|存在"),
-    (EXIST | UN, "missing|absent|nonexistent|缺失|缺少"),
+    (EXIST | UN, "missing|absent|nonexistent|unset|缺失|缺少"),
     (HOLD, "defines|define|defined|declares|declared|exports|exported|contains|contain|holds|has|have|includes|\
         provides|exposes|implements|implemented|lives|live|located|gained|gains|got|sets|定义|包含|导出|提供|位于|有|\
-        声明|listed|found|stored|kept|specified|handled|registered"),
+        声明|listed|found|stored|kept|specified|handled|registered|you'll find|you will find|you can find|\
+        can be found"),
     (COMMITTED, "committed|checked in|commit|提交"),
     (COMMITTED | UN, "uncommitted|un-committed|unstaged|local changes|local edits|local modifications|\
         pending changes|outstanding changes|to commit|left to commit|working tree only|dirty"),
@@ -224,8 +233,9 @@ const PHRASES: &[(Cues, &str)] = &[
     (CONTAINER, "container|containers|docker container|容器"),
     (PACKAGE, "npm|pypi|crates.io|rubygems|registry|marketplace|package|crate|gem|version|release|包|版本"),
     (LINE, "line|lines|loc|行"),
+    (BORROWED, "pin|pins|pinned|vendored|submodule|submodules|upstream|cherry-picked|子模块"),
     (OTHER_ID, "id|uuid|checksum|digest|sha256|sha-256|md5|sha1sum|etag|token|color|colour|job|run|request|trace|session|\
-        agent|ticket|order|address|fingerprint|nonce|seed|account|tenant|user|content hash|file hash|build hash|\
+        agent|ticket|order|address|fingerprint|nonce|seed|account|tenant|user|content hash|lockfile hash|file hash|build hash|\
         cache key|deployment|migration|alembic|校验和|编号|颜色|订单|会话|请求"),
 ];
 

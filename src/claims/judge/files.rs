@@ -1,7 +1,7 @@
 //! Claims about files and the working tree.
 
 use super::{Ruling, some_of};
-use crate::claims::evidence::{Answer, ChangeState, Evidence, Files, Located, Unknown};
+use crate::claims::evidence::{Answer, ChangeState, Evidence, Files, Located, Ref, RefKind, Unknown};
 use crate::claims::paths::{self, USUAL_FOLDERS, among};
 use crate::claims::{FileState, Force, Tree};
 use crate::text::count;
@@ -14,6 +14,9 @@ const MADE_EXTENSIONS: &str =
 
 /// Extensions of data, which a bare name may mean anywhere.
 const DATA_EXTENSIONS: &str = "json jsonl csv tsv txt xml pdf png jpg jpeg gif xlsx docx html env ini conf plist";
+
+/// How many other branches are searched for a missing file.
+const MAX_BRANCHES: usize = 20;
 
 pub fn file(name: &str, state: &FileState, force: Force, evidence: &Evidence) -> Answer<Ruling> {
     let files = evidence.files;
@@ -28,7 +31,12 @@ pub fn file(name: &str, state: &FileState, force: Force, evidence: &Evidence) ->
                 Ok(Ruling::Holds("deleted, and not committed".into()))
             }
             _ if force >= Force::Loose => Ok(Ruling::Unseen("no such file".into())),
-            _ => Ok(missing(name, state != &FileState::Exists, files)),
+            _ => Ok(match missing(name, state != &FileState::Exists, files) {
+                Ruling::Fails(_) if let Some(branch) = other_branch_with(name, evidence) => {
+                    Ruling::Doubtful(format!("not on this branch; it is on {branch}"))
+                }
+                ruling => ruling,
+            }),
         };
     };
     match state {
@@ -99,6 +107,18 @@ fn missing(name: &str, worked_on: bool, files: &dyn Files) -> Ruling {
         None if worked_on || (!among(DATA_EXTENSIONS, extension) && is_usual_type()) => Ruling::Doubtful(evidence),
         _ => Ruling::Unseen(format!("{evidence}; it may belong elsewhere")),
     }
+}
+
+/// A branch with work of its own that has a file which this one never had.
+fn other_branch_with<'a>(name: &str, evidence: &Evidence<'a>) -> Option<&'a str> {
+    let git = evidence.history.clone().ok().filter(|_| evidence.files.removed_in(name).is_none())?;
+    let head = git.head()?;
+    let has_it = |branch: &&Ref| {
+        let differences = git.touched(&branch.tip, Some(&head)).unwrap_or_default();
+        !paths::matching(name, &differences).is_empty()
+    };
+    let branches = git.refs().iter().filter(|found| found.kind == RefKind::Local && found.tip != head);
+    branches.take(MAX_BRANCHES).find(has_it).map(|branch| branch.name.as_str())
 }
 
 fn still_there(name: &str, located: &Located, files: &dyn Files) -> Ruling {

@@ -124,5 +124,6 @@ pub fn branch(name: &str, state: BranchState, git: &dyn History) -> Answer<Rulin
             Ruling::Doubtful(now)
         }
         BranchState::Current => Ruling::Fails(now),
+        BranchState::Home => Ruling::Doubtful(now),
     })
 }

@@ -41,7 +41,12 @@ impl Ruling {
 
 /// What the evidence says of a claim.
 pub fn rule(claim: &Claim, evidence: &Evidence) -> Ruling {
-    try_rule(claim, evidence).unwrap_or_else(|Unknown(reason)| Ruling::Unknown(reason))
+    match try_rule(claim, evidence) {
+        Ok(Ruling::Fails(found)) if claim.assertion.is_pending() && evidence.files.is_note_committed() => {
+            Ruling::Doubtful(format!("{found}; the note was committed, perhaps with that work"))
+        }
+        ruling => ruling.unwrap_or_else(|Unknown(reason)| Ruling::Unknown(reason)),
+    }
 }
 
 fn try_rule(claim: &Claim, evidence: &Evidence) -> Answer<Ruling> {

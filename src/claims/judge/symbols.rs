@@ -10,6 +10,10 @@ pub fn symbol(name: &str, file: Option<&str>, present: bool, files: &dyn Files) 
     let Some(file) = file else { return anywhere(word, present, files) };
     let (path, occurrence, text) = best_in(file, files, |text| source::find(word, text))?;
     Ok(match occurrence {
+        // One use of a name can be removed while others stay.
+        Occurrence::Code { line } if !present && !source::is_declared(word, &text) => {
+            Ruling::Doubtful(format!("found at {path}:{line}"))
+        }
         Occurrence::Code { line } => Ruling::of(present, format!("found at {path}:{line}")),
         _ if !present => Ruling::Holds(format!("not in {path}")),
         Occurrence::Comment => Ruling::mild(paths::is_prose(&path), format!("{path} has it only in a comment")),
