@@ -3,6 +3,9 @@
 use std::fs::{self, File};
 use std::time::{Duration, SystemTime};
 
+use clear_resume::store::Store;
+use serde_json::{Value, json};
+
 use crate::support::*;
 
 #[cfg(unix)]
@@ -54,4 +57,40 @@ fn a_tilde_in_the_stores_path_is_the_home_folder() {
     let sandbox = Sandbox::new();
     run(sandbox.command(BIN).arg("save").env("CLEAR_RESUME_HOME", "~/notes"), "x").ok();
     assert!(sandbox.home.join("notes/store/waiting").exists() && !sandbox.project.join("~").exists());
+}
+
+/// `tests/stores/format-1` is never edited: users have stores like it.
+#[test]
+fn a_store_of_format_1_opens_whole() {
+    let sandbox = Sandbox::new();
+    let fixture = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stores/format-1");
+    for file in files(&fixture) {
+        let bytes = fs::read(&file).unwrap();
+        write(sandbox.store().join(file.strip_prefix(&fixture).unwrap()), &bytes);
+        if let Ok(stored @ Value::Object(_)) = serde_json::from_slice(&bytes) {
+            let id = stored["card"]["id"].as_str().unwrap().parse().unwrap();
+            assert_eq!(json!(Store::at(sandbox.store()).read(&id).unwrap()), stored);
+        }
+    }
+    let rescued = "C Rescued: Convert the gauge readings to metres loaded";
+    assert_eq!(
+        sandbox.statuses(),
+        [
+            "A Draft replaced",
+            "A Tide units waiting",
+            "B 潮汐图表 waiting",
+            rescued,
+            "D Buoys dropped",
+            "F Owned waiting"
+        ]
+    );
+    let loaded = sandbox.cli(&["load", "A"]).ok();
+    for kept in ["Round before storing.", "Audit: failed", "以后不要改 vendor 目录", "`cargo test` failed (exit 101)"]
+    {
+        assert_has(&loaded, kept);
+    }
+    assert_has(&sandbox.cli(&["load", "B"]).ok(), "it is logarithmic");
+    assert_has(&sandbox.cli(&["restore", "D"]).ok(), "continue D");
+    assert!(Store::at(sandbox.store()).is_erased(&"ncenwbm0m2".parse().unwrap()));
+    assert_eq!(sandbox.save("# New\nx", &[])["slot"], "G");
 }
