@@ -44,6 +44,19 @@ const LABELS: &[(Role, &[&str])] = &[
     (Role::State, &["state", "status", "progress", "状态", "状態", "进度", "进展", "상태"]),
 ];
 
+/// Words that go with those labels in the name of a section, as in "Task summary".
+#[rustfmt::skip]
+const PADDING: &[&str] = &["the", "current", "open", "summary", "overview", "step", "steps", "actions", "already", "made",
+    "当前", "摘要", "总结", "概述", "概要", "项"];
+
+/// Whether `heading` names only a kind of section, as "Current state" does and "State machine" does not.
+fn is_generic(heading: &str) -> bool {
+    let known = || LABELS.iter().flat_map(|(_, labels)| *labels).chain(PADDING);
+    let rest = known().filter(|it| !it.is_ascii()).fold(heading.to_lowercase(), |rest, it| rest.replace(it, " "));
+    let mut words = rest.split(|c: char| !c.is_alphabetic() && c != '\'').filter(|word| !word.is_empty());
+    words.all(|word| known().any(|label| label.split(' ').any(|part| part == word)))
+}
+
 impl Role {
     /// The role that a heading's words give it.
     pub fn of(heading: &str) -> Role {
@@ -141,7 +154,11 @@ impl<'a> Note<'a> {
     /// What to call the note: its opening heading, else the first line of its goal, else its first line of text.
     pub fn title(&self) -> Option<&str> {
         let opening = self.sections.iter().find(|section| !section.heading.is_empty());
-        let heading = opening.filter(|section| section.role == Role::Other).map(|section| section.heading.as_str());
+        let is_top = |section: &Section| section.text.starts_with("# ");
+        let has_one_top = self.sections.iter().filter(|section| is_top(section)).count() == 1;
+        let heading = opening
+            .filter(|it| it.role == Role::Other || has_one_top && is_top(it) && !is_generic(&it.heading))
+            .map(|section| section.heading.as_str());
         let mut items = self.items(Role::Goal).chain(self.sections.iter().flat_map(|section| section.items.clone()));
         heading.or_else(|| items.next()?.lines().next()).or(opening.map(|section| section.heading.as_str()))
     }
@@ -278,6 +295,18 @@ mod tests {
         assert_eq!(Note::parse("# Tide units\n## Goal\nMetres").title(), Some("Tide units"));
         assert_eq!(Note::parse("# Task summary\nUse metres.\n# Context\nx").title(), Some("Use metres."));
         assert_eq!(Note::parse("---\nbranch: main\n---\nJust a line\nand more").title(), Some("Just a line"));
+    }
+
+    #[test]
+    fn a_title_may_hold_the_name_of_a_section() {
+        for title in ["Progress bar", "Task queue retries", "任务队列重试"] {
+            for rest in ["Some text", "## Goal\nMetres"] {
+                assert_eq!(Note::parse(&format!("# {title}\n{rest}")).title(), Some(title));
+            }
+        }
+        for heading in ["Task summary", "Current state", "任务摘要"] {
+            assert_eq!(Note::parse(&format!("# {heading}\nMetres")).title(), Some("Metres"));
+        }
     }
 
     #[test]
