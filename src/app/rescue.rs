@@ -12,7 +12,7 @@ use crate::git::Checkout;
 use crate::handover::{Card, Mode, Source};
 use crate::outcome::Saved;
 use crate::session::Session;
-use crate::{check, rescue, transcript, window};
+use crate::{chain, check, rescue, transcript, window};
 
 /// How many empty sessions of a window are looked past.
 const LOOK_BACK: usize = 20;
@@ -71,7 +71,11 @@ impl App {
             let path =
                 session.transcript.as_deref().filter(|path| Some(*path) != caller.session.transcript.as_deref())?;
             let activity = transcript::read(path).ok().filter(|activity| !activity.is_empty())?;
-            Some((session, activity))
+            // A bare "go on", as typed to see whether a limit has lifted, must not hide the session that did the work.
+            let has_work = session.loaded.is_some()
+                || !activity.steps.is_empty()
+                || activity.prompts.iter().any(|prompt| !chain::is_filler(&prompt.text));
+            has_work.then_some((session, activity))
         };
         let previous = |session: &Session| self.previous(session);
         if let Some(found) =

@@ -11,7 +11,7 @@ const FILLER: &str = "a again ahead all alright and awesome carry continue cool 
     got great hello hey hi hm hmm i is it k keep lgtm look looks makes me much n next nice no nope now ok okay on perfect \
     please proceed resume right see sense so sounds sure thank thanks that that's the there thx to try very work works y \
     yeah yep yes you";
-const CHINESE_FILLER: &str = "好的吧嗯行是对继续谢可以了啊哦没问题收到明白不错很你请呢";
+const CHINESE_FILLER: &str = "好的吧嗯行是对继续谢可以了啊哦没问题收到明白不错很你请呢接着做干往下来";
 
 /// Whether `message` only acknowledges, such as "ok" or "好的".
 pub fn is_filler(message: &str) -> bool {

@@ -61,6 +61,17 @@ fn continue_last_takes_this_windows_session_before_a_newer_one() {
 }
 
 #[test]
+fn a_session_that_only_said_go_on_is_passed_over() {
+    let sandbox = Sandbox::new();
+    drop(at_work(&sandbox, "Convert the gauge"));
+    let mut window = sandbox.window();
+    window.start("startup");
+    Transcript::new(&sandbox.project).user("go on").answer("With what?").write(window.transcript());
+    window.start("clear");
+    assert_rescued(window.prompt("continue last").model(), "Convert the gauge");
+}
+
+#[test]
 fn another_client_takes_over_after_a_usage_limit_and_not_before() {
     let sandbox = Sandbox::new();
     let window = at_work(&sandbox, "Convert the gauge");
