@@ -7,7 +7,7 @@ use super::{Chain, Item, Kind, flatten, weigh};
 use crate::note::{Note, Role};
 use crate::text::{self, count, units};
 
-const ORDER: &str = "Oldest first, dated where the day changes. A later line overrides an earlier one.";
+const ORDER: &str = "Oldest first; a later line overrides an earlier one.";
 
 /// How many items a save's reply names.
 const NAMED: usize = 8;

@@ -129,7 +129,7 @@ fn fifty_hops_fit_and_what_does_not_is_counted() {
 #[test]
 fn words_are_dated_redacted_and_in_the_order_that_overrides() {
     let prompts = ["Log in with password=hunter2", "ok", "Use tabs", "好的", "接着做", "Use spaces", "Use tabs"];
-    let expected = "Oldest first, dated where the day changes. A later line overrides an earlier one.\n\
+    let expected = "Oldest first; a later line overrides an earlier one.\n\
         - 2027-01-15 user, opening task: Log in with password=[REDACTED]\n\
         - user: Use spaces\n\
         - user: Use tabs";

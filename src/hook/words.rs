@@ -88,9 +88,8 @@ pub fn nudge(tokens: u64, is_turn_end: bool) -> Reply {
     let when = if is_turn_end { "Now" } else { "Finish the step in hand, then" };
     Reply::Say {
         model: format!(
-            "clear-resume: the context holds {size}, the size at which the user asked to move to a fresh session. {when} call \
-             `save_handover` with a short note for a reader who has seen nothing (Goal, Next action, State, Decisions \
-             already made, Do not, Key files), and end your turn. If the task is finished, save nothing and say so."
+            "clear-resume: the context holds {size}, and the user asked for a fresh session at this size. {when} call \
+             `save_handover` and end your turn. If the task is finished, save nothing and say so."
         ),
         user: format!("The context holds {size}. Asking Claude to save a handover."),
     }

@@ -30,9 +30,8 @@ use watch::Watch;
 /// The argument through which the hook vouches for a subagent's call. It is in no schema.
 pub const STAMP: &str = "_stamp";
 
-const INSTRUCTIONS: &str = "Hands work from one session to the next in checked notes, called handovers. Each has a slot \
-     such as A. \"continue A\", \"next A\" and \"继续A\" mean: call load with that slot, unless that handover is already in \
-     the conversation. \"drop A\" and \"移除A\" mean: call drop.";
+const INSTRUCTIONS: &str = "Handovers carry work between sessions; each has a slot such as A. For \"continue A\", \
+     \"next A\" or \"继续A\" call load, unless you have that handover already. For \"drop A\" or \"移除A\" call drop.";
 
 /// The `handover` prompt is the plugin's skill, so that every client gets the same guidance.
 const HANDOVER_SKILL: &str = include_str!("../../plugin/skills/handover/SKILL.md");

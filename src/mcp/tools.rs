@@ -26,7 +26,7 @@ pub struct SaveArgs {
     /// Markdown, about 40 lines
     pub body: String,
     pub title: Option<String>,
-    /// clear (default): the next session loads it by itself. passphrase: only when asked; needs 3 items with "verify by:" under an Uncertainty heading
+    /// clear (default): loads by itself. passphrase: only when asked; needs 3 "verify by:" items under Uncertainty
     pub mode: Option<Mode>,
     /// The handover that this corrects
     pub replaces: Option<String>,
@@ -134,15 +134,14 @@ impl Tool {
     pub fn definition(self) -> model::Tool {
         let (description, schema) = match self {
             Tool::Save => (
-                "Save a note so that a fresh session can carry on this work. Write for a reader who has seen nothing: Goal, \
-                 Next action, State, Decisions already made, Do not, Key files. Its claims are checked against git and the \
-                 transcript; correct refuted ones and save again.",
+                "Save a note for a fresh session that has seen nothing of this one. Headings: Goal, Next action, State, \
+                 Decisions already made, Do not, Key files. Its claims are checked against git and the transcript.",
                 flat_schema::<SaveArgs>(),
             ),
             Tool::List => ("List waiting handovers, this project's first.", flat_schema::<ListArgs>()),
             Tool::Load => (
-                "Get a handover, freshly checked, and archive it. Call it when the user says \"continue A\", \"next A\" or \
-                 \"继续A\" (A is a slot) or \"continue last\", unless you have that handover already.",
+                "Get a handover and archive it. Call it for \"continue A\", \"next A\", \"继续A\" (A is a slot) or \"continue \
+                 last\", unless you have that handover already.",
                 flat_schema::<LoadArgs>(),
             ),
             Tool::Drop => {

@@ -44,7 +44,7 @@ fn destination(card: &Card) -> String {
         (Mode::Clear, Some(_)) => format!("Project: {root}. It loads by itself after /clear in this window."),
         (Mode::Clear, None) => {
             format!(
-                "Project: {root}. It loads by itself when a session with our hooks next starts there, or by its pass-phrase."
+                "Project: {root}. It loads by its pass-phrase, or by itself in the next Claude Code, Codex or Gemini session there."
             )
         }
     }

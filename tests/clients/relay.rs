@@ -12,7 +12,7 @@ use crate::script::{LIE, NEXT_ACTION, bash, create, delegate, save};
 use crate::support::{BIN, assert_has, assert_lacks, run, write};
 
 const PLUGIN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/plugin");
-const NUDGE: &str = "move to a fresh session";
+const NUDGE: &str = "asked for a fresh session";
 const CONTINUE: &str = "[clear-resume] Continue";
 
 fn window(rig: &Rig, options: &[&str]) -> Terminal {
