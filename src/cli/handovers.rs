@@ -27,7 +27,7 @@ const UNLIMITED: usize = usize::MAX / 2;
 pub struct Save {
     /// The note, in Markdown [default: standard input]
     file: Option<PathBuf>,
-    /// [default: the note's heading or goal]
+    /// What to call it [default: the note's heading or goal]
     #[arg(long)]
     title: Option<String>,
     /// clear: loads by itself. passphrase: only when asked for [default: clear]

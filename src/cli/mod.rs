@@ -36,10 +36,10 @@ Exit status: 0 on success, 1 when an audit fails, 2 on an error.";
 #[command(version, after_help = EXAMPLES)]
 struct Cli {
     /// The project's folder [default: the working directory]
-    #[arg(long, global = true, value_name = "DIR")]
+    #[arg(long, global = true, value_name = "DIR", display_order = 100)]
     project: Option<PathBuf>,
     /// Print JSON
-    #[arg(long, global = true)]
+    #[arg(long, global = true, display_order = 100)]
     json: bool,
     #[command(subcommand)]
     command: Command,
@@ -54,9 +54,10 @@ enum Command {
     #[command(after_help = "Example:\n  clear-resume list parser --all")]
     List(handovers::List),
     /// Print a handover, freshly checked, and archive it
-    #[command(after_help = "Example:\n  clear-resume load A --peek")]
+    #[command(alias = "continue", after_help = "Example:\n  clear-resume load A --peek")]
     Load(handovers::Load),
     /// Move a handover to the archive
+    #[command(alias = "remove")]
     Drop(handovers::Drop),
     /// Make an archived handover wait again
     Restore(handovers::Restore),
@@ -67,7 +68,7 @@ enum Command {
     Audit(handovers::AuditArgs),
     /// Build a handover from a session that ended without one
     Rescue(handovers::Rescue),
-    /// Work on a task in headless Claude Code, over as many fresh windows as it takes
+    /// Run a long task in headless Claude Code, over fresh windows
     #[command(after_help = auto::EXAMPLES)]
     Auto(Box<auto::Options>),
     #[command(subcommand, hide = true)]
@@ -80,13 +81,13 @@ enum Command {
         after_help = "Examples:\n  clear-resume install --config auto_nudge=true\n  clear-resume install --client codex --dry-run"
     )]
     Install(setup::Install),
-    /// Take it out of the clients again; handovers stay
+    /// Remove clear-resume from clients; handovers stay
     Uninstall(setup::Uninstall),
     /// Show why each handover loads or not, and check the set-up
     Doctor,
     /// Copy in the handovers of claude-next and of the Node plugin
     Import(setup::Import),
-    /// Share handovers between your machines through a private git repository
+    /// Share handovers between machines through a private git repository
     #[command(
         after_help = "Examples:\n  clear-resume sync init git@example.com:you/handovers.git\n  clear-resume sync"
     )]

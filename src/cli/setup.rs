@@ -23,7 +23,7 @@ pub struct Install {
 
 #[derive(Args)]
 pub struct Uninstall {
-    /// A client to leave; may be repeated [default: all]
+    /// A client to remove it from; may be repeated [default: all]
     #[arg(long = "client", value_name = "NAME", value_delimiter = ',')]
     clients: Vec<Client>,
     /// Show what would change, and change nothing

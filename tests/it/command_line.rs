@@ -88,6 +88,14 @@ fn secrets_and_erased_notes_leave_no_trace() {
 }
 
 #[test]
+fn the_words_of_a_session_work_as_commands() {
+    let sandbox = Sandbox::new();
+    run(sandbox.command(BIN).arg("save"), "# Tides").ok();
+    assert_has(&sandbox.cli(&["continue", "A", "--peek"]).ok(), "# Tides");
+    assert_has(&sandbox.cli(&["remove", "A"]).ok(), "Dropped A");
+}
+
+#[test]
 fn completions_name_the_commands() {
     assert_has(&Sandbox::new().cli(&["completions", "bash"]).ok(), "--forever");
 }
