@@ -151,9 +151,6 @@ pub fn uninstall(host: &Host, request: &Request) -> Result<Vec<Item>> {
         return Ok(Vec::new());
     }
     let settings = Settings::read(host)?;
-    let others = settings.namesakes();
-    let left =
-        others.map(|id| Item::note(CLIENT, format!("{id} was not added by install, and stays")).fix(removal(id)));
     let done = match settings.marketplace() {
         None => None,
         Some(_) if request.dry_run => Some(format!("would remove plugin {PLUGIN_ID}")),
@@ -166,6 +163,11 @@ pub fn uninstall(host: &Host, request: &Request) -> Result<Vec<Item>> {
             Some(format!("plugin {PLUGIN_ID} removed; restart Claude Code"))
         }
     };
+    // Read afresh, since a plugin that the install had disabled is on again.
+    let settings = Settings::read(host)?;
+    let others = settings.namesakes();
+    let left =
+        others.map(|id| Item::note(CLIENT, format!("{id} was not added by install, and stays on")).fix(removal(id)));
     Ok(done.map(|done| Item::ok(CLIENT, done)).into_iter().chain(left).collect())
 }
 

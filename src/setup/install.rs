@@ -151,7 +151,9 @@ fn remove_emptied_folders(file: &Path, host: &Host) {
 fn offer(client: Client, host: &Host) -> Option<Item> {
     let files = client.files(host);
     let is_current = files.iter().all(|file| file.plan_install(host).is_ok_and(|plan| plan.is_empty()));
-    (!is_current).then(|| Item::note(client, "found, and not set up for this binary").fix(command(client)))
+    let is_stale = files.iter().any(|file| mentions_us(file, host));
+    let detail = if is_stale { "found, and not set up for this binary" } else { "found, and not set up" };
+    (!is_current).then(|| Item::note(client, detail).fix(command(client)))
 }
 
 /// Claude Code checks an option's name and type, but takes any text for one such as `relay`.
@@ -159,7 +161,11 @@ fn check_option(option: &str) -> Result<()> {
     let (key, value) = option.split_once('=').with_context(|| format!("--config takes KEY=VALUE, not {option:?}"))?;
     let name = format!("CLAUDE_PLUGIN_OPTION_{}", key.to_uppercase());
     let settings = Settings::resolve(&|asked| (asked == name).then(|| value.to_owned()), "");
-    ensure!(settings.problems.is_empty(), "{key} cannot be {value:?}");
+    ensure!(
+        settings.problems.is_empty(),
+        "{key} cannot be {value:?}. auto_nudge takes true or false; nudge_at, a number of tokens; relay, off, on, \
+         unlimited or a number"
+    );
     Ok(())
 }
 

@@ -7,11 +7,11 @@ use crate::text;
 
 const SUBJECT: &str = "sync";
 
-/// Nothing for a store with no remote.
+/// A store with no remote gets a line too, since its `sync` setting reads "true".
 pub fn checks(app: &App, is_on: bool) -> Vec<Item> {
     let remote = match app.remote() {
         Ok(Some(remote)) => remote,
-        Ok(None) => return Vec::new(),
+        Ok(None) => return vec![Item::ok(SUBJECT, "not set up, so nothing is synced")],
         Err(error) => return vec![Item::problem(SUBJECT, format!("{error:#}"), "clear-resume sync init URL")],
     };
     let state = app.store.sync_state();

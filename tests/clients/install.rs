@@ -141,7 +141,7 @@ fn an_older_plugin_of_the_same_name_gives_way_until_the_uninstall() {
         let options = &settings(rig)["pluginConfigs"]["clear-resume@clear-resume-local"]["options"];
         assert_eq!(*options, json!({"relay": "5", "nudge_at": 60000}));
 
-        ours(rig, &["uninstall"]).ok();
+        assert_has(&ours(rig, &["uninstall"]).ok(), "clear-resume@clear-resume was not added by install, and stays on");
         assert_eq!(settings(rig), before);
     });
 }
