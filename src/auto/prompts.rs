@@ -25,10 +25,8 @@ pub fn not_done(check: &str, objection: &str) -> String {
     )
 }
 
-pub const SAVE: &str = "[clear-resume] This window ends now. Call save_handover at once, and do nothing else. Write \
-    about 40 lines for a reader who has the task but has seen nothing of this session, under these headings: Goal, Next \
-    action, State, Decisions already made, Do not, Key files. State only what you saw happen: every claim is checked. If \
-    the reply refutes a claim, correct the note and save once more.";
+pub const SAVE: &str = "[clear-resume] This window ends now. Call save_handover at once, and do nothing else. Its \
+    reader has the task. State only what you saw happen. If the reply refutes a claim, correct the note and save once more.";
 
 pub const MEND: &str = "[clear-resume] The handover failed its audit. Correct what the reply refuted and call \
     save_handover once more. Do not change the project to fit the note.";

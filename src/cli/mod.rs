@@ -23,11 +23,11 @@ use output::Output;
 
 const EXAMPLES: &str = "\
 Examples:
-  clear-resume install                 Set up Claude Code
-  clear-resume save HANDOFF.md         Check a note and store it for the next session
-  clear-resume load A --peek           Read handover A and leave it waiting
-  clear-resume audit HANDOFF.md        Check any note; exit 1 if a claim is false
-  clear-resume doctor                  Find out why a handover did not load
+  clear-resume install            Set up Claude Code
+  clear-resume save HANDOFF.md    Check a note and store it
+  clear-resume load A --peek      Read handover A and leave it waiting
+  clear-resume audit HANDOFF.md   Check any note; exit 1 if a claim is false
+  clear-resume doctor             Find out why a handover did not load
 
 Exit status: 0 on success, 1 when an audit fails, 2 on an error.";
 
