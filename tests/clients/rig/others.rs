@@ -73,6 +73,8 @@ impl Agent {
         let mut command = rig.command(installed(&format!("node_modules/.bin/{}", self.name())));
         command.envs([("GOOGLE_GEMINI_BASE_URL", &*rig.model.url), ("GEMINI_API_KEY", "dummy")]);
         command.envs([("CLINE_NO_AUTO_UPDATE", "1"), ("CLINE_TELEMETRY_DISABLED", "1")]);
+        // Otherwise Cline starts a daemon that outlives the test.
+        command.env("CLINE_SESSION_BACKEND_MODE", "local");
         let ran = run(command.args(args), "");
         assert_eq!(ran.code, Some(0), "{ran:#?}");
         ran
