@@ -345,7 +345,9 @@ impl Files for Project<'_> {
     }
 
     fn is_note_committed(&self) -> bool {
-        self.repo.as_ref().is_ok_and(|repo| repo.has_blob(&format!("{}\n", self.note)) || repo.has_blob(self.note))
+        let is_stored =
+            |repo: &Repo| ["\n", "", "\n\n"].iter().any(|end| repo.has_blob(&format!("{}{end}", self.note)));
+        self.repo.as_ref().is_ok_and(is_stored)
     }
 
     fn removed_in(&self, name: &str) -> Option<Commit> {

@@ -101,15 +101,17 @@ fn claim(s: &Sentence, at: usize, name: &str, file: Option<&str>, present: bool,
 fn typed(s: &Sentence) -> Option<Vec<Claim>> {
     let colon = s.reach(0, COLON, SETTING | OR).filter(|_| s.is(0, SETTING))?;
     let file = Some(colon + 1).filter(|file| s.is(*file, PATH) && s.is(file + 1, DASH))?;
-    let present = !s.has(file..s.tokens.len(), DELETE);
     let mut keys: Vec<_> = s
         .find(file + 2..s.tokens.len(), KEY | IDENT)
         .filter(|key| !s.is(key - 1, COLON | TO) || s.is(key - 2, SETTING))
         .collect();
-    if keys.is_empty() && s.is(file + 2, WORD | SETTING) && s.is(file + 3, BREAK) && !s.is_cjk(file + 2) {
+    let is_word = s.is(file + 2, WORD | SETTING) && !s.text(file + 2).ends_with("ed");
+    if keys.is_empty() && is_word && s.is(file + 3, BREAK) && !s.is_cjk(file + 2) {
         keys.push(file + 2);
     }
     let config = |at: usize| {
+        let verbs = if s.has(s.clause(at), WRITE | DELETE) { s.clause(at) } else { file..s.tokens.len() };
+        let present = !s.has(verbs, DELETE);
         let (key, file) = (s.text(at).to_owned(), Some(s.text(file).to_owned()));
         let force = if s.has(s.all(), NOT | MOVE | REPLACE) { Force::Possible } else { Force::Stated };
         s.claim(at, s.text(at), s.tokens[at].force.max(force), Assertion::Config { key, file, present })

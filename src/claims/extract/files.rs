@@ -64,7 +64,7 @@ impl Words {
         let end = s.find(last + 1..s.tokens.len(), kind).next().unwrap_or(s.tokens.len());
         let own = s.clause(last).end;
         let is_said = |at: &usize| {
-            let is_direct = *at < own && !s.has(last + 1..*at, WORD | NAME | PREPOSITION & !TO | CHECK);
+            let is_direct = *at < own && !s.has(last + 1..*at, WORD | NAME | PREPOSITION & !TO | CHECK | LINE);
             let has_object = s.is(*at, STATUS | DELETE) && s.reach(*at, kind, LIGHT | COLON | FILE | WORK) == Some(end);
             (is_direct || s.is_tag(*at)) && !has_object && (s.is_predicate(*at) || s.is(*at, WRITE | DELETE))
         };
@@ -87,9 +87,11 @@ impl Words {
                 || s.is(*at, MOVE | REPLACE | MERGE) && s.is(next, TO | OF)
         };
         let is_near = |at: &usize| {
-            *at < s.clause(self.last).end + 4 || !s.has(self.last..*at, WORD) || s.passage.form == Form::Row
+            *at < s.clause(self.last).end + 4 || !s.has(self.last + 1..*at, WORD | IDENT) || s.passage.form == Form::Row
         };
         let after = self.said.iter().copied().filter(|at| s.is(*at, cues)).filter(is_near).find(is_complete);
+        // "The dead code in `a.rs` is gone"
+        let after = after.filter(|word| !s.is(*word, DELETE) || !s.is(s.before(self.first, ARTICLE), IN | OF));
         // "Removed `a.rs` from the build" leaves the file.
         let next = s.after(self.last, FILE);
         let place = s.after(next, ARTICLE | COMMIT);
@@ -176,12 +178,13 @@ impl Words {
     fn is_described(&self, s: &Sentence) -> bool {
         let next = s.after(self.last, FILLER & !HOLD | FILE | NOW | INNER);
         let is_present = s.text(next).ends_with('s') && !s.text(next).ends_with("ss") || self.first < self.last;
-        let is_chinese = s.text(next).starts_with(|c| matches!(c, '\u{4e00}'..='\u{9fff}'));
+        let is_foreign = |c: char| c.is_alphabetic() && !c.is_ascii() && !matches!(c, '\u{4e00}'..='\u{9fff}');
         match () {
             // A verb of another language, or one that is not known, may say anything.
-            _ if s.is(next, WORD) && s.is_cjk(next) => is_chinese && !s.has(self.last..next, DONE),
+            _ if s.find(s.all(), WORD).any(|word| s.text(word).contains(is_foreign)) => false,
+            _ if s.is(next, WORD) && s.is_cjk(next) => !s.has(self.last..next, DONE),
             _ if s.is(next, WORD) => is_present,
-            _ if s.is(next, BE) && s.is(next + 1, WORD) => !s.text(next + 1).ends_with("ed"),
+            _ if s.is(next, BE) && s.is(next + 1, WORD) => s.is(next + 2, OF | TO),
             // In a row, the next cell may hold an order or a new name.
             _ if s.is(next, LINK) => !(s.is(next + 1, BASE | PATH | NO) && s.is(next + 2, STOP | DASH)),
             _ => !s.is(next, NO),
@@ -193,7 +196,8 @@ impl Words {
         let phrase = s.phrase(self.first);
         let is_placed = s
             .reach_back(self.first, IN, ARTICLE | FILE)
-            .is_some_and(|link| s.is_cjk(link) || s.reach_back(link, BE | HOLD, FILLER).is_some());
+            .is_some_and(|link| s.is_cjk(link) || s.reach_back(link, BE | HOLD, FILLER).is_some())
+            && !s.text(phrase.start).eq_ignore_ascii_case("what");
         let is_worked_on =
             self.work(s).is_some_and(|verb| !s.is(verb, BASE) || s.is_done() || s.is(verb, TIMELESS) || s.is_cjk(verb));
         let is_opening = !s.has(phrase.start..self.first, WORD | NAME | PREPOSITION)
@@ -203,17 +207,19 @@ impl Words {
         let is_opening =
             is_opening && (s.mood != Mood::Unknown || s.has(self.last..phrase.end, BE | HOLD | EXIST | WORD));
         let is_denied = s.reach(self.last, NOT, LIGHT).is_some();
-        // "Removed the cache from `a.rs`", or a ticked "Rounding in `a.rs`"
+        // "Removed the cache from `a.rs`"
         let link = s.before(self.first, ARTICLE | FILE);
-        let is_site = s.is(link, FROM) && s.find(phrase.start..link, DELETE).any(|verb| is_past(s, verb))
-            || s.is(link, IN) && s.passage.form == Form::Task { done: true };
-        (is_placed || is_worked_on || is_opening || is_site) && !is_denied
+        let is_site = s.is(link, FROM) && s.find(phrase.start..link, DELETE).any(|verb| is_past(s, verb));
+        // "Imports of `a.rs`" can outlast the file.
+        let is_referred_to =
+            s.text(link) == "of" || s.text(link) == "对" && s.is(self.last + 1, INNER) && !is_worked_on;
+        (is_placed || is_worked_on || is_opening || is_site) && !is_denied && !is_referred_to
     }
 
     /// A file in a plan is no claim, but "edit `a.rs`" takes it to be there.
     fn planned(&self, s: &Sentence, at: usize) -> (FileState, Force) {
         let verb = s.reach_back(self.first, VISIT | CREATE, ARTICLE | FILE | PREPOSITION | LINE | NUMBER);
-        let is_sure = s.presupposes() && !s.has(s.all(), CREATE | PLAN);
+        let is_sure = s.presupposes() && !s.has(s.all(), PLAN) && !s.has(0..s.clause(at).end, CREATE);
         match verb {
             Some(verb) if s.is(verb, VISIT) && is_sure && !s.is(at, VAGUE) => {
                 let line = shapes::last_line(shapes::place(s.text(at)).1).map(FileState::HasLine);

@@ -17,11 +17,20 @@ pub fn mark_branches(s: &mut Sentence) {
     for at in s.all() {
         let text = s.text(at);
         let is_shaped = s.is(at, CODE) || text.contains(['/', '-', '_']);
-        let is_candidate =
-            s.is(at, WORD | IDENT | PATH | TRUNK | CODE) && !s.is(at, REMOTE | HEAD | HASH | KEY) && !s.is_cjk(at);
+        let is_candidate = s.is(at, WORD | IDENT | PATH | TRUNK | CODE)
+            && !s.is(at, REMOTE | HEAD | HASH | KEY | SYMBOL)
+            && !s.is_cjk(at);
         let is_file =
             s.is(at, PATH) && text.rsplit('/').next().is_some_and(|base| base.contains('.')) && !s.is(at, VAGUE);
-        if !is_candidate || is_file || !shapes::is_ref(text) || among(CODE_BRANCHES, text) {
+        // The name is only a part of a code span such as `isinstance(v, str)`.
+        let is_part = s.tokens[at].end - s.tokens[at].start > text.len() + 2;
+        if !is_candidate
+            || is_part
+            || is_file
+            || shapes::has_host(text)
+            || !shapes::is_ref(text)
+            || among(CODE_BRANCHES, text)
+        {
             continue;
         }
         let label = s.reach_back(at, BRANCH, LINK | BE | NOW | QUOTE | OPEN | RUNNING | MERGE | DELETE | PUSH);
@@ -100,7 +109,7 @@ pub fn commit_force(s: &Sentence, at: usize) -> Force {
     let is_in_git = s.has(s.all(), COMMIT | COMMITTED | PUSH | MERGE | BRANCH)
         || s.is(s.before(first, 0), IN) && s.has(s.clause(at), WRITE | DELETE);
     // "The model revision", or "correlation 3fa91c2": a word that is not known says what kind of id it is.
-    let previous = s.before(first, 0);
+    let previous = s.before(if s.text(first.saturating_sub(1)) == "is" { first - 1 } else { first }, 0);
     let is_unknown = match near {
         Some(label) => {
             ["head", "rev", "revision"].contains(&s.text(label)) && s.is(s.before(label, 0), WORD | OTHER_ID)
@@ -114,7 +123,8 @@ pub fn commit_force(s: &Sentence, at: usize) -> Force {
     };
     let floor = match () {
         _ if !is_called && (is_other || s.is(at, VAGUE) || s.text(at).len() > 12 && !is_usual) => Force::Possible,
-        _ if (s.find(s.all(), REWRITE).any(|word| !s.is(word, BORROWED)) || s.has(s.clause(at), DELETE))
+        _ if (s.find(s.all(), REWRITE).any(|word| !s.is(word, BORROWED))
+            || s.find(s.clause(at), DELETE).any(|word| word < at || !s.is(word + 1, ARTICLE | WORD)))
             && !s.has(s.all(), PATH | IDENT)
             && !s.is(s.before(first, COMMIT), TO | IN) =>
         {
@@ -179,7 +189,7 @@ fn branch(s: &Sentence, at: usize, is_alone: bool, words: &Words) -> Option<Clai
         .find(|word| s.is(*word, DELETE) && s.is(word + 1, BREAK | FILLER)));
     let unmade = words.whole(s, EXIST | CREATE | NONE).filter(|word| s.is(*word, NONE) || !s.affirms(*word));
     // "Rebased on `main`" and "work on `main`" do not say where the checkout is.
-    const DEEDS: Cues = WRITE | REWRITE | MERGE | PUSH | STATUS | DEPLOY | PUBLISH | WAS;
+    const DEEDS: Cues = WRITE | REWRITE | MERGE | PUSH | STATUS | DEPLOY | PUBLISH | RUNNING | PASS | WAS;
     const TOPICS: Cues = WORD | NAME | MANY | WORK | COMMIT | CHECK | REVIEW | ERRORS | REMOTE | ALL;
     let is_plain = !s.has(lead.clone(), DEEDS | TOPICS | FROM | OF | NOT);
     let is_opening = !s.has(0..lead.start, NAME | REVIEW | MERGE | PUSH)
@@ -197,7 +207,9 @@ fn branch(s: &Sentence, at: usize, is_alone: bool, words: &Words) -> Option<Clai
     let is_bare =
         !is_label && !s.has(0..at, CURRENT) && !s.is_cjk(s.before(at, 0)) && s.has(at..s.tokens.len(), WORD | PASS);
     let is_setting = is_bare && s.is(0, ON) && s.is(s.after(at, BRANCH | COMMA), ARTICLE);
-    let is_aside = is_bare && s.tokens[0].start > 0;
+    // Under a heading such as "Hosting", "Branch: main" is a setting.
+    let is_configured = s.mood == Mood::Unknown && s.is(at, TRUNK) && !s.has(0..at, CURRENT | ON);
+    let is_aside = is_bare && s.tokens[0].start > 0 || s.moves_on(at) || is_configured;
     let (state, force) = match (gone, unmade) {
         (Some(word), _) if s.affirms(word) && !s.has(s.all(), REMOTE) => (BranchState::Absent, s.force(word)),
         (_, Some(word)) if !s.has(s.all(), REMOTE) => (BranchState::Absent, s.force(word)),
@@ -214,5 +226,11 @@ fn branch(s: &Sentence, at: usize, is_alone: bool, words: &Words) -> Option<Clai
         _ if is_called || s.has(clause, ON | PUSH | CREATE) => (BranchState::Exists, Force::Stated),
         _ => (BranchState::Exists, Force::Implied),
     };
-    Some(s.claim(at, name, s.tokens[at].force.max(force), Assertion::Branch { name: name.into(), state }))
+    // In a row that opens with something else, such as a repository, the branch is that thing's.
+    let floor = match s.passage.form == Form::Row && s.has(0..at.saturating_sub(3), NAME | CODE | WORD) {
+        true if s.is(0, CODE) && !s.is(0, HASH | REF) => Force::Loose,
+        true => Force::Implied,
+        false => Force::Stated,
+    };
+    Some(s.claim(at, name, s.tokens[at].force.max(force).max(floor), Assertion::Branch { name: name.into(), state }))
 }

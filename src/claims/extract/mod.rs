@@ -109,7 +109,7 @@ fn label_of<'a>(sentence: &Sentence<'a>) -> Vec<Token<'a>> {
         label.retain(|token| !token.is(DELETE));
     }
     // Under "Checked on this branch", the items are no branches.
-    if has(REF) || has(BRANCH) && has(ON | OF | OR | BASE) {
+    if has(REF) || has(BRANCH) && has(PREPOSITION | OR | BASE) {
         label.retain(|token| !token.is(BRANCH | CURRENT));
     }
     label.iter_mut().for_each(|token| token.cues &= !(TIMELESS | BASE));

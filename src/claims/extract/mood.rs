@@ -153,6 +153,8 @@ fn announces(s: &Sentence, at: usize) -> bool {
     let is_leading = s.is(s.before(at, ARTICLE | FILLER | PREPOSITION), BREAK | COLON);
     let is_undone = s.find(clause.clone(), BASE).any(|verb| !s.is(verb, CHECK | COMMIT))
         || s.find(clause, WRITE | DELETE | MOVE).any(|verb| !is_past(s, verb));
+    // "The workflow file" is a file.
+    let is_leading = is_leading && (!s.is(at + 1, FILE) || s.text(at).eq_ignore_ascii_case("next"));
     is_label || is_leading || is_undone || s.is_cjk(at)
 }
 

@@ -100,7 +100,7 @@ impl<'a> Sentence<'a> {
 
     /// The yes or no that follows a word used as a label.
     pub fn answer(&self, at: usize) -> Option<usize> {
-        let skip = FILLER | WORK | FILE | COMMIT | TO | REMOTE | REF | TRUNK;
+        let skip = FILLER | WORK | FILE | COMMIT | TO | REMOTE | REF | TRUNK | TREE;
         let link = self.reach(at, LINK | TICK, skip)?;
         let answer = if self.is(link, TICK) { link } else { link + 1 };
         let is_alone = self.is(answer, TICK) || self.is(self.after(answer, FILLER), BREAK);
@@ -168,7 +168,7 @@ impl<'a> Sentence<'a> {
 
     /// Whether the token is in a clause that only qualifies what came before, as in "`a.rs` (new, not committed)".
     pub fn is_tag(&self, at: usize) -> bool {
-        !self.has(self.phrase(at).start..at, WORD | NAME | TREE | ALL | NONE | CHECK | REVIEW | BRANCH | SYMBOL)
+        !self.has(self.phrase(at).start..at, WORD | NAME | TREE | ALL | NONE | CHECK | REVIEW | BRANCH | SYMBOL | LINE)
     }
 
     /// The names of a list that starts at `first`, each with any of `kind`. Remarks in brackets may lie between.
@@ -180,6 +180,14 @@ impl<'a> Sentence<'a> {
                 at = self.find(at..self.tokens.len(), CLOSE).next().unwrap_or(at);
             }
             let next = self.after(at, COMMA | AND | OR | ARTICLE);
+            // In "`a.rs` (deleted), `b.rs` (new)", each name has its own say.
+            let remark = names[names.len() - 1] + 1..at + 1;
+            let is_settled = |range| self.has(range, DELETE | MOVE | MERGE | PUSH | STATUS | EXIST);
+            if !remark.is_empty()
+                && (is_settled(remark) || self.is(next + 1, OPEN) && is_settled(self.clause(next + 2)))
+            {
+                return names;
+            }
             // In "added `a.rs`, `b.rs` is gone", the second name starts a clause.
             let is_subject = self.is(self.after(next, FILLER), BE | NOT | EXIST | HOLD | DELETE | STATUS)
                 && self.has(self.phrase(first).start..first, WRITE | DELETE | MOVE | BE | PREPOSITION);
@@ -199,6 +207,13 @@ impl<'a> Sentence<'a> {
             }
         }
         lists
+    }
+
+    /// Whether the sentence goes on to what happened afterwards, as in "pushed, then made two more commits".
+    pub fn moves_on(&self, at: usize) -> bool {
+        let end = self.clause(at).end;
+        let is_then = |word: usize| self.text(word) == "then" && !self.has(self.clause(word + 1), PUSH | MERGE);
+        matches!(self.text(end), "before" | "until") || (end..self.tokens.len()).any(is_then)
     }
 
     /// The note's own words for `range`, to name a claim by.

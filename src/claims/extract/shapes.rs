@@ -8,7 +8,7 @@ use crate::commands;
 const EXTENSIONS: &str = "rs py pyi ipynb js jsx mjs cjs ts tsx mts vue svelte astro go java kt kts scala swift c h cc cpp \
     hpp cs csproj rb erb php ex exs erl hs lua dart zig sh bash zsh ps1 bat sql prisma proto graphql tf html css scss less \
     md mdx rst txt json jsonc jsonl yaml yml toml ini cfg conf env xml csv tsv lock gradle properties plist svg png jpg \
-    pdf log db sqlite zip exe gd sol nix cmake mod";
+    pdf log db sqlite zip exe docx xlsx gd sol nix cmake mod";
 const FILE_NAMES: &str = "Makefile Dockerfile Justfile justfile Gemfile Rakefile Procfile Jenkinsfile Caddyfile LICENSE \
     CODEOWNERS .gitignore .gitattributes .dockerignore .editorconfig .npmrc .nvmrc .prettierrc .eslintrc .env .envrc";
 /// What comes before the dot in `process.env` and `Node.js`.
@@ -106,11 +106,10 @@ fn path(name: &str, is_code: bool) -> Option<Cues> {
         let is_vague = is_member || is_product || name.starts_with(['*', '_']) || (name.starts_with('.') && !is_named);
         return is_file.then_some(if is_vague { PATH | VAGUE } else { PATH });
     };
-    let is_host = top.rsplit_once('.').is_some_and(|(host, end)| !host.is_empty() && among(HOST_ENDINGS, end));
     let is_typed = !stem.is_empty() && (1..=8).contains(&extension.len()) && extension.starts_with(char::is_alphabetic);
     let is_usual = among(paths::USUAL_FOLDERS, top);
     match () {
-        _ if is_host || !name.contains(char::is_alphabetic) => None,
+        _ if has_host(name) || !name.contains(char::is_alphabetic) => None,
         // `a.rs/b.rs` is a pair, and `/v2/report.csv` may be a route.
         _ if has_extension(top) || (top.is_empty() && name.matches('/').count() < 3) => is_file.then_some(PATH | VAGUE),
         _ if is_file || (is_typed && is_usual) => Some(PATH),
@@ -119,6 +118,12 @@ fn path(name: &str, is_code: bool) -> Option<Cues> {
         _ if is_code && is_usual => Some(PATH),
         _ => (is_code || is_typed).then_some(PATH | VAGUE),
     }
+}
+
+/// Whether it is an address with no scheme, such as `example.com/a`.
+pub fn has_host(name: &str) -> bool {
+    let host = name.split_once('/').and_then(|(top, _)| top.rsplit_once('.'));
+    host.is_some_and(|(host, end)| !host.is_empty() && among(HOST_ENDINGS, end))
 }
 
 fn is_identifier(name: &str) -> bool {

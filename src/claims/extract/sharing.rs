@@ -38,12 +38,13 @@ pub fn read(s: &Sentence, claims: &mut Vec<Claim>) {
         let is_contrasted = s.find(s.clause(at).end..s.tokens.len(), NOT).any(|not| {
             s.is(s.after(not, FILLER), STOP) && !s.is(not, NONE) && !s.is(not - 1, LINK) && s.clause(not).start < not
         });
-        let is_partial = s.has(s.all(), EXCEPT) || is_contrasted && s.is(at, PUSH | CLEAN | STATUS);
+        let is_partial = s.has(s.all(), EXCEPT) || is_contrasted && s.is(at, PUSH | REMOTE | CLEAN | STATUS);
         // "It gets merged on Friday", "the merged PRs"
         let is_described = matches!(s.text(s.before(at, 0)), "gets" | "get")
             || s.is(at, MERGE) && s.reach(at, REVIEW, BASE).is_some() && s.has(s.clause(at).start..at, ARTICLE);
         let floor = match () {
             _ if was || is_partial || is_described => Force::Possible,
+            _ if !s.is(at, MERGE) && s.moves_on(at) => Force::Implied,
             // Words that were not understood may change what a statement is about.
             _ if s.find(s.clause(at), WORD).count() > 2 => Force::Implied,
             _ => Force::Stated,
@@ -259,7 +260,7 @@ fn tree(s: &Sentence, at: usize) -> Option<(Assertion, Force)> {
         let is_bare =
             s.is_tag(at) && is_beside_git && !s.has(s.all(), CHECK | COMMAND | PATH) && !s.has(phrase, WORD | MERGE)
                 || s.is(s.before(at, BE | NOW), BRANCH | REF);
-        let is_verb = s.is(at + 1, ARTICLE | WORD) && !s.is_cjk(at);
+        let is_verb = (s.is(at + 1, ARTICLE | WORD) || s.text(at + 1) == "of") && !s.is_cjk(at);
         // "The docs repo" may be another one.
         let is_another = named.is_some_and(|tree| s.is(s.before(tree, INNER), WORD | CODE | BORROWED));
         let force = if is_another { Force::Implied } else { Force::Stated };

@@ -47,10 +47,10 @@ const PHRASES: &[(Cues, &str)] = &[
     (ON, "on|onto"),
     (TO, "to|into|→|->|=>|⇒|到|至|入|进|为|成|写入|加入|放入|加到|写到"),
     (FROM, "from|out of|since|off|on top of|based on|from under|从|自|基于"),
-    (OF, "of|for|with|by|about|via|through|against|using|per|around|用|关于|针对"),
+    (OF, "of|for|with|by|about|via|through|against|using|per|around|unlike|用|关于|针对"),
     (INNER, "'s|的|中|里|内|下|上|里面|中的|里的|内的|下的|上的"),
     (NOT, "not|never|no longer|isn't|aren't|wasn't|weren't|hasn't|haven't|hadn't|doesn't|didn't|don't|can't|cannot|\
-        couldn't|no|nothing|none|neither|without|zero|不|未|没|没有|无|无法|不能|尚未|还没|并未|暂未|不再|not yet|\
+        couldn't|no|nothing|none|neither|without|zero|不|未|没|没有|无|无法|不能|尚未|还没|并未|并非|暂未|不再|not yet|\
         hardly|no way|yet to be|no longer a|no longer an|no more"),
     (NONE, "no|nothing|none|neither|zero|没有|无|no longer a|no longer an|no more"),
     (YES, "yes|true|y|done|✅|✔|✓|☑|🟢|是|完成"),
@@ -115,7 +115,7 @@ const PHRASES: &[(Cues, &str)] = &[
     (ELSEWHERE, "upstream repo|upstream's|upstream project|upstream commit|upstream fix|upstream library|other repo|\
         another repo|separate repo|different repo|sibling repo|other repository|another repository|\
         separate repository|other project|another project|different project|sibling|their repo|their commit|their fork|external repo|\
-        his fork|her fork|a fork|        vendor's|other machine|another machine|my laptop|on the server|on the host|on the vps|on the vm|\
+        his fork|her fork|a fork|'s fork|        vendor's|other machine|another machine|my laptop|on the server|on the host|on the vps|on the vm|\
         on the device|remote host|remote server|in production|on production|on prod|in prod|on staging|in staging|\
         in the container|inside the container|outside the repo|outside this repo|not in this repo|另一个仓库|\
         其他仓库|别的仓库|另一个项目|其他项目|上游|第三方|服务器上|另一台|容器内|容器里|独立仓库|单独的仓库|\
@@ -153,7 +153,7 @@ const PHRASES: &[(Cues, &str)] = &[
         合并|合入|部署|发布|上线|启动|停止|设置|配置"),
     (EXIST, "exist|exists|present|in place|存在"),
     (EXIST | UN, "missing|absent|nonexistent|unset|缺失|缺少"),
-    (HOLD, "defines|define|defined|declares|declared|exports|exported|contains|contain|holds|has|have|includes|\
+    (HOLD, "defines|define|documents|defined|declares|declared|exports|exported|contains|contain|holds|has|have|includes|\
         provides|exposes|implements|implemented|lives|live|located|gained|gains|got|sets|定义|包含|导出|提供|位于|有|\
         声明|listed|found|stored|kept|specified|handled|registered|you'll find|you will find|you can find|\
         can be found"),
@@ -165,7 +165,7 @@ const PHRASES: &[(Cues, &str)] = &[
     (STAGED, "staged|暂存"),
     (PUSH, "push|pushed|force-pushed|推送|推|プッシュ済み|推上去|推上|推到|the remote has|origin has|remote has"),
     (PUSH | UN, "unpushed|un-pushed|local only|local-only|only local|only exists locally|exists only locally|to push|\
-        left to push|仅在本地|只在本地|exist only locally|only exist locally|only on this machine|still local|\
+        left to push|waiting to be pushed|仅在本地|只在本地|exist only locally|only exist locally|only on this machine|still local|\
         are local|is local|not on the remote"),
     (MERGE, "merge|merged|squash-merged|fast-forwarded|landed|合并|合入|并入|合"),
     (MERGE | UN, "unmerged"),

@@ -96,6 +96,10 @@ fn missing(name: &str, worked_on: bool, files: &dyn Files) -> Ruling {
         return Ruling::Unseen("not there now; it looks like a program's output".into());
     }
     let nearest = paths::nearest(name, files.listing());
+    // Imports leave the extension out.
+    if let Some(path) = nearest.filter(|path| path.rsplit_once('.').is_some_and(|(stem, _)| stem.ends_with(name))) {
+        return Ruling::Unseen(format!("no such file; it may mean {path}"));
+    }
     let evidence = nearest.map_or("no such file".into(), |path| format!("no such file; the nearest is {path}"));
     let is_usual_type = || files.listing().iter().any(|path| paths::extension(path) == Some(extension));
     match top {
