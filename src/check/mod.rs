@@ -133,7 +133,9 @@ fn rule_all<'c>(
         _ => 0,
     });
     let rulings: BTreeMap<_, _> = order.into_iter().map(|(index, claim)| (index, (claim, rule(claim)))).collect();
-    rulings.into_values().collect()
+    let mut rulings: Vec<_> = rulings.into_values().collect();
+    judge::temper(&mut rulings);
+    rulings
 }
 
 fn snapshot(claims: &[Claim], project: &Project) -> Snapshot {

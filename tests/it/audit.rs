@@ -174,12 +174,17 @@ fn rewritten_and_squashed_work_is_not_called_invented() {
 }
 
 #[test]
-fn what_a_commit_or_another_branch_explains_is_only_doubted() {
+fn what_another_time_or_place_explains_is_only_doubted() {
     let sandbox = Sandbox::new();
     sandbox.git(&["checkout", "-qb", "spike"]);
     sandbox.commit("src/cache.rs", "", "Try a cache");
     sandbox.git(&["checkout", "-q", "main"]);
     assert_eq!(audit(&sandbox, "Added `src/cache.rs`."), "warning: not on this branch; it is on spike");
+
+    let commits = "Commits 9c4e1b7, 2f7c9d0 and b81d4e6.";
+    assert_lacks(&audit(&sandbox, commits), "refuted");
+    let head = sandbox.git(&["rev-parse", "HEAD"]);
+    assert_has(&audit(&sandbox, &format!("{commits} Commit {head}.")), "refuted");
 
     let note = "`src/lib.rs` is uncommitted.\n";
     assert_has(&audit(&sandbox, note), "refuted");

@@ -49,6 +49,7 @@ impl Words {
         let verb =
             verb.filter(|verb| s.find(*verb..first, WORD).count() <= 3 && !s.has(*verb..first, PREPOSITION & !TO));
         let verb = verb.filter(|verb| !s.has(*verb + 1..first, WORD) || !s.has(*verb..first, COLON | BE));
+        let verb = verb.filter(|verb| !s.is(*verb, EXIST) || !s.has(*verb..first, OPEN));
         // In Chinese, all that describes the object comes before its 的.
         let described = s
             .find(s.phrase(first).start..first, DELETE)

@@ -55,18 +55,15 @@ pub fn mark_branches(s: &mut Sentence) {
                 || !s.is(at + 1, WORD | SYMBOL | FILE | PATH | CHECK | WORK)
                     && (s.is(opener, PREPOSITION | MERGE | PUSH | AHEAD | REMOTE | OR)
                         || s.is(at + 1, BE | IN | FILLER | NOW | HOLD)));
+        let is_argument = s
+            .is(opener, BREAK | COLON | TO | ON | FROM | PUSH | MERGE | AHEAD | REMOTE | BRANCH | REF | FILLER)
+            || s.is(opener, OF) && s.has(s.clause(at), AHEAD | SYNCED);
+        let is_moved = s.has(s.clause(at), PUSH | AHEAD)
+            || s.has(s.clause(at), MERGE) && (text.contains('-') || s.has(s.clause(at), TRUNK | REF));
         let is_shared = s.is(at, CODE)
-            && !s.is(at, PATH | SYMBOL | COMMAND)
-            && text.contains('-')
-            && s.has(s.clause(at), PUSH | MERGE | AHEAD)
-            || s.is(at, CODE)
-                && s.is(at, VAGUE)
-                && s.is(
-                    opener,
-                    BREAK | COLON | TO | ON | FROM | OF | PUSH | MERGE | AHEAD | REMOTE | BRANCH | REF | FILLER,
-                )
-                && (s.has(s.clause(at), PUSH | AHEAD)
-                    || s.has(s.clause(at), MERGE) && s.has(s.clause(at), TRUNK | REF));
+            && (s.is(at, VAGUE) || text.contains('-') && !s.is(at, PATH | COMMAND))
+            && is_argument
+            && is_moved;
         if is_labelled
             || is_titled
             || is_listed

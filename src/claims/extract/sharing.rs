@@ -110,8 +110,9 @@ fn subjects(s: &Sentence, at: usize, target: Option<usize>) -> Vec<(Revision, Fo
 /// How firmly a word with no named subject speaks of the whole branch. `None` if it is not about git at all.
 fn breadth(s: &Sentence, at: usize) -> Option<Force> {
     let phrase = s.phrase(at);
+    let files = if s.has(phrase.clone(), ALL) { 0 } else { FILE };
     let is_unknown = |at: usize| {
-        s.is(at, WORD | PATH | IDENT | CHECK | SYMBOL | SETTING | FILE | VERSION | PACKAGE) && count(s, at).is_none()
+        s.is(at, WORD | PATH | IDENT | CHECK | SYMBOL | SETTING | files | VERSION | PACKAGE) && count(s, at).is_none()
             || s.tokens[at].cues == BASE
     };
     let (has_subject, has_object) = ((phrase.start..at).any(is_unknown), (at + 1..phrase.end).any(is_unknown));

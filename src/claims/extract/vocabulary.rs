@@ -109,7 +109,7 @@ const PHRASES: &[(Cues, &str)] = &[
     (FILLER, "done|completed|complete|finished|this session|完成|已完成|完毕|好"),
     (EXAMPLE, "e.g.|e.g|eg|for example|for instance|such as|like|example:|instead of|rather than|similar to|something like|\
         naming|        例如|比如|类似|而不是|而非"),
-    (EXCEPT, "except|apart from|aside from|other than|besides|all but|save for|excluding|mostly|most|partly|partially|\
+    (EXCEPT, "except|apart from|aside from|other than|besides|all but|some of|part of|parts of|half of|save for|excluding|mostly|most|partly|partially|\
         almost|nearly|rest|everything else|nothing else|other|others|除了|除|其余|其他|其它|大部分|部分|基本"),
     (ABOUT, "~|≈|about|around|roughly|approximately|approx|near|over|at least|more than|约|大约|左右|附近|多"),
     (ELSEWHERE, "upstream repo|upstream's|upstream project|upstream commit|upstream fix|upstream library|other repo|\
@@ -138,7 +138,7 @@ const PHRASES: &[(Cues, &str)] = &[
         编辑|打开|阅读|查看|参见|详见|见|参考|修改"),
     (CREATE, "add|adds|added|adding|create|created|creating|write|wrote|written|implement|implements|implemented|\
         introduce|introduces|introduced|new|made|extract|extracted|scaffold|scaffolded|authored|drafted|put|placed|\
-        defined|restored|copied|set up|新增|新建|添加|增加|创建|加入|加|编写|写|实现|补充|补|引入|新|抽出|提取|写入|\
+        defined|restored|set up|新增|新建|添加|增加|创建|加入|加|编写|写|实现|补充|补|引入|新|抽出|提取|写入|\
         放入|加到|写到|i generated|we generated|built"),
     (CHANGE, "edit|edits|edited|update|updates|updated|modify|modifies|modified|change|changes|changed|fix|fixes|fixed|\
         refactor|refactors|refactored|rewrite|rewrote|rewritten|reworked|extended|patched|touches|touched|touch|tweaked|\
@@ -159,7 +159,8 @@ const PHRASES: &[(Cues, &str)] = &[
         can be found"),
     (COMMITTED, "committed|checked in|commit|提交"),
     (COMMITTED | UN, "uncommitted|un-committed|unstaged|local changes|local edits|local modifications|\
-        pending changes|outstanding changes|to commit|left to commit|working tree only|dirty"),
+        pending changes|outstanding changes|to commit|left to commit|working tree only|still local changes|\
+        still local edits|still local modifications|dirty"),
     (TRACKED, "tracked|跟踪|追踪"),
     (TRACKED | UN, "untracked"),
     (STAGED, "staged|暂存"),

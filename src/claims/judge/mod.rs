@@ -6,9 +6,11 @@ mod history;
 mod sharing;
 mod symbols;
 
+use std::collections::HashSet;
+
 use super::evidence::{Answer, Evidence, Unknown};
 use super::{Assertion, Claim, Force, Revision};
-use crate::audit::{Finding, Status};
+use crate::audit::{Finding, Kind, Status};
 use crate::{commands, text};
 
 pub use history::twin;
@@ -46,6 +48,25 @@ pub fn rule(claim: &Claim, evidence: &Evidence) -> Ruling {
             Ruling::Doubtful(format!("{found}; the note was committed, perhaps with that work"))
         }
         ruling => ruling.unwrap_or_else(|Unknown(reason)| Ruling::Unknown(reason)),
+    }
+}
+
+/// Weighs the rulings of one note together. Where it names several commits and none is here, they are more likely
+/// another repository's, or those of a rewritten history, than invented.
+pub fn temper(rulings: &mut [(&Claim, Ruling)]) {
+    const SEVERAL: usize = 3;
+    let mut missing = HashSet::new();
+    for (claim, ruling) in rulings.iter() {
+        match (&claim.assertion, ruling) {
+            (Assertion::Commit { .. }, Ruling::Holds(_)) => return,
+            (Assertion::Commit { id, .. }, Ruling::Fails(_)) => drop(missing.insert(id.clone())),
+            _ => {}
+        }
+    }
+    for (claim, ruling) in rulings.iter_mut().filter(|_| missing.len() >= SEVERAL) {
+        if let (Kind::Commit, Ruling::Fails(found)) = (claim.assertion.kind(), &ruling) {
+            *ruling = Ruling::Doubtful(format!("{found}; none of the note's commits is here"));
+        }
     }
 }
 
