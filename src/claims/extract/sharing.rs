@@ -182,7 +182,7 @@ fn merged(s: &Sentence, at: usize) -> Vec<(Assertion, Force)> {
     }
     if subjects.is_empty()
         && !s.has(s.all(), REVIEW)
-        && (target.is_some() || !s.has(s.phrase(at), NUMBER))
+        && (target.is_some() || !s.has(s.phrase(at), NUMBER | ARTICLE) || s.has(s.phrase(at), WORK | BRANCH | COMMIT))
         && s.find(s.all(), REF).all(|name| s.is(name, TRUNK) || Some(name) == target)
     {
         // Other work than this branch's may be meant.

@@ -90,7 +90,7 @@ const PHRASES: &[(Cues, &str)] = &[
         不知道|未验证|未确认|没验证|没确认|待确认|待验证|猜测|怀疑|假设|吗|记不清|nobody|no one|wonder|wondering|\
         unable to|trust"),
     (HEARSAY, "said|says|say|saying|claimed|claims|claim|claiming|stated|told|according to|mentions|mentioned|refers to|\
-        referred to|wrongly|falsely|incorrectly|mistakenly|not true|untrue|hallucinated|invented|typo|pretend|\
+        referred to|wrongly|falsely|incorrectly|mistakenly|not true|untrue|hallucinated|invented|typo for|pretend|\
         previous note|last note|old note|previous handoff|previous handover|last handoff|last handover|\
         声称|据说|宣称|说|提到|写着|误以为|以为|误称|不属实"),
     (PAST, "earlier|previously|formerly|originally|initially|at first|used to|at the time|at one point|back then|\
