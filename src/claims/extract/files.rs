@@ -180,7 +180,15 @@ impl Words {
         let next = s.after(self.last, FILLER & !HOLD | FILE | NOW | INNER);
         let is_present = s.text(next).ends_with('s') && !s.text(next).ends_with("ss") || self.first < self.last;
         let is_foreign = |c: char| c.is_alphabetic() && !c.is_ascii() && !matches!(c, '\u{4e00}'..='\u{9fff}');
+        let rest = self.last + 1..s.clause(self.last).end;
+        let told = if s.text(next + 1) == "where" { next..s.tokens.len() } else { rest.clone() };
+        let is_to_come = s.has(told, PLAN) || s.is(rest.end - 1, AGENDA);
+        let is_one_of_a_kind = s
+            .find(rest.clone(), BE)
+            .any(|be| (be + 1..s.after(be, FILLER | ARTICLE)).any(|article| matches!(s.text(article), "a" | "an")));
         match () {
+            // "`a.rs` is where it will go" and "`a.rs` is a placeholder name" may speak of a file to come.
+            _ if is_to_come || is_one_of_a_kind && !s.has(rest, FILE | CREATE) => false,
             // A verb of another language, or one that is not known, may say anything.
             _ if s.find(s.all(), WORD).any(|word| s.text(word).contains(is_foreign)) => false,
             _ if s.is(next, WORD) && s.is_cjk(next) => !s.has(self.last..next, DONE),
