@@ -6,6 +6,7 @@ use super::cues::*;
 use super::mood::Mood;
 use super::passages::{Form, Passage};
 use super::tokens::Token;
+use super::vocabulary;
 use crate::claims::{Assertion, Claim, Force};
 use crate::text;
 
@@ -151,7 +152,8 @@ impl<'a> Sentence<'a> {
         let clause = self.clause(at);
         let opener = self.find(clause.start..at, ARTICLE | ALL | COLON).next_back().unwrap_or(clause.start);
         let is_subordinate = clause.start > 1 && self.is(clause.start - 1, WHICH) && self.is(clause.start - 2, WORD);
-        is_subordinate || self.has(clause.start..opener, WORD)
+        let is_label = |word: usize| self.is(word + 1, COLON) && vocabulary::is_neutral_label(self.text(word));
+        is_subordinate || self.find(clause.start..opener, WORD).any(|word| !is_label(word))
     }
 
     /// Whether the word at `at` says that something is so, and is no noun or plain verb.

@@ -253,6 +253,11 @@ static INDEX: LazyLock<HashMap<&str, Vec<(&str, Cues)>>> = LazyLock::new(|| {
     index
 });
 
+/// Whether `word`, before a colon, leaves the sense of what follows as it is.
+pub fn is_neutral_label(word: &str) -> bool {
+    among("verification verified validation checks summary note progress evidence", &word.to_ascii_lowercase())
+}
+
 /// A number that is written as a word, in digits.
 pub fn digits(word: &str) -> Option<&'static str> {
     const WORDS: [&str; 10] = [
