@@ -183,9 +183,8 @@ impl Words {
         let rest = self.last + 1..s.clause(self.last).end;
         let told = if s.text(next + 1) == "where" { next..s.tokens.len() } else { rest.clone() };
         let is_to_come = s.has(told, PLAN) || s.is(rest.end - 1, AGENDA);
-        let is_one_of_a_kind = s
-            .find(rest.clone(), BE)
-            .any(|be| (be + 1..s.after(be, FILLER | ARTICLE)).any(|article| matches!(s.text(article), "a" | "an")));
+        let is_one_of_a_kind =
+            s.find(rest.clone(), BE).any(|be| matches!(s.text(s.after(be, FILLER & !ARTICLE)), "a" | "an"));
         match () {
             // "`a.rs` is where it will go" and "`a.rs` is a placeholder name" may speak of a file to come.
             _ if is_to_come || is_one_of_a_kind && !s.has(rest, FILE | CREATE) => false,
