@@ -34,9 +34,14 @@ pub struct Scene<'a> {
     pub deadline: Instant,
 }
 
+/// A fault in reading a note's wording costs its audit, which is then `unchecked`, and never the handover.
+fn extract(note: &str) -> Vec<Claim> {
+    std::panic::catch_unwind(|| claims::extract(note)).unwrap_or_default()
+}
+
 /// Audits normalized Markdown, and takes the snapshot for [`at_load`].
 pub fn at_save(note: &str, scene: Scene) -> (Vec<Finding>, Snapshot) {
-    let claims = claims::extract(note);
+    let claims = extract(note);
     let repo = Repo::open(scene.root, scene.deadline);
     let project = Project::new(scene, &repo, note, &claims, None);
     let rulings = rule_all(&claims, scene, &project, &BTreeMap::new());
@@ -46,7 +51,7 @@ pub fn at_save(note: &str, scene: Scene) -> (Vec<Finding>, Snapshot) {
 
 /// Audits a saved note again, and reports `head`, `branch` and `file` drift.
 pub fn at_load(note: &str, scene: Scene, saved: &[Finding], snapshot: &Snapshot) -> (Vec<Finding>, Vec<Drift>) {
-    let mut claims = claims::extract(note);
+    let mut claims = extract(note);
     let repo = Repo::open(scene.root, scene.deadline);
     let settled = settle(&mut claims, scene, &repo, saved, snapshot);
     let was_audited = !saved.is_empty() || !snapshot.files.is_empty();

@@ -8,7 +8,7 @@ use std::path::Path;
 use clear_resume::claims;
 use serde_json::Value;
 
-use crate::support::{BIN, Sandbox, assert_has, assert_lacks, files, run, write};
+use crate::support::{BIN, Sandbox, assert_has, assert_lacks, files, rounds, run, write};
 
 /// Gives the project a remote that has its branches.
 pub fn with_origin(sandbox: &Sandbox) {
@@ -262,9 +262,15 @@ fn extraction_survives_shuffled_notes() {
     let marks = [
         "", "", " ", "`", "\n", "\n\n", "\n- ", "|", ": ", "<!--", "-->", "~~", "__", "(", "\"", "\n```\n", "<a>", "é",
     ];
+    // A note that stops short ends where a reader looks for one more word.
+    for line in corpus.lines().chain(["Deployed to staging and production"]) {
+        for (end, _) in line.char_indices().filter(|(_, c)| !c.is_ascii_alphanumeric()) {
+            assert!(claims::extract(&line[..end]).iter().all(|claim| claim.line == 1), "{line}");
+        }
+    }
     let mut random = fastrand::Rng::with_seed(3);
     let mut found = 0;
-    for _ in 0..std::env::var("FUZZ_ROUNDS").map_or(2000, |rounds| rounds.parse().unwrap()) {
+    for _ in 0..25 * rounds() {
         let mut note = String::new();
         for _ in 0..random.usize(1..12) {
             note.extend(chars[random.usize(..chars.len())..].iter().take(random.usize(1..40)));

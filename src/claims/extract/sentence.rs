@@ -42,9 +42,9 @@ impl<'a> Sentence<'a> {
         0..self.tokens.len()
     }
 
-    /// The tokens in `range` that have any of `cues`.
+    /// The tokens in `range` that have any of `cues`. A range may end outside the sentence.
     pub fn find(&self, range: Range<usize>, cues: Cues) -> impl DoubleEndedIterator<Item = usize> {
-        range.filter(move |at| self.is(*at, cues))
+        (range.start..range.end.min(self.tokens.len() + 1)).filter(move |at| self.is(*at, cues))
     }
 
     pub fn has(&self, range: Range<usize>, cues: Cues) -> bool {
@@ -220,7 +220,7 @@ impl<'a> Sentence<'a> {
 
     /// The note's own words for `range`, to name a claim by.
     pub fn wording(&self, range: Range<usize>) -> String {
-        let mut own = self.tokens[range].iter().filter(|token| token.end > token.start);
+        let mut own = self.tokens.iter().take(range.end).skip(range.start).filter(|token| token.end > token.start);
         let Some(first) = own.next() else { return String::new() };
         text::line(&self.passage.text[first.start..own.next_back().unwrap_or(first).end].replace('`', ""), 80)
     }
