@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
+use crate::text::among;
+
 /// The largest note that is accepted, in bytes.
 pub const MAX_BYTES: usize = 256 * 1024;
 
@@ -54,7 +56,7 @@ fn is_generic(heading: &str) -> bool {
     let known = || LABELS.iter().flat_map(|(_, labels)| *labels).chain(PADDING);
     let rest = known().filter(|it| !it.is_ascii()).fold(heading.to_lowercase(), |rest, it| rest.replace(it, " "));
     let mut words = rest.split(|c: char| !c.is_alphabetic() && c != '\'').filter(|word| !word.is_empty());
-    words.all(|word| known().any(|label| label.split(' ').any(|part| part == word)))
+    words.all(|word| known().any(|label| among(label, word)))
 }
 
 impl Role {

@@ -1,6 +1,7 @@
 //! Separates what the user typed from what the host and our plugin put in the same messages.
 
 use crate::passphrase::{Phrase, Verb};
+use crate::text::among;
 
 /// Marks the prompts that the relay and the auto loop send.
 const OWN_MARK: &str = "[clear-resume]";
@@ -42,7 +43,7 @@ pub fn typed(message: &str) -> Option<String> {
 pub fn words(message: &str) -> Option<String> {
     let text = without_host_text(message)?;
     let is_housekeeping = slash_command(&text).is_some_and(|(name, arguments)| {
-        arguments.is_empty() || name.starts_with("clear-resume:") || HOUSEKEEPING.split(' ').any(|known| known == name)
+        arguments.is_empty() || name.starts_with("clear-resume:") || among(HOUSEKEEPING, name)
     });
     let text = without_pass_phrase(&text);
     (!is_housekeeping && !text.is_empty() && !text.starts_with(OWN_MARK)).then(|| text.to_owned())

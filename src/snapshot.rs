@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::text;
+
 /// The state of the checkout at a save. The default knows nothing.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -24,10 +26,7 @@ pub struct Snapshot {
     pub symbols: BTreeMap<String, String>,
 }
 
-/// A short, stable digest (FNV-1a) that is the same for either kind of line end. It detects change, not tampering.
+/// A short, stable digest that is the same for either kind of line end. It detects change, not tampering.
 pub fn fingerprint(bytes: &[u8]) -> String {
-    let bytes = bytes.iter().filter(|&&byte| byte != b'\r');
-    let hash =
-        bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
-    format!("{hash:016x}")
+    format!("{:016x}", text::stable_hash(bytes.iter().copied().filter(|&byte| byte != b'\r')))
 }

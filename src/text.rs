@@ -75,6 +75,16 @@ pub fn is_cjk(c: char) -> bool {
         || matches!(c, '\u{20000}'..='\u{3ffff}')
 }
 
+/// Whether `word` is one of the space-separated `words`.
+pub fn among(words: &str, word: &str) -> bool {
+    words.as_bytes().split(|byte| *byte == b' ').any(|known| known == word.as_bytes())
+}
+
+/// FNV-1a, which unlike the standard hasher is the same in every release. Stored ids and fingerprints rest on it.
+pub fn stable_hash(bytes: impl Iterator<Item = u8>) -> u64 {
+    bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+}
+
 /// "1 file" or "3 files".
 pub fn count(n: usize, noun: &str) -> String {
     format!("{n} {noun}{}", if n == 1 { "" } else { "s" })

@@ -7,11 +7,6 @@ pub const USUAL_FOLDERS: &str = "src lib app apps test tests spec docs doc scrip
     internal packages crates components pages api server client web frontend backend services utils tools examples \
     benches e2e infra deploy k8s .github include models routes core hooks __tests__";
 
-/// Whether `word` is one of the space-separated `words`.
-pub fn among(words: &str, word: &str) -> bool {
-    words.as_bytes().split(|byte| *byte == b' ').any(|known| known == word.as_bytes())
-}
-
 /// The last component.
 pub fn basename(path: &str) -> &str {
     path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()

@@ -1,6 +1,6 @@
 //! Finding a name in source text, without parsing any language.
 
-use super::paths::among;
+use crate::text::among;
 
 /// How a word occurs in a file. Best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -7,6 +7,7 @@ use super::runners::{self, Runner};
 use super::shell::{self, Joint, Simple};
 use super::{Counts, Outcome, Task};
 use crate::activity::{Command, End};
+use crate::text::among;
 
 /// Commands that are not what made a script fail.
 const HARMLESS: [&str; 11] =
@@ -120,7 +121,7 @@ fn written(command: &Simple) -> impl Iterator<Item = &String> {
         "tee" | "rm" => &command.words[1..],
         _ => &[],
     };
-    let is_code = |file: &&String| file.rsplit_once('.').is_some_and(|(_, end)| CODE.split(' ').any(|it| it == end));
+    let is_code = |file: &&String| file.rsplit_once('.').is_some_and(|(_, end)| among(CODE, end));
     arguments.iter().chain(&command.writes).filter(is_code)
 }
 

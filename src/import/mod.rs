@@ -8,6 +8,7 @@ use chrono::{DateTime, Utc};
 use crate::audit::Remark;
 use crate::handover::{Id, Mode, Status};
 use crate::slot::Slot;
+use crate::text;
 
 /// A handover as another tool kept it.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,10 +36,9 @@ pub struct Foreign {
     pub by_name_only: bool,
 }
 
-/// The id for the record that `key` identifies. FNV-1a, since ids must not change between releases.
+/// The id for the record that `key` identifies. It must not change between releases.
 fn id_of(key: &[&str]) -> Id {
-    let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-    let hash = key.join("\n").bytes().fold(0xcbf2_9ce4_8422_2325, step);
+    let hash = text::stable_hash(key.join("\n").bytes());
     Id::from_bits(hash ^ (hash >> 50))
 }
 

@@ -1,6 +1,7 @@
 //! Tells a value that could be a secret from a placeholder, a reference, a path or a plain word.
 
 use super::MASK;
+use crate::text::among;
 
 /// Words that follow "password" or "token" in prose and code without being one.
 const ORDINARY: &str = "a an and any are argument as bool boolean broken but bytes can done empty env expired failed false \
@@ -83,10 +84,7 @@ pub(super) fn is_ordinary(value: &str) -> bool {
     let is_version = lower.strip_prefix('v').is_some_and(|it| it.contains('.') && is_number(it))
         || lower.rsplit_once("_v").is_some_and(|(_, it)| it.len() == 1 && is_number(it));
     let is_range = lower.len() < 7 && lower.contains('-') && is_number(&lower);
-    is_version
-        || is_range
-        || ORDINARY.split(' ').any(|word| word == lower)
-        || TERMS.split(' ').any(|term| lower.starts_with(term))
+    is_version || is_range || among(ORDINARY, &lower) || TERMS.split(' ').any(|term| lower.starts_with(term))
 }
 
 /// Whether `value` has letters with digits or symbols among them, as words and names seldom do.

@@ -4,8 +4,9 @@ use super::cues::*;
 use super::files::Words;
 use super::sentence::Sentence;
 use super::shapes;
-use crate::claims::paths::{self, among};
+use crate::claims::paths;
 use crate::claims::{Assertion, Claim, Force};
+use crate::text::among;
 
 const CONFIG_EXTENSIONS: &str = "env toml yaml yml json jsonc ini cfg conf properties";
 

@@ -6,8 +6,8 @@ use super::mood::Mood;
 use super::passages::Form;
 use super::sentence::Sentence;
 use super::shapes;
-use crate::claims::paths::among;
 use crate::claims::{Assertion, BranchState, Claim, Force, Place, Revision};
+use crate::text::among;
 
 /// Words for a branch of the code, not of the history.
 const CODE_BRANCHES: &str = "if else elif match case default catch except error Err Ok None Some true false null try";

@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::cues::*;
 use super::run_force::is_earlier_attempt;
 use super::sentence::Sentence;
-use crate::claims::paths::among;
 use crate::claims::{Assertion, Claim, Force};
 use crate::commands::{self, Task};
+use crate::text::among;
 
 /// Words for a release that is older than the session's, or that no command of the session made.
 const OTHER_RELEASES: &str = "old older previous still user hand manually dashboard ci 旧 仍 仍然 手动 用户";

@@ -6,7 +6,7 @@ use super::cues::*;
 use super::mood::Mood;
 use super::sentence::Sentence;
 use crate::claims::Force;
-use crate::claims::paths::among;
+use crate::text::among;
 
 /// Words before "tests" that do not narrow them.
 pub const UNNARROWING: [&str; 12] = [

@@ -1,9 +1,10 @@
 //! What a run of characters is by its shape alone: a path, a commit id, an identifier, a command or a number.
 
 use super::cues::*;
-use crate::claims::paths::{self, among};
+use crate::claims::paths;
 use crate::claims::source::DECLARATIONS;
 use crate::commands;
+use crate::text::among;
 
 const EXTENSIONS: &str = "rs py pyi ipynb js jsx mjs cjs ts tsx mts vue svelte astro go java kt kts scala swift c h cc cpp \
     hpp cs csproj rb erb php ex exs erl hs lua dart zig sh bash zsh ps1 bat sql prisma proto graphql tf html css scss less \

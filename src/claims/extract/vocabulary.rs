@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use super::cues::*;
-use crate::claims::paths::among;
+use crate::text::among;
 
 #[rustfmt::skip]
 const PHRASES: &[(Cues, &str)] = &[

@@ -2,8 +2,9 @@
 
 use super::{Ruling, some_of};
 use crate::claims::evidence::{Answer, ChangeState, Evidence, Files, Located, Ref, RefKind, Unknown};
-use crate::claims::paths::{self, USUAL_FOLDERS, among};
+use crate::claims::paths::{self, USUAL_FOLDERS};
 use crate::claims::{FileState, Force, Tree};
+use crate::text::among;
 use crate::text::count;
 
 /// Folders and extensions of what programs make, which may be gone or not yet there.
