@@ -20,6 +20,8 @@ mod rescue;
 mod schemas;
 mod selection;
 mod server;
+#[cfg(unix)]
+mod snapshots;
 mod stats;
 mod store;
 #[path = "../support/mod.rs"]
