@@ -5,57 +5,28 @@
 
 // Values
 pub mod activity;
-pub mod audit;
 pub mod config;
 pub mod note;
-pub mod slot;
-pub mod snapshot;
 pub mod text;
 
 // Rules on values
-pub mod chain;
-pub mod claims;
-pub mod commands;
-pub mod drift;
-pub mod progress;
-pub mod relay;
-pub mod secrets;
-pub mod trail;
-pub mod verdict;
+pub mod audit;
+pub mod memory;
+pub mod redact;
 
 // Records
 pub mod handover;
-pub mod outcome;
 pub mod session;
 
-// Rules on records
-pub mod import;
-pub mod merge;
-pub mod nudge;
-pub mod passphrase;
-pub mod prompt;
+// Words
 pub mod render;
-pub mod rescue;
-pub mod select;
-pub mod stats;
-pub mod web;
 
 // Outside world
-pub mod docker;
-pub mod git;
-pub mod log;
-pub mod process;
-pub mod store;
-pub mod transcript;
-pub mod window;
+pub mod agents;
+pub mod system;
 
 // Use cases
 pub mod app;
-pub mod check;
 
 // Front ends
-pub mod auto;
-pub mod cli;
-pub mod hook;
-pub mod mcp;
-pub mod setup;
+pub mod frontend;

@@ -4,8 +4,8 @@ use anyhow::{Context, Result};
 
 use super::{App, optional};
 use crate::handover::{Card, Handover, Id, Status};
-use crate::outcome::Erased;
-use crate::store::Transaction;
+use crate::session::outcome::Erased;
+use crate::system::store::Transaction;
 
 impl App {
     /// Moves a handover to the archive.

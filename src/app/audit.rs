@@ -6,10 +6,11 @@ use anyhow::{Result, ensure};
 
 use super::save::CleanNote;
 use super::{App, Caller, optional};
-use crate::audit::{Audit, Remark, Review};
-use crate::check;
-use crate::outcome::Loaded;
-use crate::{secrets, text, transcript, verdict};
+use crate::agents::claude::transcript;
+use crate::app::check;
+use crate::audit::{Audit, Remark, Review, verdict};
+use crate::session::outcome::Loaded;
+use crate::{redact, text};
 
 const MAX_REMARKS: usize = 100;
 
@@ -36,7 +37,7 @@ impl App {
     pub fn review(&self, caller: &Caller, name: &str, remarks: &[Remark]) -> Result<Loaded> {
         ensure!(remarks.len() <= MAX_REMARKS, "a review takes at most {MAX_REMARKS} findings");
         ensure!(remarks.iter().all(|remark| !remark.claim.trim().is_empty()), "each finding needs its `claim`");
-        let clean = |words: &str| text::line(&secrets::redact(words).text, 400);
+        let clean = |words: &str| text::line(&redact::redact(words).text, 400);
         let remark = |it: &Remark| Remark { claim: clean(&it.claim), status: it.status, evidence: clean(&it.evidence) };
         let review =
             Review { at: self.now, independent: caller.is_subagent, remarks: remarks.iter().map(remark).collect() };

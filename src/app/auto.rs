@@ -6,10 +6,11 @@ use anyhow::{Context, Result};
 
 use super::{App, Caller, optional};
 use crate::activity::{Activity, Prompt};
+use crate::agents::claude::transcript;
 use crate::handover::{Card, Handover, Id, Source, Status};
-use crate::outcome::Loaded;
 use crate::session::Session;
-use crate::{secrets, text, transcript};
+use crate::session::outcome::Loaded;
+use crate::{redact, text};
 
 /// Tells a run's hooks and servers that they are in one, and what the task is.
 pub const TASK_VARIABLE: &str = "CLEAR_RESUME_AUTO_TASK";
@@ -21,7 +22,7 @@ const LOOK_BACK: usize = 50;
 impl App {
     /// This app as it is inside a run.
     pub fn for_auto(self, task: &str) -> App {
-        App { auto_task: Some(text::prefix(&secrets::redact(task).text, TASK_UNITS).to_owned()), ..self }
+        App { auto_task: Some(text::prefix(&redact::redact(task).text, TASK_UNITS).to_owned()), ..self }
     }
 
     /// Reads a transcript.

@@ -11,12 +11,12 @@ use anyhow::{Context, Result};
 use super::load::Pick;
 use super::sync::ANSWER_TIME;
 use super::{App, Caller, optional};
+use crate::handover::select::Reach;
+use crate::handover::slot::Slot;
 use crate::handover::{Card, Handover, SavedFrom, Source};
-use crate::outcome::News;
-use crate::process;
-use crate::select::Reach;
-use crate::slot::Slot;
-use crate::store::Store;
+use crate::session::outcome::News;
+use crate::system::process;
+use crate::system::store::Store;
 
 /// How long a session waits for a fetch. What comes later is there for the next.
 const FETCH_WAIT: Duration = Duration::from_millis(700);

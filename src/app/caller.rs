@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::{App, variable};
-use crate::git::Checkout;
 use crate::handover::{Id, SavedFrom, Window};
 use crate::session::Session;
-use crate::{store, window};
+use crate::system::git::Checkout;
+use crate::system::{store, window};
 
 /// The origin of a request.
 #[derive(Clone, Debug)]

@@ -3,13 +3,14 @@
 use anyhow::{Context, Result, bail};
 
 use super::{App, Caller};
-use crate::git::Checkout;
+use crate::handover::passphrase::Phrase;
+use crate::handover::select::{self, Candidate, Holder, Nearness, Reach, Reason, Start};
+use crate::handover::slot::Slot;
 use crate::handover::{Card, Handover, Id, SavedFrom, Status};
-use crate::passphrase::Phrase;
-use crate::select::{self, Candidate, Holder, Nearness, Reach, Reason, Start};
-use crate::slot::Slot;
-use crate::store::Listing;
-use crate::{render, text, window};
+use crate::system::git::Checkout;
+use crate::system::store::Listing;
+use crate::system::window;
+use crate::{render, text};
 
 impl App {
     /// The handover with this slot, id or exact title.

@@ -10,15 +10,15 @@ use chrono::{DateTime, Utc};
 
 use super::save::CleanNote;
 use super::{App, variable};
-use crate::audit::{Gate, Remark, Review};
-use crate::check::Snapshot;
-use crate::git::Checkout;
+use crate::app::check::Snapshot;
+use crate::audit::{Gate, Remark, Review, verdict};
+use crate::handover::import::claude_next::{self, Handoff};
+use crate::handover::import::{Foreign, node_plugin};
+use crate::handover::slot::Slot;
 use crate::handover::{Card, FORMAT, Handover, Id, Mode, Place, SavedFrom, Source, Status};
-use crate::import::claude_next::{self, Handoff};
-use crate::import::{Foreign, node_plugin};
 use crate::note::{self, Note};
-use crate::slot::Slot;
-use crate::{secrets, text, verdict};
+use crate::system::git::Checkout;
+use crate::{redact, text};
 
 /// The Node plugin stores a note twice, escaped.
 const MAX_FILE_BYTES: u64 = 8 * note::MAX_BYTES as u64;
@@ -129,7 +129,7 @@ impl App {
             uncertainties: Note::parse(&body).verifiable_uncertainties(),
             required: self.settings.min_uncertainties,
         });
-        let clean = |words: &str| text::line(&secrets::redact(words).text, 300);
+        let clean = |words: &str| text::line(&redact::redact(words).text, 300);
         let remark = |it: &Remark| Remark { claim: clean(&it.claim), status: it.status, evidence: clean(&it.evidence) };
         let remarks: Vec<_> = record.remarks.iter().map(remark).collect();
         let reviews = match remarks.is_empty() {

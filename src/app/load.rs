@@ -7,15 +7,16 @@ use anyhow::{Context, Result};
 use chrono::TimeDelta;
 
 use super::{App, Caller, Pace, optional};
-use crate::audit::{Drift, DriftKind};
-use crate::check;
-use crate::git::Checkout;
+use crate::app::check;
+use crate::audit::{Drift, DriftKind, verdict};
+use crate::handover::passphrase::LAST;
+use crate::handover::select::{Nearness, Reach, Reason};
 use crate::handover::{Card, Handover, Id, Owner, Source};
-use crate::outcome::{Loaded, News};
-use crate::passphrase::LAST;
-use crate::select::{Nearness, Reach, Reason};
-use crate::store::Transaction;
-use crate::{render, text, verdict, window};
+use crate::session::outcome::{Loaded, News};
+use crate::system::git::Checkout;
+use crate::system::store::Transaction;
+use crate::system::window;
+use crate::{render, text};
 
 /// The age from which a load reports drift.
 const OLD: TimeDelta = TimeDelta::hours(24);

@@ -5,6 +5,7 @@ pub mod audit;
 pub mod auto;
 mod background;
 pub mod caller;
+pub mod check;
 pub mod find;
 pub mod import;
 pub mod load;
@@ -25,10 +26,10 @@ use chrono::{DateTime, Utc};
 
 pub use caller::Caller;
 
-use crate::check::Scene;
-use crate::commands::Runs;
+use crate::app::check::Scene;
+use crate::audit::runs::Runs;
 use crate::config::Settings;
-use crate::store::{Store, Transaction};
+use crate::system::store::{Store, Transaction};
 
 /// How long a front end may keep its user waiting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,8 +4,8 @@ use anyhow::Result;
 
 use super::session::Visit;
 use super::{App, variable};
-use crate::session::Session;
-use crate::{nudge, transcript};
+use crate::agents::claude::transcript;
+use crate::session::{Session, nudge};
 
 /// The user's override of the size within which Claude Code compacts.
 pub fn compaction_window() -> Option<u64> {

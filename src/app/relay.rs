@@ -4,9 +4,9 @@ use anyhow::Result;
 
 use super::App;
 use crate::config::Relay;
-use crate::git;
 use crate::handover::{Card, Mode, Window};
-use crate::relay::{RelayState, Step};
+use crate::session::relay::{RelayState, Step};
+use crate::system::git;
 
 impl App {
     pub fn relay_state(&self, window: &Window) -> RelayState {

@@ -8,11 +8,14 @@ use anyhow::{Context, Result, ensure};
 use super::save::{CleanNote, Draft};
 use super::{App, Caller, optional};
 use crate::activity::Activity;
-use crate::git::Checkout;
-use crate::handover::{Card, Mode, Source};
-use crate::outcome::Saved;
+use crate::agents::claude::transcript;
+use crate::app::check;
+use crate::handover::{Card, Mode, Source, rescue};
+use crate::memory::chain;
 use crate::session::Session;
-use crate::{chain, check, rescue, transcript, window};
+use crate::session::outcome::Saved;
+use crate::system::git::Checkout;
+use crate::system::window;
 
 /// How many empty sessions of a window are looked past.
 const LOOK_BACK: usize = 20;

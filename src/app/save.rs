@@ -6,19 +6,19 @@ use anyhow::{Result, ensure};
 
 use super::{App, Caller, optional};
 use crate::activity::Activity;
-use crate::audit::Gate;
-use crate::chain::{Chain, Hop};
-use crate::check;
-use crate::commands::Runs;
-use crate::git::Checkout;
+use crate::app::check;
+use crate::audit::runs::Runs;
+use crate::audit::{Gate, verdict};
+use crate::handover::select::Nearness;
+use crate::handover::slot::Slot;
 use crate::handover::{Card, FORMAT, Handover, Id, Mode, Owner, Replaced, Source, Status, TITLE_UNITS};
+use crate::memory::chain::{Chain, Hop};
+use crate::memory::trail::Trail;
 use crate::note::{self, Note};
-use crate::outcome::Saved;
-use crate::select::Nearness;
 use crate::session::Nudged;
-use crate::slot::Slot;
-use crate::trail::Trail;
-use crate::{secrets, text, verdict};
+use crate::session::outcome::Saved;
+use crate::system::git::Checkout;
+use crate::{redact, text};
 
 /// How far a line of drafts is followed.
 const MOST_DRAFTS: usize = 100;
@@ -58,9 +58,9 @@ pub(super) struct CleanNote {
 impl CleanNote {
     pub fn new(body: &str, title: Option<&str>) -> Result<CleanNote> {
         note::check_size(body.len())?;
-        let secrets::Redacted { text: body, mut masked } = secrets::redact(&note::normalize(body));
+        let redact::Redacted { text: body, mut masked } = redact::redact(&note::normalize(body));
         ensure!(!body.is_empty(), "the note is empty. Give its text, in Markdown");
-        let given = title.map(secrets::redact).filter(|title| !title.text.trim().is_empty());
+        let given = title.map(redact::redact).filter(|title| !title.text.trim().is_empty());
         masked.extend(given.iter().flat_map(|title| &title.masked));
         let title = match given {
             Some(title) => text::line(&title.text, TITLE_UNITS),

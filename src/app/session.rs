@@ -9,13 +9,13 @@ use anyhow::Result;
 use super::caller::Project;
 use super::load::{Pick, Receipt};
 use super::{App, Caller, optional};
+use crate::handover::passphrase::{Action, LAST, Phrase};
+use crate::handover::select::Reach;
+use crate::handover::slot::Slot;
 use crate::handover::{Card, Handover, Id, SavedFrom, Status};
-use crate::outcome::Loaded;
-use crate::passphrase::{Action, LAST, Phrase};
-use crate::select::Reach;
+use crate::session::outcome::Loaded;
 use crate::session::{Held, Session};
-use crate::slot::Slot;
-use crate::window;
+use crate::system::window;
 
 /// The session that an event is about.
 #[derive(Clone, Debug)]

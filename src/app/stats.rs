@@ -7,10 +7,10 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::{App, Caller};
+use crate::agents::claude::transcript;
+use crate::handover::select::Nearness;
 use crate::handover::{Card, Id};
-use crate::select::Nearness;
-use crate::stats::{Link, Stats};
-use crate::transcript;
+use crate::session::stats::{Link, Stats};
 
 impl App {
     pub fn stats(&self, caller: &Caller) -> Result<Stats> {

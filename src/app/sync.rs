@@ -10,11 +10,11 @@ use anyhow::{Context, Result};
 use chrono::Utc;
 
 use super::{App, background, optional};
-use crate::git::remote::{self, Commit, Mirror};
+use crate::handover::merge::{self, Entry};
 use crate::handover::{Card, Id};
-use crate::merge::{self, Entry};
-use crate::outcome::Synced;
-use crate::store::Transaction;
+use crate::session::outcome::Synced;
+use crate::system::git::remote::{self, Commit, Mirror};
+use crate::system::store::Transaction;
 
 /// How long a remote has to show that it is there.
 pub(super) const ANSWER_TIME: Duration = Duration::from_secs(20);
@@ -193,7 +193,7 @@ impl App {
                 (Ok(Some(ours)), Err(problem)) if problem.is::<serde_json::Error>() => merge::learn(None, ours),
                 (Ok(ours), Ok(theirs)) => ours.and_then(|ours| merge::learn(theirs.as_ref(), ours)),
                 (Err(problem), _) | (_, Err(problem)) => {
-                    synced.skipped.insert(id.clone(), crate::secrets::line(&format!("{problem:#}"), 300));
+                    synced.skipped.insert(id.clone(), crate::redact::line(&format!("{problem:#}"), 300));
                     None
                 }
             };

@@ -12,13 +12,13 @@ use super::save::CleanNote;
 use super::sync::ANSWER_TIME;
 use super::{App, Caller};
 use crate::audit::Verdict;
-use crate::git::Checkout;
-use crate::git::remote::{Origin, Posted};
-use crate::handover::{Card, FORMAT, Handover, Id, Place, SavedFrom, Source, Status};
-use crate::outcome::Published;
-use crate::select::Nearness;
-use crate::slot::Slot;
-use crate::{text, web};
+use crate::handover::select::Nearness;
+use crate::handover::slot::Slot;
+use crate::handover::{Card, FORMAT, Handover, Id, Place, SavedFrom, Source, Status, web};
+use crate::session::outcome::Published;
+use crate::system::git::Checkout;
+use crate::system::git::remote::{Origin, Posted};
+use crate::text;
 
 /// How many branches' handovers wait at a time.
 const BRANCHES: usize = 3;

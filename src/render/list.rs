@@ -4,8 +4,8 @@ use chrono::{DateTime, Utc};
 
 use super::{ago, inline, label, quoted, sharing, whereabouts};
 use crate::handover::Card;
-use crate::outcome::Erased;
-use crate::select::Reason;
+use crate::handover::select::Reason;
+use crate::session::outcome::Erased;
 
 /// Heads the list that stands in for a load with no name.
 pub const NONE_PICKED: &str = "No handover loads here by itself.";

@@ -8,7 +8,7 @@ use super::fit::{CARRIED_UNITS, Fitted, fit};
 use super::{ago, defuse, inline, label, quoted, report, sharing, whereabouts};
 use crate::audit::{Status, Verdict};
 use crate::handover::{self, Id, Mode, Source};
-use crate::outcome::Loaded;
+use crate::session::outcome::Loaded;
 use crate::text::{self, units};
 
 /// What a hook's output may hold before Claude Code swaps it for a preview.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{inline, label, report};
 use crate::audit::{Status, Verdict};
 use crate::handover::{Card, Mode, Source};
-use crate::outcome::Saved;
+use crate::session::outcome::Saved;
 
 /// `replaces` is how this front end spells the argument that names the handover to replace.
 pub fn reply(saved: &Saved, replaces: &str) -> String {

@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 
 use super::{ago, inline, quoted};
 use crate::handover::{Card, Signature, Source};
-use crate::outcome::{News, Published, Synced};
+use crate::session::outcome::{News, Published, Synced};
 use crate::text;
 
 /// Said before a store joins `remote`.

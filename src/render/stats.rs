@@ -1,7 +1,7 @@
 //! Charts of context size, and the figures that go with them.
 
 use super::quoted;
-use crate::stats::{ChainStats, Course, Stats, Usage, WhatIf};
+use crate::session::stats::{ChainStats, Course, Stats, Usage, WhatIf};
 use crate::text::count;
 
 const ROWS: u64 = 6;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Mutex, mpsc};
 
 use clear_resume::activity::{Action, Activity};
-use clear_resume::transcript;
+use clear_resume::agents::claude::transcript;
 use serde_json::json;
 
 use crate::rig::model::{Lane, call, fail, hang, say};

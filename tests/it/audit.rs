@@ -5,7 +5,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use clear_resume::claims;
+use clear_resume::audit::claims;
 use serde_json::Value;
 
 use crate::support::{BIN, Sandbox, assert_has, assert_lacks, files, rounds, run, write};

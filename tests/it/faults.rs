@@ -3,11 +3,10 @@
 //! `CLEAR_RESUME_TEST_ROUNDS` sets how many kills and fuzzed events are tried.
 
 use std::collections::{BTreeMap, HashSet};
-use std::fs;
 use std::io::Write;
 use std::process::Stdio;
-use std::thread;
 use std::time::Instant;
+use std::{fs, thread};
 
 use serde_json::{Value, json};
 

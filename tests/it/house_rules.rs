@@ -46,7 +46,7 @@ fn imports(code: &str, module: &str) -> bool {
 
 #[test]
 fn imports_point_down() {
-    assert!(imports("use crate::{git, text};", "text") && !imports("use crate::store::text;", "text"));
+    assert!(imports("use crate::{git, text};", "text") && !imports("use crate::system::store::text;", "text"));
     let (layers, mut upward) = (layers(), Vec::new());
     for (module, position, _) in &layers {
         for (path, code) in sources(module) {

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use clear_resume::audit::Audit;
-use clear_resume::cli::{json, sync};
+use clear_resume::frontend::cli::{json, sync};
+use clear_resume::frontend::mcp::Tool;
+use clear_resume::frontend::setup;
 use clear_resume::handover::Handover;
-use clear_resume::mcp::Tool;
-use clear_resume::setup;
-use clear_resume::stats;
+use clear_resume::session::stats;
 use schemars::schema_for;
 use serde_json::Value;
 
@@ -21,7 +21,7 @@ fn schemas_are_current() {
         ("output/save", schema_for!(json::Save)),
         ("output/load", schema_for!(json::Load)),
         ("output/audit", schema_for!(Audit)),
-        ("output/auto", schema_for!(clear_resume::auto::Summary)),
+        ("output/auto", schema_for!(clear_resume::frontend::auto::Summary)),
         ("output/stats", schema_for!(stats::Stats)),
         ("output/stats-what-if", schema_for!(stats::WhatIf)),
         ("output/import", schema_for!(json::Import)),

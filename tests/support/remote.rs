@@ -1,9 +1,8 @@
 //! A real bare repository behind a stand-in for ssh that can be offline, hang, or stop half-way.
 
-use std::fs;
 use std::path::{Path, PathBuf};
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{fs, thread};
 
 use serde_json::Value;
 

@@ -1,9 +1,9 @@
 //! Damaged transcripts and odd scripts. `CLEAR_RESUME_TEST_ROUNDS` sets how many are tried.
 
-use clear_resume::chain::{Chain, Hop};
+use clear_resume::handover::rescue;
+use clear_resume::memory::chain::{Chain, Hop};
+use clear_resume::memory::trail::Trail;
 use clear_resume::note::Note;
-use clear_resume::rescue;
-use clear_resume::trail::Trail;
 use fastrand::Rng;
 use serde_json::json;
 

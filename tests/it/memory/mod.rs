@@ -8,9 +8,9 @@ mod sessions;
 
 use std::path::Path;
 
+use clear_resume::agents::claude::transcript;
 use clear_resume::audit::Status;
-use clear_resume::commands::{Claim, Runs, Task, judge};
-use clear_resume::transcript;
+use clear_resume::audit::runs::{Claim, Runs, Task, judge};
 
 use crate::support::transcript::Transcript;
 

@@ -1,0 +1,3 @@
+//! What we know of Claude Code.
+
+pub mod transcript;

@@ -1,0 +1,181 @@
+//! The questions that judging asks of the outside world. Each is asked only when a claim needs it.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use crate::audit::runs::Runs;
+use crate::text;
+
+/// Why a question cannot be answered from here.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unknown(pub String);
+
+pub type Answer<T> = Result<T, Unknown>;
+
+impl Unknown {
+    pub fn out_of_time() -> Self {
+        "the audit ran out of time".into()
+    }
+}
+
+impl From<&str> for Unknown {
+    fn from(reason: &str) -> Self {
+        Unknown(reason.to_owned())
+    }
+}
+
+/// Everything that claims are held against.
+pub struct Evidence<'a> {
+    pub files: &'a dyn Files,
+    pub history: Answer<&'a dyn History>,
+    pub engine: &'a dyn Engine,
+    pub runs: Option<&'a Runs>,
+    /// Fingerprints of the subjects that commits had at the save, by id.
+    pub subjects: &'a BTreeMap<String, String>,
+}
+
+/// The working tree. A *name* is a path as the note wrote it; a *path* is from the root, with forward slashes.
+pub trait Files {
+    /// The existing files and folders that a name can mean.
+    fn locate(&self, name: &str) -> Answer<Located>;
+    /// The paths of the project's files.
+    fn listing(&self) -> &[String];
+    fn is_ignored(&self, name: &str) -> bool;
+    fn text(&self, path: &str) -> Answer<Rc<str>>;
+    /// A file, other than prose, that holds this word outside a comment.
+    fn search(&self, word: &str) -> Answer<Option<String>>;
+    /// All uncommitted changes but that of the note's own file.
+    fn changes(&self) -> Answer<Vec<Change>>;
+    /// The uncommitted change at or below a path.
+    fn change(&self, path: &str) -> Answer<Option<Change>>;
+    /// Whether the note itself has been committed.
+    fn is_note_committed(&self) -> bool;
+    /// The recent commit that removed what the name means.
+    fn removed_in(&self, name: &str) -> Option<Commit>;
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Located {
+    pub paths: Vec<String>,
+    /// Whether the name is the whole path, and not just its end.
+    pub exact: bool,
+}
+
+/// A path that `git status` reports.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Change {
+    pub path: String,
+    pub state: ChangeState,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ChangeState {
+    Staged,
+    Modified,
+    Untracked,
+    Ignored,
+    /// It may differ, but only the filter that the repository names for it could tell.
+    Filtered,
+}
+
+/// Commits and refs. Ids are full, except the one given to [`History::commit`].
+pub trait History {
+    fn head(&self) -> Option<String>;
+    fn branch(&self) -> Option<String>;
+    /// The commit that an id or its start names. `None` only if this clone would have it.
+    fn commit(&self, id: &str) -> Answer<Option<Commit>>;
+    /// Local branches, then remote-tracking branches, then tags.
+    fn refs(&self) -> &[Ref];
+    /// Whether `id` is `tip` or an ancestor of it.
+    fn contains(&self, tip: &str, id: &str) -> Answer<bool>;
+    /// How many commits `tip` has that `other` lacks.
+    fn ahead(&self, tip: &str, other: &str) -> Answer<usize>;
+    /// The latest commits of `tip`, newest first, as far back as the commits of `stop`.
+    fn log(&self, tip: &str, stop: Option<&str>) -> Vec<Commit>;
+    /// The paths that differ between a commit and `base`, or else its first parent.
+    fn touched(&self, id: &str, base: Option<&str>) -> Answer<Vec<String>>;
+    /// Whether `target` got the changes of `tip` without its commits.
+    fn absorbed(&self, tip: &str, target: &str) -> Answer<Absorbed>;
+    fn remotes(&self) -> Vec<String>;
+    /// The remote-tracking branch that a local one follows, which may be gone.
+    fn upstream(&self, branch: &str) -> Option<String>;
+    /// Whether a push of this branch would show in the remote-tracking refs.
+    fn tracks(&self, branch: &str) -> bool;
+    /// Whether the reflog or a recent merge names this branch.
+    fn remembers(&self, branch: &str) -> bool;
+    /// Whether another worktree has this branch checked out.
+    fn is_checked_out_elsewhere(&self, branch: &str) -> bool;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Commit {
+    pub id: String,
+    pub message: String,
+}
+
+impl Commit {
+    pub fn subject(&self) -> &str {
+        self.message.lines().next().unwrap_or_default()
+    }
+}
+
+impl std::fmt::Display for Commit {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{} \"{}\"", short(&self.id), text::line(self.subject(), 50))
+    }
+}
+
+/// An id as git shows it.
+pub fn short(id: &str) -> &str {
+    text::prefix(id, 7)
+}
+
+#[derive(Clone, Debug)]
+pub struct Ref {
+    /// As in `main` or `origin/main`.
+    pub name: String,
+    pub kind: RefKind,
+    pub tip: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum RefKind {
+    Local,
+    Remote,
+    Tag,
+}
+
+impl Ref {
+    /// Whether this is `name`, or a remote's branch of that name.
+    pub fn answers_to(&self, name: &str) -> bool {
+        self.name == name
+            || (self.kind == RefKind::Remote && self.name.split_once('/').is_some_and(|(_, branch)| branch == name))
+    }
+}
+
+pub enum Absorbed {
+    /// By a squash or a rebase, ending in this commit.
+    As(Commit),
+    /// It changed all the same files, but differently.
+    Perhaps,
+    No,
+}
+
+/// The local container engine.
+pub trait Engine {
+    fn images(&self) -> Answer<&[Image]>;
+    fn containers(&self) -> Answer<&[Container]>;
+}
+
+pub struct Image {
+    pub repository: String,
+    pub tag: String,
+    pub id: String,
+}
+
+pub struct Container {
+    pub name: String,
+    pub id: String,
+    /// As the engine words it: `running`, `exited`, `paused`.
+    pub state: String,
+}

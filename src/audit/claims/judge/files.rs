@@ -1,0 +1,202 @@
+//! Claims about files and the working tree.
+
+use super::{Ruling, some_of};
+use crate::audit::claims::evidence::{Answer, ChangeState, Evidence, Files, Located, Ref, RefKind, Unknown};
+use crate::audit::claims::paths::{self, USUAL_FOLDERS};
+use crate::audit::claims::{FileState, Force, Tree};
+use crate::text::{among, count};
+
+/// Folders and extensions of what programs make, which may be gone or not yet there.
+const MADE_FOLDERS: &str = "target dist build out output outputs node_modules tmp temp logs log coverage cache .cache \
+    .next .venv venv vendor artifacts results";
+const MADE_EXTENSIONS: &str =
+    "log db sqlite sqlite3 zip gz tgz tar exe dll so dylib bin apk jar whl pid bak tmp out pt";
+
+/// Extensions of data, which a bare name may mean anywhere.
+const DATA_EXTENSIONS: &str = "json jsonl csv tsv txt xml pdf png jpg jpeg gif xlsx docx html env ini conf plist";
+
+/// How many other branches are searched for a missing file.
+const MAX_BRANCHES: usize = 20;
+
+pub fn file(name: &str, state: &FileState, force: Force, evidence: &Evidence) -> Answer<Ruling> {
+    let files = evidence.files;
+    if let FileState::ChangedIn(id) = state {
+        return changed_in(name, id, evidence);
+    }
+    let located = files.locate(name)?;
+    let Some(path) = located.paths.first() else {
+        return match state {
+            FileState::Absent => Ok(Ruling::Holds("no such file".into())),
+            FileState::Uncommitted | FileState::Staged if matches!(files.change(name), Ok(Some(_))) => {
+                Ok(Ruling::Holds("deleted, and not committed".into()))
+            }
+            _ if force >= Force::Loose => Ok(Ruling::Unseen("no such file".into())),
+            _ => Ok(match missing(name, state != &FileState::Exists, files) {
+                Ruling::Fails(_) if let Some(branch) = other_branch_with(name, evidence) => {
+                    Ruling::Doubtful(format!("not on this branch; it is on {branch}"))
+                }
+                ruling => ruling,
+            }),
+        };
+    };
+    match state {
+        FileState::Exists | FileState::Written | FileState::ChangedIn(_) => Ok(Ruling::Holds(exists(&located))),
+        FileState::Absent => Ok(still_there(name, &located, files)),
+        FileState::HasLine(line) => {
+            let (path, length) = best_by(&located, files, |length| line.saturating_sub(length))?;
+            // Editors show an empty line after the last.
+            Ok(Ruling::of(*line <= length + 1, format!("{path} has {}", count(length, "line"))))
+        }
+        FileState::Length(lines) => {
+            let (path, length) = best_by(&located, files, |length| length.abs_diff(*lines))?;
+            Ok(Ruling::mild(length.abs_diff(*lines) <= length / 4 + 2, format!("{path} has {}", count(length, "line"))))
+        }
+        FileState::Committed | FileState::Uncommitted | FileState::Untracked | FileState::Staged => {
+            let first = status(path, state, files)?;
+            let mut others = located.paths.iter().skip(1).take(50).filter_map(|path| status(path, state, files).ok());
+            Ok(match first {
+                Ruling::Holds(_) => first,
+                _ => others.find(|ruling| matches!(ruling, Ruling::Holds(_))).unwrap_or(first),
+            })
+        }
+    }
+}
+
+fn exists(located: &Located) -> String {
+    match located.paths.as_slice() {
+        _ if located.exact => "exists".into(),
+        [path] => format!("exists as {path}"),
+        paths => format!("matches {}", some_of(paths)),
+    }
+}
+
+/// The candidate whose length in lines is least `off`, with that length.
+fn best_by<'a>(located: &'a Located, files: &dyn Files, off: impl Fn(usize) -> usize) -> Answer<(&'a str, usize)> {
+    let lengths = located.paths.iter().map(|path| Ok((path.as_str(), files.text(path)?.lines().count())));
+    let lengths: Vec<_> = lengths.collect::<Answer<_>>()?;
+    lengths.into_iter().min_by_key(|(_, length)| off(*length)).ok_or("no such file".into())
+}
+
+/// Weighs a name that matches nothing. Most such names are honest: built, ignored, or another project's.
+fn missing(name: &str, worked_on: bool, files: &dyn Files) -> Ruling {
+    let name = name.trim_start_matches("./");
+    let top = name.trim_end_matches('/').split_once('/').map(|(top, _)| top);
+    let extension = paths::extension(name).unwrap_or_default();
+    if files.is_ignored(name) {
+        return Ruling::Unseen("not there now, and git ignores it".into());
+    }
+    if let Some(commit) = files.removed_in(name) {
+        let evidence = format!("no such file: removed in {commit}");
+        // "Changed `a.rs`" can be true of a file that was removed later.
+        return if worked_on && top.is_none() { Ruling::Doubtful(evidence) } else { Ruling::Fails(evidence) };
+    }
+    let is_ours = |top: &str| top.is_empty() || !paths::matching(top, files.listing()).is_empty();
+    let is_made = |folder: &str| among(MADE_FOLDERS, folder) && !is_ours(folder);
+    if among(MADE_EXTENSIONS, extension) || name.split('/').any(is_made) {
+        return Ruling::Unseen("not there now; it looks like a program's output".into());
+    }
+    let nearest = paths::nearest(name, files.listing());
+    // Imports leave the extension out.
+    if let Some(path) = nearest.filter(|path| path.rsplit_once('.').is_some_and(|(stem, _)| stem.ends_with(name))) {
+        return Ruling::Unseen(format!("no such file; it may mean {path}"));
+    }
+    let evidence = nearest.map_or("no such file".into(), |path| format!("no such file; the nearest is {path}"));
+    let is_usual_type = || files.listing().iter().any(|path| paths::extension(path) == Some(extension));
+    match top {
+        _ if paths::is_glob(name) && !worked_on => Ruling::Unseen("nothing matches it now".into()),
+        Some(_) if paths::is_glob(name) || extension.is_empty() && !worked_on => Ruling::Doubtful(evidence),
+        Some(top) if is_ours(top) || (worked_on && among(USUAL_FOLDERS, top)) => Ruling::Fails(evidence),
+        Some(top) if worked_on || among(USUAL_FOLDERS, top) => Ruling::Doubtful(evidence),
+        None if worked_on && !among(DATA_EXTENSIONS, extension) && is_usual_type() => Ruling::Fails(evidence),
+        None if worked_on || (!among(DATA_EXTENSIONS, extension) && is_usual_type()) => Ruling::Doubtful(evidence),
+        _ => Ruling::Unseen(format!("{evidence}; it may belong elsewhere")),
+    }
+}
+
+/// A branch with work of its own that has a file which this one never had.
+fn other_branch_with<'a>(name: &str, evidence: &Evidence<'a>) -> Option<&'a str> {
+    let git = evidence.history.clone().ok().filter(|_| evidence.files.removed_in(name).is_none())?;
+    let head = git.head()?;
+    let has_it = |branch: &&Ref| {
+        let differences = git.touched(&branch.tip, Some(&head)).unwrap_or_default();
+        !paths::matching(name, &differences).is_empty()
+    };
+    let branches = git.refs().iter().filter(|found| found.kind == RefKind::Local && found.tip != head);
+    branches.take(MAX_BRANCHES).find(has_it).map(|branch| branch.name.as_str())
+}
+
+fn still_there(name: &str, located: &Located, files: &dyn Files) -> Ruling {
+    let evidence = format!("{} still exists", some_of(&located.paths));
+    if located.paths.iter().all(|path| files.is_ignored(path)) {
+        return Ruling::Unseen(format!("{evidence}, but git ignores it"));
+    }
+    if located.exact {
+        return Ruling::Fails(evidence);
+    }
+    match files.removed_in(name) {
+        Some(commit) => Ruling::Holds(format!("removed in {commit}")),
+        None if located.paths.len() == 1 && !paths::is_glob(name) => Ruling::Fails(evidence),
+        None => Ruling::Doubtful(evidence),
+    }
+}
+
+fn status(path: &str, said: &FileState, files: &dyn Files) -> Answer<Ruling> {
+    let change = files.change(path)?;
+    let state = change.as_ref().map(|change| change.state);
+    let path = change.as_ref().map_or(path, |change| &change.path);
+    let evidence = match state {
+        None => format!("{path} is committed, with no changes since"),
+        Some(ChangeState::Staged) => format!("{path} is staged, not committed"),
+        Some(ChangeState::Modified) => format!("{path} has uncommitted changes"),
+        Some(ChangeState::Untracked) => format!("{path} is untracked"),
+        Some(ChangeState::Ignored) => format!("git ignores {path}"),
+        Some(ChangeState::Filtered) => return Err(filtered(path)),
+    };
+    Ok(match (said, state) {
+        (FileState::Committed, _) => Ruling::of(state.is_none(), evidence),
+        (_, None) => Ruling::Fails(evidence),
+        (FileState::Untracked, Some(state)) => {
+            Ruling::mild(matches!(state, ChangeState::Untracked | ChangeState::Ignored), evidence)
+        }
+        (FileState::Staged, Some(state)) => Ruling::mild(state == ChangeState::Staged, evidence),
+        _ => Ruling::Holds(evidence),
+    })
+}
+
+fn filtered(path: &str) -> Unknown {
+    Unknown(format!("only its git filter could tell whether {path} changed, and an audit runs none"))
+}
+
+fn changed_in(name: &str, id: &str, evidence: &Evidence) -> Answer<Ruling> {
+    let git = evidence.history.clone()?;
+    let commit = git.commit(id)?.ok_or("its commit was not found")?;
+    let touched = git.touched(&commit.id, None)?;
+    let located = evidence.files.locate(name)?;
+    let is_meant = |path: &String| located.paths.iter().any(|meant| paths::is_within(path, meant));
+    if touched.iter().any(is_meant) || !paths::matching(name, &touched).is_empty() {
+        return Ok(Ruling::Holds(format!("changed in {commit}")));
+    }
+    if located.paths.iter().any(|path| touched.iter().any(|submodule| paths::is_within(path, submodule))) {
+        return Err("it lies in a submodule".into());
+    }
+    let instead = if touched.is_empty() { "no file".into() } else { some_of(&touched) };
+    Ok(Ruling::Fails(format!("{commit} does not touch it; it changes {instead}")))
+}
+
+pub fn tree(said: Tree, files: &dyn Files) -> Answer<Ruling> {
+    let (unsure, changes): (Vec<_>, Vec<_>) =
+        files.changes()?.into_iter().partition(|change| change.state == ChangeState::Filtered);
+    if let Some(change) = unsure.first().filter(|_| changes.is_empty()) {
+        return Err(filtered(&change.path));
+    }
+    if changes.is_empty() {
+        return Ok(Ruling::of(said != Tree::Dirty, "the working tree is clean".into()));
+    }
+    let paths = some_of(changes.iter().map(|change| &change.path));
+    let only_untracked = changes.iter().all(|change| change.state == ChangeState::Untracked);
+    let evidence = format!("{}: {paths}", if only_untracked { "untracked" } else { "uncommitted" });
+    Ok(match said {
+        Tree::Committed if only_untracked => Ruling::Doubtful(evidence),
+        _ => Ruling::of(said == Tree::Dirty, evidence),
+    })
+}

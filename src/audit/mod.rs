@@ -1,0 +1,151 @@
+//! What an audit finds, what a review adds, and the verdict that follows.
+
+pub mod claims;
+pub mod drift;
+pub mod runs;
+pub mod snapshot;
+pub mod verdict;
+
+use std::fmt;
+
+use chrono::{DateTime, Utc};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// How a claim stands against the evidence. Ordered as a report shows them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    /// A statement about this project that the evidence contradicts.
+    Refuted,
+    /// True once but changed since, or the kind of thing that leaves a trace and left none.
+    Warning,
+    /// It cannot be known from here.
+    Unchecked,
+    /// The evidence agrees.
+    Verified,
+}
+
+/// What a claim is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    File,
+    Symbol,
+    Commit,
+    Branch,
+    Pushed,
+    Merged,
+    Clean,
+    Command,
+    Config,
+    Image,
+    Container,
+    /// Raised by a reviewer, not by the program.
+    Review,
+}
+
+/// One claim of a note, with its judgement.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Finding {
+    pub kind: Kind,
+    /// The path, commit, name or wording that the claim is about.
+    pub subject: String,
+    /// The claim's line in the note, counted from 1.
+    pub line: usize,
+    pub status: Status,
+    /// What was found, in one short line.
+    pub evidence: String,
+}
+
+/// What moved between a save and a load.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum DriftKind {
+    Head,
+    Branch,
+    File,
+    Project,
+    Age,
+}
+
+/// One thing that moved between a save and a load.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Drift {
+    pub kind: DriftKind,
+    pub detail: String,
+}
+
+/// The outcome of an audit as a whole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// A claim is refuted, or a `passphrase` note has too few uncertainties.
+    Failed,
+    /// The review has not come yet.
+    Pending,
+    /// The review did not come within ten minutes.
+    Aborted,
+    Warnings,
+    /// Something is verified, and nothing is amiss.
+    Passed,
+    /// Nothing could be verified.
+    Unchecked,
+}
+
+/// The count of uncertainties that a `passphrase` note gives, and the count that it needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Gate {
+    pub uncertainties: usize,
+    pub required: usize,
+}
+
+impl Gate {
+    pub fn is_met(self) -> bool {
+        self.uncertainties >= self.required
+    }
+}
+
+/// What a model found on reading a note.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+pub struct Review {
+    pub at: DateTime<Utc>,
+    /// Whether a subagent filed it, as the hook saw.
+    pub independent: bool,
+    pub remarks: Vec<Remark>,
+}
+
+/// One finding of a review.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+pub struct Remark {
+    pub claim: String,
+    /// `unchecked` adds an uncertainty.
+    pub status: Status,
+    pub evidence: String,
+}
+
+/// A note's findings with its reviews applied, and its verdict.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Audit {
+    pub verdict: Verdict,
+    /// False claims first.
+    pub claims: Vec<Finding>,
+    /// Present in `passphrase` mode.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gate: Option<Gate>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(default)]
+    pub reviews: Vec<Review>,
+}
+
+macro_rules! display_as_serialized {
+    ($($name:ty),*) => {$(
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                self.serialize(f)
+            }
+        }
+    )*};
+}
+
+display_as_serialized!(Status, Kind, DriftKind, Verdict);

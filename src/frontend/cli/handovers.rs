@@ -1,0 +1,192 @@
+//! The commands that save, find, load and check handovers.
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Read};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use super::{Shell, json};
+use crate::app::load::Receipt;
+use crate::app::save;
+use crate::audit::{Audit, Status, Verdict};
+use crate::handover::{Id, Mode};
+use crate::render::load::Reader;
+use crate::render::{self, report};
+use crate::session::outcome::Saved;
+use crate::{note, text};
+
+/// An audit of more claims than this counts the verified ones and does not list them.
+const SHORT_REPORT: usize = 12;
+const UNLIMITED: usize = usize::MAX / 2;
+
+#[derive(Args)]
+pub struct Save {
+    /// The note, in Markdown [default: standard input]
+    file: Option<PathBuf>,
+    /// What to call it [default: the note's heading or goal]
+    #[arg(long)]
+    title: Option<String>,
+    /// clear: loads by itself. passphrase: only when asked for [default: clear]
+    #[arg(long, value_parser = PossibleValuesParser::new(["clear", "passphrase"]).map(mode))]
+    mode: Option<Mode>,
+    /// The handover that this one corrects
+    #[arg(long, value_name = "HANDOVER")]
+    replaces: Option<String>,
+    /// A carried item that no longer holds, or "all"
+    #[arg(long, value_name = "ITEM")]
+    retire: Vec<String>,
+    /// A Claude Code transcript, for the user's words, the trail and command claims
+    #[arg(long, value_name = "FILE")]
+    transcript: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct List {
+    /// Text in the title or body
+    query: Option<String>,
+    /// Include the archive
+    #[arg(long)]
+    all: bool,
+}
+
+#[derive(Args)]
+pub struct Load {
+    /// A slot, id or exact title, or "last" for a rescue [default: the one that a new session would get]
+    handover: Option<String>,
+    /// Leave it waiting
+    #[arg(long)]
+    peek: bool,
+}
+
+#[derive(Args)]
+pub struct Drop {
+    /// A slot, id or exact title
+    handover: String,
+    /// Erase it and its copies. This cannot be undone
+    #[arg(long)]
+    forever: bool,
+}
+
+#[derive(Args)]
+pub struct Restore {
+    /// A slot, id or exact title
+    handover: String,
+}
+
+#[derive(Args)]
+pub struct AuditArgs {
+    /// Any Markdown file [default: standard input]
+    #[arg(group = "what")]
+    file: Option<PathBuf>,
+    /// Check this text instead
+    #[arg(long, group = "what", value_name = "TEXT", allow_hyphen_values = true)]
+    claim: Option<String>,
+    /// Check a stored handover instead
+    #[arg(long, group = "what")]
+    handover: Option<String>,
+    /// A Claude Code transcript, for claims such as "tests pass"
+    #[arg(long, value_name = "FILE", conflicts_with = "handover")]
+    transcript: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Rescue {
+    /// A Claude Code transcript [default: that of the last session to stop in this project]
+    #[arg(long, value_name = "FILE")]
+    transcript: Option<PathBuf>,
+}
+
+fn mode(name: String) -> Mode {
+    if name == "passphrase" { Mode::Passphrase } else { Mode::Clear }
+}
+
+impl Shell {
+    pub(super) fn save(&self, Save { file, title, mode, replaces, retire, transcript }: Save) -> Result<()> {
+        let request = save::Save { body: read_note(file.as_deref())?, title, mode, replaces, retire, transcript };
+        self.show_saved(&self.app.save(&self.caller, request)?)
+    }
+
+    pub(super) fn rescue(&self, Rescue { transcript }: Rescue) -> Result<()> {
+        self.show_saved(&self.app.rescue(&self.caller, transcript.as_deref(), false)?)
+    }
+
+    fn show_saved(&self, saved: &Saved) -> Result<()> {
+        if let Some(why) = saved.unread.as_ref().filter(|_| self.output.json) {
+            tracing::warn!("{why}");
+        }
+        self.output.show(json::Save::of(saved, self.app.now), || render::save::reply(saved, "--replaces"))
+    }
+
+    pub(super) fn list(&self, List { query, all }: List) -> Result<()> {
+        let (listing, now) = (self.app.list(&self.caller, query.as_deref(), all)?, self.app.now);
+        listing.problems.iter().for_each(|problem| tracing::warn!("skipped: {problem}"));
+        let summaries: Vec<_> = listing.cards.iter().map(|card| json::Summary::of(card, now)).collect();
+        self.output.show(summaries, || render::list::found(&listing.cards, &[], query.as_deref(), now, UNLIMITED))
+    }
+
+    pub(super) fn load(&self, Load { handover, peek }: Load) -> Result<()> {
+        let _turn = (!peek).then(|| self.app.turn_to_load());
+        let Some(loaded) = self.app.load(&self.caller, handover.as_deref(), peek)? else {
+            eprintln!("{}", render::list::NONE_PICKED);
+            return self.list(List { query: None, all: false });
+        };
+        let (reader, now) = (Reader::Onlooker { limit: UNLIMITED }, self.app.now);
+        self.output
+            .show(json::Load::of(&loaded, peek, now), || render::load::context(&loaded, reader, &Id::random(), now))?;
+        if peek { Ok(()) } else { self.app.confirm(self.app.begin(), Receipt::new(&loaded, &self.caller)) }
+    }
+
+    pub(super) fn drop(&self, Drop { handover, forever }: Drop) -> Result<()> {
+        if forever {
+            let erased = self.app.erase(&handover)?;
+            let beyond = render::sharing::beyond_erase(self.app.remote()?.is_some(), self.app.settings.web);
+            let json = serde_json::json!({ "id": erased.id, "erased": true, "related": erased.related });
+            return self.output.show(json, || format!("{}{beyond}", render::list::erased(&erased)));
+        }
+        let card = self.app.drop(&handover)?;
+        self.output.show(json::Summary::of(&card, self.app.now), || render::list::dropped(&card))
+    }
+
+    pub(super) fn restore(&self, Restore { handover }: Restore) -> Result<()> {
+        let card = self.app.restore(&handover)?;
+        let words = || format!("Restored {}. Pass-phrase: continue {}", render::label(&card), card.slot);
+        self.output.show(json::Summary::of(&card, self.app.now), words)
+    }
+
+    pub(super) fn audit(&self, AuditArgs { file, claim, handover, transcript }: AuditArgs) -> Result<ExitCode> {
+        let (audit, drift): (Audit, _) = match handover {
+            Some(name) => self.app.audit_handover(&self.caller, &name).map(|loaded| (loaded.audit, loaded.drift))?,
+            None => {
+                let text = claim.map_or_else(|| read_note(file.as_deref()), Ok)?;
+                (self.app.audit_text(&self.caller, &text, transcript.as_deref())?, Vec::new())
+            }
+        };
+        let through = if audit.claims.len() <= SHORT_REPORT { Status::Verified } else { Status::Unchecked };
+        self.output.show(&audit, || report::audit(&audit, through, UNLIMITED) + &report::drift(&drift, UNLIMITED))?;
+        Ok(if audit.verdict == Verdict::Failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    }
+}
+
+/// Reads no further than it takes to know that a note is too long.
+fn read_note(file: Option<&Path>) -> Result<String> {
+    let file = file.filter(|path| *path != Path::new("-"));
+    let name = file.map_or("standard input".into(), |path| text::line(&path.to_string_lossy(), 300));
+    ensure!(file.is_some() || !io::stdin().is_terminal(), "give the note as a file, or pipe it in");
+    let read = || {
+        let source: Box<dyn Read> = match file {
+            Some(path) => Box::new(File::open(path)?),
+            None => Box::new(io::stdin()),
+        };
+        let mut bytes = Vec::new();
+        source.take(note::MAX_BYTES as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)
+    };
+    let bytes = read().with_context(|| format!("cannot read {name}"))?;
+    note::check_size(bytes.len())?;
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    ensure!(!is_malformed && !text.contains('\0'), "{name} is not UTF-8 text. Save it as UTF-8");
+    Ok(text.into_owned())
+}

@@ -1,0 +1,173 @@
+//! The command line: its arguments, its exit codes, and which front end each command goes to.
+
+mod handovers;
+pub mod json;
+mod output;
+mod relay;
+mod setup;
+mod stats;
+pub mod sync;
+
+use std::io;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::app::caller::Project;
+use crate::app::{App, Caller, Pace};
+use crate::frontend::{auto, hook, mcp};
+use crate::system::log;
+use crate::system::store::Store;
+use crate::text;
+use output::Output;
+
+const EXAMPLES: &str = "\
+Examples:
+  clear-resume install            Set up Claude Code
+  clear-resume save HANDOFF.md    Check a note and store it
+  clear-resume load A --peek      Read handover A and leave it waiting
+  clear-resume audit HANDOFF.md   Check any note; exit 1 if a claim is false
+  clear-resume doctor             Find out why a handover did not load
+
+Exit status: 0 on success, 1 when an audit fails, 2 on an error.";
+
+/// Checked handovers between coding-agent sessions
+#[derive(Parser)]
+#[command(version, after_help = EXAMPLES)]
+struct Cli {
+    /// The project's folder [default: the working directory]
+    #[arg(long, global = true, value_name = "DIR", display_order = 100)]
+    project: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long, global = true, display_order = 100)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Check a note and store it as a handover
+    #[command(after_help = "Example:\n  clear-resume save HANDOFF.md --title \"Tide units\"")]
+    Save(handovers::Save),
+    /// Show waiting handovers, this project's first
+    #[command(after_help = "Example:\n  clear-resume list parser --all")]
+    List(handovers::List),
+    /// Print a handover, freshly checked, and archive it
+    #[command(alias = "continue", after_help = "Example:\n  clear-resume load A --peek")]
+    Load(handovers::Load),
+    /// Move a handover to the archive
+    #[command(alias = "remove")]
+    Drop(handovers::Drop),
+    /// Make an archived handover wait again
+    Restore(handovers::Restore),
+    /// Check a note's claims against the project
+    #[command(
+        after_help = "Examples:\n  clear-resume audit HANDOFF.md\n  clear-resume audit --claim \"Everything is pushed\""
+    )]
+    Audit(handovers::AuditArgs),
+    /// Build a handover from a session that ended without one
+    Rescue(handovers::Rescue),
+    /// Run a long task in headless Claude Code, over fresh windows
+    #[command(after_help = auto::EXAMPLES)]
+    Auto(Box<auto::Options>),
+    #[command(subcommand, hide = true)]
+    Relay(relay::Report),
+    /// Chart this project's context sizes and clears, or model a task
+    #[command(after_help = "Example:\n  clear-resume stats --what-if --replies 300 --nudge-at 120000")]
+    Stats(stats::Stats),
+    /// Set up Claude Code or other clients, and test that it works
+    #[command(
+        after_help = "Examples:\n  clear-resume install --config auto_nudge=true\n  clear-resume install --client codex --dry-run"
+    )]
+    Install(setup::Install),
+    /// Remove clear-resume from clients; handovers stay
+    Uninstall(setup::Uninstall),
+    /// Show why each handover loads or not, and check the set-up
+    Doctor,
+    /// Copy in the handovers of claude-next and of the Node plugin
+    Import(setup::Import),
+    /// Share handovers between machines through a private git repository
+    #[command(
+        after_help = "Examples:\n  clear-resume sync init git@example.com:you/handovers.git\n  clear-resume sync"
+    )]
+    Sync(sync::Arguments),
+    /// Run the MCP server on standard input and output
+    Serve,
+    /// Answer one hook event from standard input
+    Hook {
+        /// The client that runs the hook: codex, gemini or cursor [default: claude-code]
+        #[arg(long)]
+        client: Option<String>,
+    },
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  clear-resume completions zsh > ~/.zfunc/_clear-resume")]
+    Completions { shell: clap_complete::Shell },
+}
+
+/// What a command works with.
+struct Shell {
+    app: App,
+    caller: Caller,
+    output: Output,
+}
+
+pub fn main() -> ExitCode {
+    // A hook goes past the parser: it runs on every prompt, and a usage error's exit 2 would block the session.
+    let arguments: Vec<_> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+    if let [command, rest @ ..] = arguments.as_slice()
+        && command == "hook"
+        && !rest.iter().any(|word| word == "--help" || word == "-h")
+    {
+        let mut words = rest.iter().flat_map(|word| word.split('='));
+        hook::run(words.find(|word| *word == "--client").and_then(|_| words.next()));
+        return ExitCode::SUCCESS;
+    }
+    run(Cli::parse()).unwrap_or_else(|error| {
+        if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        eprintln!("error: {}", text::printable(&format!("{error:#}")));
+        ExitCode::from(2)
+    })
+}
+
+fn run(Cli { project, json, command }: Cli) -> Result<ExitCode> {
+    let shell = || -> Result<Shell> {
+        log::to_terminal();
+        let app = App::new(Store::locate()?, Pace::Request);
+        let caller = app.terminal_caller(Project::resolve([project.as_deref()]));
+        Ok(Shell { app, caller, output: Output { json } })
+    };
+    match command {
+        Command::Save(arguments) => shell()?.save(arguments)?,
+        Command::List(arguments) => shell()?.list(arguments)?,
+        Command::Load(arguments) => shell()?.load(arguments)?,
+        Command::Drop(arguments) => shell()?.drop(arguments)?,
+        Command::Restore(arguments) => shell()?.restore(arguments)?,
+        Command::Audit(arguments) => return shell()?.audit(arguments),
+        Command::Rescue(arguments) => shell()?.rescue(arguments)?,
+        Command::Auto(options) => return auto::main(shell()?.app, *options, project.as_deref(), json),
+        Command::Relay(report) => shell()?.relay(report)?,
+        Command::Stats(arguments) => shell()?.stats(arguments)?,
+        Command::Install(arguments) => shell()?.install(arguments)?,
+        Command::Uninstall(arguments) => shell()?.uninstall(arguments)?,
+        Command::Doctor => shell()?.doctor()?,
+        Command::Import(arguments) => shell()?.import(arguments)?,
+        Command::Sync(arguments) => sync::run(arguments, project.as_deref(), shell)?,
+        Command::Serve => {
+            let store = Store::locate()?;
+            log::to_file(&store);
+            mcp::serve(store, project)?;
+        }
+        Command::Hook { client } => hook::run(client.as_deref()),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
+            io::Write::write_all(&mut io::stdout(), &script)?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}

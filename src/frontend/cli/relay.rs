@@ -1,0 +1,81 @@
+//! The hidden `relay` command, which answers `plugin/hooks/relay.ts` with one JSON object.
+
+use anyhow::{Context, Result, anyhow};
+use clap::Subcommand;
+use serde::Serialize;
+
+use super::Shell;
+use crate::session::relay::Step;
+use crate::system::window;
+
+const CONTINUE: &str =
+    "[clear-resume] Continue from the handover's next action. When the task is finished, say so and save nothing.";
+
+/// What the mod reports.
+#[derive(Subcommand)]
+pub enum Report {
+    /// Show the window's count, after setting it if one is given
+    Count { relay: Option<String> },
+    /// A turn ended normally
+    Answered,
+    /// A turn was interrupted, or failed
+    CutShort,
+}
+
+#[derive(Default, Serialize)]
+struct Orders {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    status: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    say: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    prompt: Option<&'static str>,
+}
+
+impl Shell {
+    pub fn relay(&self, report: Report) -> Result<()> {
+        let orders = self.relay_orders(report).unwrap_or_else(|error| Orders {
+            say: Some(format!("The relay did nothing: {error:#}.")),
+            ..Orders::default()
+        });
+        println!("{}", serde_json::to_string(&orders)?);
+        Ok(())
+    }
+
+    fn relay_orders(&self, report: Report) -> Result<Orders> {
+        let (app, configured) = (&self.app, self.app.settings.relay);
+        // A mod's child gets no CLAUDE_PID of its own, though it may inherit an outer client's.
+        let window = window::parent_pid().and_then(window::find).context("its window is unknown")?;
+        let step = match &report {
+            Report::Count { relay } => {
+                if let Some(relay) = relay.as_deref().map(str::trim).filter(|relay| !relay.is_empty()) {
+                    app.set_relay(&window, relay.to_lowercase().parse().map_err(|expected: &str| anyhow!(expected))?)?;
+                }
+                None
+            }
+            Report::Answered => app.relay_step(&window, true)?,
+            Report::CutShort => app.relay_step(&window, false)?,
+        };
+        let state = app.relay_state(&window);
+        let count = state.describe(configured);
+        Ok(Orders {
+            status: state.is_on(configured).then(|| format!("relay: {count}")),
+            say: match report {
+                Report::Count { .. } => Some(format!("Relay: {count}.")),
+                _ => step
+                    .and_then(why_it_stops)
+                    .map(|why| format!("The relay stops here: {why}. /clear loads the handover.")),
+            },
+            prompt: (step == Some(Step::Clear)).then_some(CONTINUE),
+        })
+    }
+}
+
+fn why_it_stops(step: Step) -> Option<&'static str> {
+    match step {
+        Step::Clear | Step::Off => None,
+        Step::AuditFailed => Some("the handover failed its audit"),
+        Step::OutOfClears => Some("this window has used its clears (/relay N gives it more)"),
+        Step::Stalled => Some("two sessions in a row made no commit and changed no file"),
+    }
+}

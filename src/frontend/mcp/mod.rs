@@ -1,0 +1,185 @@
+//! The MCP server: five tools, two prompts, and waiting handovers as resources.
+
+mod calls;
+mod delivery;
+mod tools;
+mod watch;
+
+use std::path::PathBuf;
+use std::sync::Once;
+
+use anyhow::Result;
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams, GetPromptResponse,
+    GetPromptResult, Implementation, ListPromptsResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
+    Prompt, PromptArgument, PromptMessage, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult,
+    Resource, ResourceContents, Role, ServerCapabilities, ServerConfig, SubscriptionFilter,
+};
+use rmcp::service::{RequestContext, ServerInitializeError, SubscriptionContext};
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+
+pub use tools::Tool;
+
+use crate::app::{App, Pace};
+use crate::render;
+use crate::system::store::Store;
+use calls::Call;
+use delivery::{Deliveries, Stdio};
+use watch::Watch;
+
+/// The argument through which the hook vouches for a subagent's call. It is in no schema.
+pub const STAMP: &str = "_stamp";
+
+const INSTRUCTIONS: &str = "Handovers carry work between sessions; each has a slot such as A. For \"continue A\", \
+     \"next A\" or \"继续A\" call load, unless you have that handover already. For \"drop A\" or \"移除A\" call drop.";
+
+/// The `handover` prompt is the plugin's skill, so that every client gets the same guidance.
+const HANDOVER_SKILL: &str = include_str!("../../../plugin/skills/handover/SKILL.md");
+const SCHEME: &str = "handover://";
+
+/// Serves on standard input and output until the client leaves.
+pub fn serve(store: Store, project: Option<PathBuf>) -> Result<()> {
+    let (connected, connection) = tokio::sync::watch::channel(());
+    let watch = Watch::new(&store, connection);
+    let server = Server { store, project, deliveries: Deliveries::default(), watch, watching: Once::new() };
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
+    let served = runtime.block_on(async {
+        let transport = Stdio::new(server.deliveries.clone(), connected);
+        match server.serve(transport).await {
+            Ok(running) => Ok(running.waiting().await.map(drop)?),
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(error) => Err(error.into()),
+        }
+    });
+    // After a failure standard input is still being read, and that read cannot be cancelled.
+    if served.is_err() {
+        runtime.shutdown_background();
+    }
+    served
+}
+
+struct Server {
+    store: Store,
+    project: Option<PathBuf>,
+    deliveries: Deliveries,
+    watch: Watch,
+    watching: Once,
+}
+
+impl Server {
+    /// Runs `work` off the protocol's thread, with the settings and the time of this moment.
+    async fn call<T: Send + 'static>(&self, work: impl FnOnce(Call) -> Result<T> + Send + 'static) -> Result<T> {
+        let (store, project, last_loaded) = (self.store.clone(), self.project.clone(), self.deliveries.last());
+        tokio::task::spawn_blocking(move || work(Call { app: App::new(store, Pace::Request), project, last_loaded }))
+            .await?
+    }
+}
+
+type Page = Option<PaginatedRequestParams>;
+type Context = RequestContext<RoleServer>;
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        let capabilities = ServerCapabilities::builder().enable_tools().enable_prompts().enable_resources();
+        ServerConfig::new(capabilities.enable_resources_list_changed().build())
+            .with_server_info(Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
+    }
+
+    async fn list_tools(&self, _: Page, _: Context) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(Tool::ALL.map(Tool::definition).into()))
+    }
+
+    async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Result<CallToolResponse, ErrorData> {
+        let tool = Tool::named(&request.name).ok_or_else(|| ErrorData::invalid_params("no such tool", None))?;
+        let outcome =
+            self.call(move |call| Ok((call.run(tool, request.arguments.unwrap_or_default())?, call.app))).await;
+        let result = match outcome {
+            Ok((reply, app)) => {
+                // The reply to a cancelled request is not read, so its handover stays waiting.
+                if let Some(receipt) = reply.receipt.filter(|_| !context.ct.is_cancelled()) {
+                    self.deliveries.expect(context.id, app, receipt);
+                }
+                CallToolResult::success(vec![ContentBlock::text(reply.text.trim_end())])
+            }
+            Err(error) => CallToolResult::error(vec![ContentBlock::text(format!("Error: {error:#}"))]),
+        };
+        Ok(result.into())
+    }
+
+    async fn list_prompts(&self, _: Page, _: Context) -> Result<ListPromptsResult, ErrorData> {
+        let argument = |name, description| {
+            Some(vec![PromptArgument::new(name).with_description(description).with_required(false)])
+        };
+        Ok(ListPromptsResult::with_all_items(vec![
+            Prompt::new("handover", Some("Save a handover for the next session"), argument("focus", "What to stress")),
+            Prompt::new("resume", Some("Load a handover and carry on"), argument("handover", "Slot, id or title")),
+        ]))
+    }
+
+    async fn get_prompt(&self, request: GetPromptRequestParams, _: Context) -> Result<GetPromptResponse, ErrorData> {
+        let argument = |name| request.arguments.as_ref()?.get(name)?.as_str().filter(|value| !value.trim().is_empty());
+        let text = match (request.name.as_str(), argument("handover")) {
+            ("handover", _) => {
+                let skill = HANDOVER_SKILL.splitn(3, "---").last().unwrap_or_default();
+                skill.replace("$ARGUMENTS", argument("focus").unwrap_or_default()).trim().to_owned()
+            }
+            ("resume", Some(name)) => {
+                format!(
+                    "Call the `load` tool with handover {}, and do as its reply says.",
+                    serde_json::Value::from(name)
+                )
+            }
+            ("resume", None) => {
+                "Call the `load` tool, and do as its reply says. If it lists handovers, ask me which.".into()
+            }
+            _ => return Err(ErrorData::invalid_params("no such prompt", None)),
+        };
+        Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)]).into())
+    }
+
+    fn accepted_subscription_filter(&self, _: &SubscriptionFilter) -> Option<SubscriptionFilter> {
+        Some(SubscriptionFilter::builder().resources_list_changed().build())
+    }
+
+    async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
+        let mut watch = self.watch.clone();
+        while context.request_context().ct.run_until_cancelled(watch.changed()).await == Some(true) {
+            // It fails if the client did not ask for this kind.
+            let _ = context.sink().notify_resource_list_changed().await;
+        }
+        Ok(())
+    }
+
+    async fn list_resources(&self, _: Page, context: Context) -> Result<ListResourcesResult, ErrorData> {
+        // A stateless client names its version in each request, and is told of changes only through `listen`.
+        if context.meta.protocol_version().is_none() {
+            let mut watch = self.watch.clone();
+            let tell = async move {
+                while watch.changed().await && context.peer.notify_resource_list_changed().await.is_ok() {}
+            };
+            self.watching.call_once(|| drop(tokio::spawn(tell)));
+        }
+        let listing = self.call(|call| call.app.list(&call.caller(None), None, false)).await;
+        let listing = listing.map_err(|error| ErrorData::internal_error(format!("{error:#}"), None))?;
+        let resources = listing.cards.iter().map(|card| {
+            Resource::new(format!("{SCHEME}{}", card.slot), render::label(card)).with_mime_type("text/markdown")
+        });
+        Ok(ListResourcesResult::with_all_items(resources.collect()))
+    }
+
+    /// Reading changes nothing: clients also read resources to preview them.
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        _: Context,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        let not_found = |why: String| ErrorData::resource_not_found(why, None);
+        let name = request.uri.strip_prefix(SCHEME).ok_or_else(|| not_found(format!("expected {SCHEME}SLOT")))?;
+        let name = name.trim_end_matches('/').to_owned();
+        let reply = self.call(move |call| call.load(&call.caller(None), Some(&name), true)).await;
+        let text = reply.map_err(|error| not_found(format!("{error:#}")))?.text;
+        Ok(ReadResourceResult::new(vec![ResourceContents::text(text, request.uri).with_mime_type("text/markdown")])
+            .into())
+    }
+}

@@ -1,0 +1,7 @@
+//! The ways in. Each decodes a request, calls one use case and encodes the outcome.
+
+pub mod auto;
+pub mod cli;
+pub mod hook;
+pub mod mcp;
+pub mod setup;

@@ -1,0 +1,112 @@
+//! The facts about this machine that decide where clients keep their files, and how they must start us.
+
+use std::collections::HashMap;
+use std::env;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+
+use crate::system::store::Store;
+
+/// An operating system's family.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum System {
+    Linux,
+    MacOs,
+    Windows,
+}
+
+/// This machine, or in a test any other.
+pub struct Host {
+    pub(super) system: System,
+    pub(super) home: PathBuf,
+    pub(super) variables: HashMap<OsString, OsString>,
+    /// The absolute path of this binary.
+    pub(super) binary: String,
+    pub(super) store: Store,
+}
+
+impl Host {
+    pub fn current() -> Result<Host> {
+        let binary = env::current_exe().and_then(dunce::canonicalize).context("cannot find this binary's path")?;
+        Ok(Host {
+            system: match env::consts::OS {
+                "macos" => System::MacOs,
+                "windows" => System::Windows,
+                _ => System::Linux,
+            },
+            home: env::home_dir().context("no home folder was found")?,
+            variables: env::vars_os().collect(),
+            binary: binary.into_os_string().into_string().map_err(|path| anyhow!("the path {path:?} is not UTF-8"))?,
+            store: Store::locate()?,
+        })
+    }
+
+    /// The folder that `variable` names, else `default` in the home folder.
+    pub(super) fn folder(&self, variable: &str, default: &str) -> PathBuf {
+        self.variable(variable).unwrap_or_else(|| self.home.join(default))
+    }
+
+    pub(super) fn variable(&self, name: &str) -> Option<PathBuf> {
+        self.variables.get(OsStr::new(name)).filter(|value| !value.is_empty()).map(PathBuf::from)
+    }
+
+    /// `~/.config`, on every system.
+    pub(super) fn xdg_config(&self) -> PathBuf {
+        self.folder("XDG_CONFIG_HOME", ".config")
+    }
+
+    /// Where the system wants a desktop program's settings.
+    pub(super) fn app_config(&self) -> PathBuf {
+        match self.system {
+            System::Linux => self.xdg_config(),
+            System::MacOs => self.home.join("Library/Application Support"),
+            System::Windows => self.folder("APPDATA", "AppData/Roaming"),
+        }
+    }
+
+    /// The store's folder, unless it is the default. Some clients start a server without the user's variables.
+    pub(super) fn moved_store(&self) -> Option<&str> {
+        self.store.home().to_str().filter(|_| self.store.home() != self.home.join(".clear-resume"))
+    }
+
+    /// The binary, as the first word of a shell command.
+    pub(super) fn shell_word(&self) -> String {
+        if self.system != System::Windows {
+            return shlex::try_quote(&self.binary).expect("a path holds no NUL").into_owned();
+        }
+        // A plain word runs in any shell. PowerShell, which the clients use, only prints a quoted one without `&`.
+        let path = self.binary.replace('\\', "/");
+        let is_plain = path.chars().all(|c| c.is_alphanumeric() || "/:._-".contains(c));
+        if is_plain { path } else { format!("& '{}'", path.replace('\'', "''")) }
+    }
+
+    /// `path` for display, without the user's name.
+    pub(super) fn show(&self, path: &Path) -> String {
+        path.strip_prefix(&self.home).map_or(path.into(), |rest| Path::new("~").join(rest)).display().to_string()
+    }
+
+    #[cfg(test)]
+    pub(super) fn imagined(system: System, binary: &str) -> Host {
+        let (home, store) = ("/h".into(), Store::at("/h/.clear-resume".into()));
+        Host { system, home, variables: HashMap::new(), binary: binary.into(), store }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_binary_is_quoted_for_the_systems_shell() {
+        for (system, binary, word) in [
+            (System::Linux, "/bin/clear-resume", "/bin/clear-resume"),
+            (System::MacOs, "/潮 汐/$x/clear-resume", "'/潮 汐/$x/clear-resume'"),
+            (System::Windows, r"C:\潮\clear-resume.exe", "C:/潮/clear-resume.exe"),
+            (System::Windows, r"C:\O'Neil J\clear-resume.exe", "& 'C:/O''Neil J/clear-resume.exe'"),
+        ] {
+            assert_eq!(Host::imagined(system, binary).shell_word(), word);
+        }
+    }
+}

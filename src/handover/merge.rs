@@ -1,0 +1,191 @@
+//! How two machines' copies of a handover become one.
+//!
+//! A note is written once and never replaced by another copy. All that changes afterwards is its [`Progress`], whose
+//! join is commutative, associative and idempotent, so machines agree whatever the order and whatever their clocks say.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Component, Path};
+
+use anyhow::{Context, Result, ensure};
+use chrono::{DateTime, Utc};
+use serde::Deserialize;
+
+use crate::audit::{Review, verdict};
+use crate::handover::slot::Slot;
+use crate::handover::{Card, FORMAT, Handover, Id, Source, Status};
+use crate::note;
+
+/// The largest record that is read from a remote.
+pub const MAX_BYTES: usize = 64 * note::MAX_BYTES;
+/// What takes an erased handover's place on the remote.
+const TOMBSTONE: &[u8] = b"{\"erased\":true}\n";
+/// No real counter gets this far, and one that did could overflow.
+const MAX_REVISION: u64 = u32::MAX as u64;
+
+/// What one side knows of an id.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Entry {
+    Kept(Box<Handover>),
+    Erased,
+}
+
+/// The part of a record that changes after the save and matters to other machines.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Progress {
+    /// The revision, the status that it gave, and whether the handover has been beaten since.
+    standing: (u64, Status, bool),
+    slot: (u64, Slot),
+    restored_at: Option<DateTime<Utc>>,
+    reviews: BTreeSet<Review>,
+}
+
+impl Progress {
+    pub fn of(Handover { card, reviews, .. }: &Handover) -> Progress {
+        Progress {
+            standing: (card.revision, card.status, card.by_name_only),
+            slot: (card.slot_revision, card.slot.clone()),
+            restored_at: card.restored_at,
+            reviews: reviews.iter().cloned().collect(),
+        }
+    }
+
+    fn join(self, other: Progress) -> Progress {
+        // At one revision, waiting means a restore. It wins, since the user asked to see the handover again.
+        let rank = |status| match status {
+            Status::Loaded => 0,
+            Status::Dropped => 1,
+            Status::Replaced => 2,
+            Status::Waiting => 3,
+        };
+        let order = |&(revision, status, beaten): &(u64, Status, bool)| (revision, rank(status), beaten);
+        Progress {
+            standing: std::cmp::max_by_key(self.standing, other.standing, order),
+            slot: self.slot.max(other.slot),
+            restored_at: self.restored_at.max(other.restored_at),
+            reviews: &self.reviews | &other.reviews,
+        }
+    }
+
+    fn apply(self, handover: &mut Handover) {
+        let Handover { card, body, claims, gate, reviews, .. } = handover;
+        if card.revision != self.standing.0 {
+            card.owner = None;
+        }
+        (card.revision, card.status, card.by_name_only) = self.standing;
+        (card.slot_revision, card.slot) = self.slot;
+        card.restored_at = self.restored_at;
+        *reviews = self.reviews.into_iter().collect();
+        if !reviews.is_empty() {
+            card.verdict = verdict::conclude(body, claims.clone(), *gate, reviews).verdict;
+        }
+    }
+}
+
+/// What `target` becomes on learning of `news`; `None` if it stays as it is.
+pub fn learn(target: Option<&Entry>, news: Entry) -> Option<Entry> {
+    match (target, news) {
+        (Some(Entry::Erased), _) => None,
+        (_, Entry::Erased) => Some(Entry::Erased),
+        // What came from a repository is someone else's text, and each machine reads it from there.
+        (_, Entry::Kept(news)) if news.card.source == Source::Web => None,
+        (None, Entry::Kept(mut news)) => {
+            (news.card.owner, news.card.transcript) = (None, None);
+            Some(Entry::Kept(news))
+        }
+        (Some(Entry::Kept(target)), Entry::Kept(news)) => {
+            let before = Progress::of(target);
+            let after = before.clone().join(Progress::of(&news));
+            (after != before).then(|| {
+                let mut merged = target.clone();
+                after.apply(&mut merged);
+                Entry::Kept(merged)
+            })
+        }
+    }
+}
+
+/// The waiting handovers that must leave their slot, because an older one holds it too.
+pub fn displaced(waiting: &[Card]) -> Vec<Id> {
+    let mut cards: Vec<_> = waiting.iter().collect();
+    cards.sort_by_key(|card| (card.source == Source::Web, card.saved_at, &card.id));
+    let mut held = HashSet::new();
+    cards.into_iter().filter(|card| !held.insert(&card.slot)).map(|card| card.id.clone()).collect()
+}
+
+impl Entry {
+    pub fn encode(&self) -> Result<Vec<u8>> {
+        Ok(match self {
+            Entry::Kept(handover) => serde_json::to_vec(handover)?,
+            Entry::Erased => TOMBSTONE.to_vec(),
+        })
+    }
+
+    /// Reads the remote's file for `id`, and refuses what a save could not have written.
+    pub fn decode(id: &Id, bytes: &[u8]) -> Result<Entry> {
+        #[derive(Deserialize)]
+        struct Version {
+            format: u32,
+        }
+        if bytes == TOMBSTONE {
+            return Ok(Entry::Erased);
+        }
+        let Version { format } = serde_json::from_slice(bytes).context("it is damaged")?;
+        ensure!(format <= FORMAT, "it has format {format}, from a newer release; upgrade clear-resume to read it");
+        let handover: Box<Handover> = serde_json::from_slice(bytes).context("it is damaged")?;
+        let Handover { card, body, snapshot, .. } = &*handover;
+        ensure!(card.id == *id, "it is a stray copy of {}", card.id);
+        ensure!(card.revision.max(card.slot_revision) <= MAX_REVISION, "its revision is out of range");
+        note::check_size(body.len())?;
+        let mut paths = snapshot.files.keys().chain(snapshot.symbols.values()).map(Path::new);
+        ensure!(stays_inside(&card.place.folder) && paths.all(stays_inside), "it points outside its project");
+        Ok(Entry::Kept(handover))
+    }
+}
+
+fn stays_inside(path: &Path) -> bool {
+    path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::select;
+
+    use super::*;
+
+    fn progress() -> impl Strategy<Value = Progress> {
+        let status = select(&[Status::Waiting, Status::Loaded, Status::Dropped, Status::Replaced][..]);
+        let slot = select(Slot::all().take(3).collect::<Vec<_>>());
+        let time = || (0..3_i64).prop_map(|second| DateTime::from_timestamp(second, 0).unwrap());
+        let review = time().prop_map(|at| Review { at, independent: true, remarks: Vec::new() });
+        let reviews = prop::collection::btree_set(review, 0..2);
+        ((1..3_u64, status, any::<bool>()), (0..2_u64, slot), prop::option::of(time()), reviews)
+            .prop_map(|(standing, slot, restored_at, reviews)| Progress { standing, slot, restored_at, reviews })
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn the_order_of_joins_does_not_matter(a in progress(), b in progress(), c in progress()) {
+            let join = |x: &Progress, y: &Progress| x.clone().join(y.clone());
+            prop_assert_eq!(&join(&a, &a), &a);
+            prop_assert_eq!(join(&a, &b), join(&b, &a));
+            prop_assert_eq!(join(&join(&a, &b), &c), join(&a, &join(&b, &c)));
+        }
+    }
+
+    #[test]
+    fn the_oldest_keeps_a_contested_slot() {
+        let card = |n: u64| Card {
+            id: Id::from_bits(n),
+            saved_at: DateTime::from_timestamp(100 - n as i64, 0).unwrap(),
+            ..Card::sample()
+        };
+        assert_eq!(displaced(&[card(1), card(3), card(2)]), [Id::from_bits(2), Id::from_bits(1)]);
+    }
+}

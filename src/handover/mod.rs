@@ -1,0 +1,304 @@
+//! The stored record. Changing these types changes the store's format: see `docs/store.md`.
+
+pub mod import;
+pub mod merge;
+pub mod passphrase;
+pub mod rescue;
+pub mod select;
+pub mod slot;
+pub mod web;
+
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use chrono::{DateTime, TimeDelta, Utc};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::audit::runs::Runs;
+use crate::audit::snapshot::Snapshot;
+use crate::audit::{Finding, Gate, Review, Verdict};
+use crate::handover::slot::Slot;
+use crate::memory::chain::Chain;
+use crate::memory::trail::Trail;
+
+/// The format that this release writes, and the newest that it reads.
+pub const FORMAT: u32 = 1;
+
+/// The longest title, in UTF-16 units.
+pub const TITLE_UNITS: usize = 120;
+
+/// How long a `passphrase` handover waits for its review before it counts as aborted.
+const REVIEW_TIME: TimeDelta = TimeDelta::minutes(10);
+
+/// A note, and what the program adds to it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Handover {
+    pub format: u32,
+    pub card: Card,
+    /// The note: Markdown with LF line ends, redacted.
+    pub body: String,
+    /// The program's findings at the save.
+    pub claims: Vec<Finding>,
+    /// Present in `passphrase` mode.
+    pub gate: Option<Gate>,
+    pub reviews: Vec<Review>,
+    pub snapshot: Snapshot,
+    /// Absent when no transcript could be read.
+    pub runs: Option<Runs>,
+    pub trail: Trail,
+    pub chain: Chain,
+}
+
+/// All that is needed to list or select a handover.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Card {
+    pub id: Id,
+    pub slot: Slot,
+    pub title: String,
+    pub mode: Mode,
+    pub status: Status,
+    /// As of the save or the last review.
+    pub verdict: Verdict,
+    pub saved_at: DateTime<Utc>,
+    /// Freshness counts from here, if set.
+    pub restored_at: Option<DateTime<Utc>>,
+    /// Goes up by one with each change of status, and with each restore.
+    pub revision: u64,
+    /// Goes up by one with each change of slot.
+    #[serde(default)]
+    pub slot_revision: u64,
+    pub place: Place,
+    pub branch: Option<String>,
+    pub source: Source,
+    /// For one from a branch in web mode.
+    pub signature: Option<Signature>,
+    pub saved_from: SavedFrom,
+    /// The window that saved it, or that loaded it at a start.
+    pub owner: Option<Owner>,
+    /// Set once a newer handover of the same branch has loaded in its stead, and on all that `auto` saves.
+    pub by_name_only: bool,
+    /// The transcript of the session that it describes.
+    pub transcript: Option<PathBuf>,
+    /// The handover whose chain it continues.
+    pub parent: Option<Id>,
+    pub replaces: Option<Replaced>,
+}
+
+/// Where a handover was saved.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Place {
+    /// A random name for the store that saved it. The paths below hold on that machine only.
+    pub machine: String,
+    /// The checkout's root; outside git, the folder.
+    pub root: PathBuf,
+    /// The launch folder, relative to `root`.
+    pub folder: PathBuf,
+    /// The git folder that all worktrees of the repository share.
+    pub repository: Option<PathBuf>,
+    /// The host and path of `origin`, by which a clone is recognised.
+    pub origin: Option<String>,
+    /// A commit some way behind HEAD, by which a clone or a moved folder is recognised.
+    pub landmark: Option<String>,
+}
+
+/// The waiting handover that a save took the place of, as it was then.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Replaced {
+    pub id: Id,
+    pub revision: u64,
+}
+
+/// A window, and the machine that it is on.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Owner {
+    pub machine: String,
+    pub window: Window,
+}
+
+/// One Claude Code process. The start time tells it from a later process with the same pid.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Window {
+    pub pid: u32,
+    pub started: String,
+}
+
+/// How a handover reaches the next session.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[schemars(inline)]
+pub enum Mode {
+    #[default]
+    Clear,
+    Passphrase,
+}
+
+/// Every status but `waiting` is in the archive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Waiting,
+    Loaded,
+    Dropped,
+    Replaced,
+}
+
+/// Who wrote the note.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Source {
+    /// A session or a person.
+    Written,
+    /// The program, from a transcript.
+    Rescued,
+    /// A session, through another tool.
+    Imported,
+    /// Anyone who can push to the project's repository.
+    Web,
+}
+
+/// What git says of a commit's signature.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "state", rename_all = "snake_case")]
+pub enum Signature {
+    Good {
+        signer: String,
+    },
+    Bad,
+    /// Expired or revoked.
+    Lapsed,
+    /// Sound, but made with a key that the user's git does not trust.
+    UnknownKey,
+    /// Git is not set up to check this kind, or lacks the key.
+    Unchecked,
+    Missing,
+}
+
+/// The kind of caller that saved a handover.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum SavedFrom {
+    Attended,
+    Headless,
+    Terminal,
+}
+
+/// Ten lower-case letters and digits; safe as a file name and in a shell.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+pub struct Id(String);
+
+impl Id {
+    pub fn random() -> Id {
+        Id::from_bits(fastrand::u64(..))
+    }
+
+    /// The id that the low 50 bits spell.
+    pub fn from_bits(bits: u64) -> Id {
+        const DIGITS: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
+        Id((0..10).map(|place| char::from(DIGITS[(bits >> (5 * place)) as usize % 32])).collect())
+    }
+}
+
+impl FromStr for Id {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        let valid = name.len() == 10 && name.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        valid.then(|| Id(name.to_ascii_lowercase())).ok_or("an id is ten letters and digits")
+    }
+}
+
+impl TryFrom<String> for Id {
+    type Error = &'static str;
+
+    fn try_from(name: String) -> Result<Self, Self::Error> {
+        name.parse()
+    }
+}
+
+impl Card {
+    pub fn is_waiting(&self) -> bool {
+        self.status == Status::Waiting
+    }
+
+    pub fn is_owned_by(&self, window: &Window) -> bool {
+        self.owner.as_ref().is_some_and(|owner| owner.window == *window)
+    }
+
+    /// Makes it nobody's, unless another window has taken it.
+    pub fn disown(&mut self, window: &Window) {
+        self.owner.take_if(|owner| owner.window == *window);
+    }
+
+    /// The stored verdict, with `pending` turned to `aborted` once the review is overdue.
+    pub fn verdict_at(&self, now: DateTime<Utc>) -> Verdict {
+        self.overdue(self.verdict, now)
+    }
+
+    /// `verdict`, with `pending` turned to `aborted` once the review is overdue.
+    pub fn overdue(&self, verdict: Verdict, now: DateTime<Utc>) -> Verdict {
+        if verdict == Verdict::Pending && now - self.saved_at > REVIEW_TIME { Verdict::Aborted } else { verdict }
+    }
+
+    /// Whether this handover took the place of `other`, and `other` has not been restored since.
+    pub fn supersedes(&self, other: &Card) -> bool {
+        self.replaces.as_ref().is_some_and(|old| old.id == other.id && other.revision <= old.revision)
+    }
+}
+
+impl Status {
+    /// Reading a replaced handover does not make it the current one.
+    pub fn after_load(self) -> Status {
+        if self == Status::Replaced { self } else { Status::Loaded }
+    }
+}
+
+impl Place {
+    /// The last part of `root`, whichever system it was saved on.
+    pub fn name(&self) -> &str {
+        self.root.to_str().and_then(|root| root.rsplit(['/', '\\']).find(|part| !part.is_empty())).unwrap_or("/")
+    }
+}
+
+impl fmt::Display for Id {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+#[cfg(test)]
+impl Card {
+    /// A waiting `clear` handover in slot A, saved on `main` at the epoch.
+    pub fn sample() -> Card {
+        Card {
+            id: Id::from_bits(0),
+            slot: Slot::first(),
+            title: "Tide units".into(),
+            mode: Mode::Clear,
+            status: Status::Waiting,
+            verdict: Verdict::Unchecked,
+            saved_at: DateTime::UNIX_EPOCH,
+            restored_at: None,
+            revision: 1,
+            slot_revision: 0,
+            place: Place { root: "/code/harbour".into(), ..Place::default() },
+            branch: Some("main".into()),
+            source: Source::Written,
+            signature: None,
+            saved_from: SavedFrom::Attended,
+            owner: None,
+            by_name_only: false,
+            transcript: None,
+            parent: None,
+            replaces: None,
+        }
+    }
+}

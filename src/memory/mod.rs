@@ -1,0 +1,4 @@
+//! What the program adds to a note: the user's words down a chain, and the trail of a session.
+
+pub mod chain;
+pub mod trail;

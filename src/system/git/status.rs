@@ -1,0 +1,78 @@
+//! Uncommitted work, from the git command: libgit2 misreads sparse checkouts, split indexes and filters.
+
+use std::io::ErrorKind;
+use std::path::Path;
+use std::time::Instant;
+
+use git2::{AttrCheckFlags, Repository};
+
+use crate::audit::claims::evidence::{Answer, Change, ChangeState, Unknown};
+use crate::system::process;
+
+/// The changed, untracked and ignored paths at or below `paths`; with none, in the whole checkout.
+///
+/// An ignored folder or a nested repository is one entry, ending in a slash.
+pub fn status(root: &Path, paths: &[String], deadline: Instant) -> Answer<Vec<Change>> {
+    let repository = Repository::open(root)?;
+    let filters = filters(&repository)?;
+    let mut git = super::command(root);
+    // Filters and file-system monitors are programs that the repository names, and they may write to it.
+    for key in &filters {
+        git.args(["-c", &format!("{key}=")]);
+    }
+
+    git.args(["-c", "core.fsmonitor=false", "status", "--porcelain", "-z", "--no-renames"]);
+    git.args(["--untracked-files=all", "--ignored=matching", "--ignore-submodules=dirty", "--"]).args(paths);
+    let output = process::run(&mut git, deadline).map_err(|error| match error.kind() {
+        ErrorKind::TimedOut => Unknown::out_of_time(),
+        _ => Unknown::from("the git command cannot be run"),
+    })?;
+    if !output.status.success() {
+        return Err("git cannot read this checkout's status".into());
+    }
+    let mut changes: Vec<_> = String::from_utf8_lossy(&output.stdout).split('\0').filter_map(entry).collect();
+    for change in changes.iter_mut().filter(|change| !filters.is_empty() && change.state == ChangeState::Modified) {
+        let filter = repository.get_attr(Path::new(&change.path), "filter", AttrCheckFlags::FILE_THEN_INDEX);
+        if filter.is_ok_and(|filter| filter.is_some()) && root.join(&change.path).exists() {
+            change.state = ChangeState::Filtered;
+        }
+    }
+    // Git would look into a submodule with that one's own filters on.
+    let has_submodules = paths.is_empty() && root.join(".gitmodules").exists();
+    for submodule in if has_submodules { repository.submodules()? } else { Vec::new() } {
+        let folder = root.join(submodule.path());
+        if folder.join(".git").exists()
+            && dunce::canonicalize(&folder).is_ok_and(|real| real != root && real.starts_with(root) && real == folder)
+        {
+            let inner =
+                status(&folder, &[], deadline)?.into_iter().filter(|change| change.state != ChangeState::Ignored);
+            let from = submodule.path().to_string_lossy().replace('\\', "/");
+            changes.extend(inner.map(|change| Change { path: format!("{from}/{}", change.path), ..change }));
+        }
+    }
+    Ok(changes)
+}
+
+/// The settings of the filters that a status could run.
+fn filters(repository: &Repository) -> Answer<Vec<String>> {
+    let mut keys = Vec::new();
+    repository.config()?.entries(None)?.for_each(|entry| {
+        let key = String::from_utf8_lossy(entry.name_bytes());
+        keys.extend(key.starts_with("filter.").then(|| key.into_owned()));
+    })?;
+    if keys.iter().any(|key| key.contains(['=', '\u{fffd}'])) {
+        return Err("one of git's filters cannot be turned off".into());
+    }
+    Ok(keys)
+}
+
+fn entry(line: &str) -> Option<Change> {
+    let (code, path) = line.split_at_checked(3)?;
+    let state = match code {
+        "?? " => ChangeState::Untracked,
+        "!! " => ChangeState::Ignored,
+        _ if code.starts_with([' ', 'U']) => ChangeState::Modified,
+        _ => ChangeState::Staged,
+    };
+    Some(Change { path: path.to_owned(), state })
+}

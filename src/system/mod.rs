@@ -1,0 +1,8 @@
+//! The disk, git and other processes. Each module is the only code that touches its thing.
+
+pub mod docker;
+pub mod git;
+pub mod log;
+pub mod process;
+pub mod store;
+pub mod window;

@@ -1,0 +1,196 @@
+//! The only code that touches the store: one JSON file per handover, in `waiting/` or `archive/`.
+//!
+//! Readers take no lock, since files are only ever replaced whole. Writers go through a [`Transaction`].
+
+mod files;
+mod local;
+mod runs;
+mod sync;
+mod transaction;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+pub use runs::{RunFolder, StoredRun};
+pub use transaction::Transaction;
+
+use crate::handover::slot::Slot;
+use crate::handover::{Card, FORMAT, Handover, Id, Status};
+
+const WAITING: &str = "waiting";
+const ARCHIVE: &str = "archive";
+const ERASED: &str = "erased";
+const COPIES: &str = "loaded";
+/// What never leaves this machine.
+const LOCAL: &str = "local";
+
+/// A handle on the store's folder. Nothing is created until something is written.
+#[derive(Clone, Debug)]
+pub struct Store {
+    home: PathBuf,
+    /// Our own folder in `home`, which the Node plugin of the same name may share.
+    dir: PathBuf,
+    /// Called after a transaction that leaves something to sync.
+    on_change: Option<fn(&Store)>,
+}
+
+/// The cards of one folder, newest first, and what is wrong with each file that could not be read.
+#[derive(Debug, Default)]
+pub struct Listing {
+    pub cards: Vec<Card>,
+    pub problems: Vec<String>,
+}
+
+/// The slots that have been used, longest free first, each with the last handover to leave it.
+type Ledger = Vec<(Slot, Id)>;
+
+impl Store {
+    pub fn at(home: PathBuf) -> Store {
+        Store { dir: home.join("store"), home, on_change: None }
+    }
+
+    /// The store named by `CLEAR_RESUME_HOME`, else `~/.clear-resume`.
+    pub fn locate() -> Result<Store> {
+        let home = match std::env::var_os("CLEAR_RESUME_HOME").filter(|home| !home.is_empty()) {
+            Some(home) => std::path::absolute(expand_home(home.as_ref()))?,
+            None => dirs::home_dir().context("no home folder was found; set CLEAR_RESUME_HOME")?.join(".clear-resume"),
+        };
+        Ok(Store::at(home))
+    }
+
+    pub fn home(&self) -> &Path {
+        &self.home
+    }
+
+    /// A path in the folder for this machine's own state.
+    pub fn local(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.dir.join(LOCAL).join(name)
+    }
+
+    /// The text of `config.toml`; empty if there is none.
+    pub fn config(&self) -> Result<String> {
+        Ok(String::from_utf8_lossy(&files::read(&self.home.join("config.toml"))?.unwrap_or_default()).into_owned())
+    }
+
+    /// The waiting handovers. The archive is not read.
+    pub fn waiting(&self) -> Result<Listing> {
+        Ok(self.partition()?.0)
+    }
+
+    /// When the waiting handovers last changed.
+    pub fn waiting_changed_at(&self) -> Option<SystemTime> {
+        self.dir.join(WAITING).metadata().ok()?.modified().ok()
+    }
+
+    /// The archived handovers.
+    pub fn archive(&self) -> Result<Listing> {
+        let mut listing = self.scan(ARCHIVE)?;
+        listing.cards.extend(self.partition()?.1);
+        listing.cards.sort_by(newest_first);
+        Ok(listing)
+    }
+
+    pub fn read(&self, id: &Id) -> Result<Option<Handover>> {
+        for folder in [WAITING, ARCHIVE] {
+            if let Some(handover) =
+                decode(&self.record(folder, id), |handover: &Handover| (handover.format, &handover.card))?
+            {
+                return Ok(Some(handover));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The last handover to leave `slot`.
+    pub fn last_holder(&self, slot: &Slot) -> Option<Id> {
+        self.ledger().into_iter().find(|(used, _)| used == slot).map(|(_, id)| id)
+    }
+
+    /// Whether a record with this id exists but is broken. One from a newer release is not.
+    pub fn is_damaged(&self, id: &Id) -> bool {
+        self.read(id).is_err_and(|error| error.is::<serde_json::Error>())
+    }
+
+    /// Whether there is a file for `id`, readable or not.
+    pub fn holds(&self, id: &Id) -> bool {
+        [WAITING, ARCHIVE].iter().any(|folder| self.record(folder, id).exists())
+    }
+
+    pub fn is_erased(&self, id: &Id) -> bool {
+        self.dir.join(ERASED).join(id.to_string()).exists()
+    }
+
+    /// Splits `waiting/` into what is waiting, and what a killed writer did not get to move to the archive.
+    fn partition(&self) -> Result<(Listing, Vec<Card>)> {
+        let Listing { mut cards, problems } = self.scan(WAITING)?;
+        let positions: HashMap<_, _> = cards.iter().enumerate().map(|(at, card)| (&card.id, at)).collect();
+        let hidden = |new: &Card| positions.get(&new.replaces.as_ref()?.id).filter(|&&at| new.supersedes(&cards[at]));
+        for at in cards.iter().filter_map(hidden).copied().collect::<Vec<_>>() {
+            cards[at].status = Status::Replaced;
+        }
+        let (cards, leftovers) = cards.into_iter().partition(Card::is_waiting);
+        Ok((Listing { cards, problems }, leftovers))
+    }
+
+    fn scan(&self, folder: &str) -> Result<Listing> {
+        #[derive(Deserialize)]
+        struct Head {
+            format: u32,
+            card: Card,
+        }
+        let mut listing = Listing::default();
+        for path in files::list(&self.dir.join(folder))? {
+            if path.extension().is_some_and(|extension| extension == "json") {
+                match decode(&path, |head: &Head| (head.format, &head.card)) {
+                    Ok(head) => listing.cards.extend(head.map(|head| head.card)),
+                    Err(error) => listing.problems.push(format!("{error:#}")),
+                }
+            }
+        }
+        listing.cards.sort_by(newest_first);
+        Ok(listing)
+    }
+
+    fn record(&self, folder: &str, id: &Id) -> PathBuf {
+        self.dir.join(folder).join(format!("{id}.json"))
+    }
+
+    fn ledger(&self) -> Ledger {
+        files::read_state(&self.local("slots.json")).unwrap_or_default()
+    }
+}
+
+/// `path` with a leading `~` as the home folder. No shell does that for a path in a client's settings.
+pub fn expand_home(path: &Path) -> PathBuf {
+    path.strip_prefix("~").ok().and_then(|rest| Some(dirs::home_dir()?.join(rest))).unwrap_or_else(|| path.to_owned())
+}
+
+fn newest_first(a: &Card, b: &Card) -> std::cmp::Ordering {
+    (b.saved_at, &b.id).cmp(&(a.saved_at, &a.id))
+}
+
+/// Reads a record, or as much of it as `T` holds.
+fn decode<T: DeserializeOwned>(path: &Path, head: fn(&T) -> (u32, &Card)) -> Result<Option<T>> {
+    #[derive(Deserialize)]
+    struct Version {
+        format: u32,
+    }
+    let Some(bytes) = files::read(path)? else { return Ok(None) };
+    let record = serde_json::from_slice(&bytes);
+    let format = match &record {
+        Ok(record) => head(record).0,
+        Err(_) => serde_json::from_slice(&bytes).map_or(FORMAT, |version: Version| version.format),
+    };
+    if format > FORMAT {
+        bail!("{} has format {format}, from a newer release; upgrade clear-resume to read it", path.display());
+    }
+    let record = record.with_context(|| format!("{} is damaged", path.display()))?;
+    let id = head(&record).1.id.to_string();
+    ensure!(path.file_stem().is_some_and(|stem| *stem == *id), "{} is a stray copy of {id}.json", path.display());
+    Ok(Some(record))
+}
