@@ -7,6 +7,7 @@
 pub mod activity;
 pub mod config;
 pub mod note;
+pub mod refusal;
 pub mod text;
 
 // Rules on values

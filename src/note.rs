@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
+use crate::refusal::Refusal;
 use crate::text::among;
 
 /// The largest note that is accepted, in bytes.
@@ -95,7 +96,7 @@ pub struct Note<'a> {
 }
 
 /// Where a section starts.
-struct Start {
+struct SectionStart {
     at: usize,
     /// 1 to 6 for a heading, 7 for a label or a tag.
     level: usize,
@@ -106,7 +107,7 @@ struct Start {
 
 /// Refuses a note that is too large.
 pub fn check_size(bytes: usize) -> anyhow::Result<()> {
-    anyhow::ensure!(bytes <= MAX_BYTES, "the note is too large: the limit is 256 KiB. About 40 lines are enough");
+    anyhow::ensure!(bytes <= MAX_BYTES, Refusal::NoteTooLarge);
     Ok(())
 }
 
@@ -192,8 +193,8 @@ impl<'a> Note<'a> {
 }
 
 /// The starts of sections (the first is the top of the text), and the outermost items and paragraphs.
-fn outline(text: &str) -> (Vec<Start>, Vec<Range<usize>>) {
-    let mut starts = vec![Start { at: 0, level: 7, heading: String::new(), content: 0 }];
+fn outline(text: &str) -> (Vec<SectionStart>, Vec<Range<usize>>) {
+    let mut starts = vec![SectionStart { at: 0, level: 7, heading: String::new(), content: 0 }];
     let mut blocks = Vec::new();
     let (mut depth, mut in_heading) = (0, false);
     for (event, range) in Parser::new_ext(text, DIALECT).into_offset_iter() {
@@ -202,7 +203,12 @@ fn outline(text: &str) -> (Vec<Start>, Vec<Range<usize>>) {
                 match tag {
                     Tag::Heading { level, .. } if depth == 0 => {
                         let level = level as usize;
-                        starts.push(Start { at: range.start, level, heading: String::new(), content: range.end });
+                        starts.push(SectionStart {
+                            at: range.start,
+                            level,
+                            heading: String::new(),
+                            content: range.end,
+                        });
                         in_heading = true;
                     }
                     Tag::Paragraph | Tag::HtmlBlock if depth == 0 => {
@@ -211,7 +217,7 @@ fn outline(text: &str) -> (Vec<Start>, Vec<Range<usize>>) {
                             if let Some((heading, length)) = label(line) {
                                 blocks.push(block..at);
                                 block = at;
-                                starts.push(Start { at, level: 7, heading, content: at + length });
+                                starts.push(SectionStart { at, level: 7, heading, content: at + length });
                             }
                             at += line.len();
                         }

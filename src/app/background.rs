@@ -9,7 +9,6 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 
 use super::load::Pick;
-use super::sync::ANSWER_TIME;
 use super::{App, Caller, optional};
 use crate::handover::select::Reach;
 use crate::handover::slot::Slot;
@@ -18,6 +17,8 @@ use crate::session::outcome::News;
 use crate::system::process;
 use crate::system::store::Store;
 
+/// How long a remote has to show that it is there.
+pub(super) const ANSWER_TIME: Duration = Duration::from_secs(20);
 /// How long a session waits for a fetch. What comes later is there for the next.
 const FETCH_WAIT: Duration = Duration::from_millis(700);
 /// How long one fetch or sync stands behind another before it takes that one to hang. They may safely overlap.
@@ -29,10 +30,10 @@ pub(super) const SYNC: &str = "sync.turn";
 pub(super) const WEB: &str = "web.turn";
 
 /// Signals that a child has ended.
-pub(super) type Job = Receiver<()>;
+pub(super) type Detached = Receiver<()>;
 
 /// Runs `clear-resume sync <job>` on `store`.
-pub(super) fn launch(store: &Store, job: &[&OsStr]) -> Option<Job> {
+pub(super) fn launch(store: &Store, job: &[&OsStr]) -> Option<Detached> {
     let start = || {
         let program = std::env::current_exe()?;
         let mut command = Command::new(&program);
@@ -49,7 +50,7 @@ pub(super) fn take_turn(store: &Store, turn: &str) -> Option<File> {
 }
 
 /// Waits a moment for `jobs`.
-fn glance(jobs: impl IntoIterator<Item = Job>) {
+fn glance(jobs: impl IntoIterator<Item = Detached>) {
     let deadline = Instant::now() + FETCH_WAIT;
     for job in jobs {
         let _ = job.recv_timeout(deadline.saturating_duration_since(Instant::now()));

@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 
 use super::{App, variable};
 use crate::handover::{Id, SavedFrom, Window};
+use crate::refusal::Refusal;
 use crate::session::Session;
 use crate::system::git::Checkout;
 use crate::system::{store, window};
@@ -51,11 +52,7 @@ impl Project {
             || dirs::home_dir().and_then(|home| dunce::canonicalize(home).ok()).as_ref() == Some(&checkout.folder);
         let is_nowhere = || checkout.folder.parent().is_none() || (is_home() && !checkout.root.join(".git").exists());
         if matches!(self, Project::Assumed(_)) && is_nowhere() {
-            bail!(
-                "{} is not a project. Name the project's folder, as an absolute path: `project` for a tool, --project on \
-                 the command line",
-                checkout.folder.display()
-            );
+            bail!(Refusal::NoProject(checkout.folder));
         }
         Ok(checkout)
     }

@@ -7,6 +7,7 @@ use crate::handover::passphrase::Phrase;
 use crate::handover::select::{self, Candidate, Holder, Nearness, Reach, Reason, Start};
 use crate::handover::slot::Slot;
 use crate::handover::{Card, Handover, Id, SavedFrom, Status};
+use crate::refusal::Refusal;
 use crate::system::git::Checkout;
 use crate::system::store::Listing;
 use crate::system::window;
@@ -44,14 +45,10 @@ impl App {
         let name = text::line(name, 80);
         match matches.as_slice() {
             [card] => self.read(&card.id),
-            [] => bail!(
-                "no handover is named \"{name}\". Give a slot, an id or an exact title.\n{}",
-                render::list::table(&waiting.cards, &waiting.problems, self.now, 10)
-            ),
-            _ => bail!(
-                "several are titled \"{name}\". Give an id.\n{}",
-                render::list::table(&matches, &[], self.now, 10)
-            ),
+            [] => {
+                bail!(Refusal::UnknownName(name, render::list::table(&waiting.cards, &waiting.problems, self.now, 10)))
+            }
+            _ => bail!(Refusal::AmbiguousName(name, render::list::table(&matches, &[], self.now, 10))),
         }
     }
 

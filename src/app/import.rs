@@ -15,7 +15,7 @@ use crate::audit::{Gate, Remark, Review, verdict};
 use crate::handover::import::claude_next::{self, Handoff};
 use crate::handover::import::{Foreign, node_plugin};
 use crate::handover::slot::Slot;
-use crate::handover::{Card, FORMAT, Handover, Id, Mode, Place, SavedFrom, Source, Status};
+use crate::handover::{Card, Handover, Id, Mode, Place, Source, Status};
 use crate::note::{self, Note};
 use crate::system::git::Checkout;
 use crate::{redact, text};
@@ -39,7 +39,7 @@ pub struct Imported {
 
 /// What a folder holds.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Kind {
+enum Predecessor {
     NextPending,
     NextArchive,
     Node,
@@ -94,17 +94,20 @@ impl App {
     }
 
     /// Every existing folder where either tool may have kept records, once each however it is linked.
-    fn foreign_folders(&self) -> BTreeSet<(Kind, PathBuf)> {
+    fn foreign_folders(&self) -> BTreeSet<(Predecessor, PathBuf)> {
         let home = std::env::home_dir().unwrap_or_default();
         let named = |name| variable(name).map(PathBuf::from);
         let mut folders = Vec::new();
 
         // Parts of claude-next ignore its variables, so the default is searched as well.
         for root in [Some(home.join(".claude/next")), named("NEXT_HOME")].into_iter().flatten() {
-            folders.extend([(Kind::NextPending, root.join("pending")), (Kind::NextArchive, root.join("archive"))]);
+            folders.extend([
+                (Predecessor::NextPending, root.join("pending")),
+                (Predecessor::NextArchive, root.join("archive")),
+            ]);
         }
-        folders.extend(named("NEXT_PENDING_DIR").map(|folder| (Kind::NextPending, folder)));
-        folders.extend(named("NEXT_ARCHIVE_DIR").map(|folder| (Kind::NextArchive, folder)));
+        folders.extend(named("NEXT_PENDING_DIR").map(|folder| (Predecessor::NextPending, folder)));
+        folders.extend(named("NEXT_ARCHIVE_DIR").map(|folder| (Predecessor::NextArchive, folder)));
 
         let usual = [".clear-resume", ".clear-resume-headless", ".cornerman", ".cornerman-headless"];
         let is_set_aside = |path: &PathBuf| name_of(path).starts_with(".clear-resume.aside-");
@@ -112,7 +115,7 @@ impl App {
             .chain(entries(&home).unwrap_or_default().into_iter().filter(is_set_aside))
             .chain(["CORNERMAN_HOME", "CORNERMAN_RUN_STORE", "CLEAR_RESUME_RUN_STORE"].into_iter().filter_map(named))
             .chain([self.store.home().to_owned()]);
-        folders.extend(stores.map(|store| (Kind::Node, store.join("handovers"))));
+        folders.extend(stores.map(|store| (Predecessor::Node, store.join("handovers"))));
 
         folders.into_iter().filter_map(|(kind, folder)| Some((kind, dunce::canonicalize(folder).ok()?))).collect()
     }
@@ -139,37 +142,16 @@ impl App {
         let card = Card {
             id: record.id,
             slot: record.slot.unwrap_or_else(Slot::first),
-            title,
             mode: record.mode,
             status,
             verdict: verdict::conclude(&body, Vec::new(), gate, &reviews).verdict,
-            saved_at: record.saved_at,
             restored_at: record.restored_at,
-            revision: 1,
-            slot_revision: 0,
-            signature: None,
-            place,
             branch: record.branch.clone(),
-            source: Source::Imported,
-            saved_from: SavedFrom::Attended,
-            owner: None,
             by_name_only: record.by_name_only,
-            transcript: None,
-            parent: None,
-            replaces: None,
+            ..Card::new(title, place, Source::Imported, record.saved_at)
         };
-        Ok(Handover {
-            format: FORMAT,
-            card,
-            body,
-            claims: Vec::new(),
-            gate,
-            reviews,
-            snapshot: Snapshot { head: record.head, branch: record.branch, ..Snapshot::default() },
-            runs: None,
-            trail: Default::default(),
-            chain: Default::default(),
-        })
+        let snapshot = Snapshot { head: record.head, branch: record.branch, ..Snapshot::default() };
+        Ok(Handover { gate, reviews, snapshot, ..Handover::new(card, body) })
     }
 
     /// Stores each handover, in the slot that it wants if that is free.
@@ -207,15 +189,15 @@ fn in_slot_order(mut found: Vec<(Foreign, PathBuf)>) -> Vec<(Foreign, Status, Pa
 }
 
 /// The record in `path`; `None` if the name is not a record's.
-fn read(kind: Kind, path: &Path) -> Option<Result<Foreign>> {
+fn read(kind: Predecessor, path: &Path) -> Option<Result<Foreign>> {
     let name = name_of(path);
-    if kind == Kind::Node {
+    if kind == Predecessor::Node {
         let name = name.strip_suffix(".json").filter(|name| !name.starts_with('.'))?;
         return Some(contents(path).and_then(|(text, modified)| node_plugin::parse(name, &text, modified)));
     }
     let name = name.strip_suffix(".md").filter(|name| claude_next::slot_of(name).is_some())?;
     let (stray_review, _) = contents(&path.with_extension("audit-passA.md")).unwrap_or_default();
-    let is_pending = kind == Kind::NextPending;
+    let is_pending = kind == Predecessor::NextPending;
     Some(contents(path).and_then(|(text, modified)| {
         claude_next::parse(&Handoff { name, text: &text, stray_review: &stray_review, is_pending, modified })
     }))

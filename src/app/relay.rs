@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::App;
 use crate::config::Relay;
 use crate::handover::{Card, Mode, Window};
-use crate::session::relay::{RelayState, Step};
+use crate::session::relay::{RelayState, RelayStep};
 use crate::system::git;
 
 impl App {
@@ -19,7 +19,7 @@ impl App {
     }
 
     /// What follows a turn of the main thread; `None` unless it saved and was `answered`, not cut short.
-    pub fn relay_step(&self, window: &Window, answered: bool) -> Result<Option<Step>> {
+    pub fn relay_step(&self, window: &Window, answered: bool) -> Result<Option<RelayStep>> {
         if !self.relay_state(window).is_on(self.settings.relay) {
             return Ok(None);
         }

@@ -12,6 +12,7 @@ use crate::agents::claude::transcript;
 use crate::app::check;
 use crate::handover::{Card, Mode, Source, rescue};
 use crate::memory::chain;
+use crate::refusal::Refusal;
 use crate::session::Session;
 use crate::session::outcome::Saved;
 use crate::system::git::Checkout;
@@ -95,12 +96,6 @@ impl App {
         sessions.sort_by_cached_key(|session| {
             Reverse(session.transcript.as_ref().and_then(|path| path.metadata().ok()?.modified().ok()))
         });
-        sessions.into_iter().find_map(with_activity).with_context(|| {
-            format!(
-                "there is nothing to rescue: no Claude Code session in {} has ended or met an API error. For any other \
-                 session, run `clear-resume rescue --transcript FILE`",
-                checkout.root.display()
-            )
-        })
+        sessions.into_iter().find_map(with_activity).context(Refusal::NothingToRescue(checkout.root.clone()))
     }
 }

@@ -10,11 +10,11 @@ use crate::app::check;
 use crate::audit::runs::Runs;
 use crate::audit::{Gate, verdict};
 use crate::handover::select::Nearness;
-use crate::handover::slot::Slot;
-use crate::handover::{Card, FORMAT, Handover, Id, Mode, Owner, Replaced, Source, Status, TITLE_UNITS};
+use crate::handover::{Card, Handover, Id, Mode, Owner, Replaced, Source, Status, TITLE_UNITS};
 use crate::memory::chain::{Chain, Hop};
 use crate::memory::trail::Trail;
 use crate::note::{self, Note};
+use crate::refusal::Refusal;
 use crate::session::Nudged;
 use crate::session::outcome::Saved;
 use crate::system::git::Checkout;
@@ -25,7 +25,7 @@ const MOST_DRAFTS: usize = 100;
 
 /// What to save.
 #[derive(Clone, Debug, Default)]
-pub struct Save {
+pub struct SaveRequest {
     pub body: String,
     pub title: Option<String>,
     pub mode: Option<Mode>,
@@ -59,7 +59,7 @@ impl CleanNote {
     pub fn new(body: &str, title: Option<&str>) -> Result<CleanNote> {
         note::check_size(body.len())?;
         let redact::Redacted { text: body, mut masked } = redact::redact(&note::normalize(body));
-        ensure!(!body.is_empty(), "the note is empty. Give its text, in Markdown");
+        ensure!(!body.is_empty(), Refusal::EmptyNote);
         let given = title.map(redact::redact).filter(|title| !title.text.trim().is_empty());
         masked.extend(given.iter().flat_map(|title| &title.masked));
         let title = match given {
@@ -71,7 +71,7 @@ impl CleanNote {
 }
 
 impl App {
-    pub fn save(&self, caller: &Caller, request: Save) -> Result<Saved> {
+    pub fn save(&self, caller: &Caller, request: SaveRequest) -> Result<Saved> {
         let note = CleanNote::new(&request.body, request.title.as_deref())?;
         let checkout = caller.project.checkout()?;
         let named = request.replaces.as_deref().map(|name| self.find(name)).transpose()?.map(|old| old.card);
@@ -156,30 +156,17 @@ impl App {
             now: self.now,
         });
         let card = Card {
-            id: Id::random(),
-            slot: Slot::first(),
-            title,
             mode,
-            status: Status::Waiting,
             verdict: audit.verdict,
-            saved_at: self.now,
-            restored_at: None,
-            revision: 1,
-            slot_revision: 0,
-            signature: None,
-            place: checkout.place(self.store.machine()),
             branch: checkout.branch(),
-            source,
             saved_from: caller.kind,
-            owner: None,
             by_name_only: self.auto_task.is_some(),
             transcript,
             parent: parent.map(|parent| parent.card.id),
-            replaces: None,
+            ..Card::new(title, checkout.place(self.store.machine()), source, self.now)
         };
         let trail = Trail::of(&activity, &checkout.root);
-        let handover =
-            Handover { format: FORMAT, card, body, claims, gate, reviews: Vec::new(), snapshot, runs, trail, chain };
+        let handover = Handover { claims, gate, snapshot, runs, trail, chain, ..Handover::new(card, body) };
         Saved { handover, audit, masked, carried, unread: None, replaced: None, published: None }
     }
 

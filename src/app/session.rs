@@ -9,10 +9,11 @@ use anyhow::Result;
 use super::caller::Project;
 use super::load::{Pick, Receipt};
 use super::{App, Caller, optional};
-use crate::handover::passphrase::{Action, LAST, Phrase};
+use crate::handover::passphrase::{Intent, LAST, Phrase};
 use crate::handover::select::Reach;
 use crate::handover::slot::Slot;
 use crate::handover::{Card, Handover, Id, SavedFrom, Status};
+use crate::refusal::{self, Interface};
 use crate::session::outcome::Loaded;
 use crate::session::{Held, Session};
 use crate::system::window;
@@ -45,7 +46,7 @@ pub enum Beginning {
 
 /// What a first message asked for.
 #[derive(Debug)]
-pub enum Answer {
+pub enum PhraseOutcome {
     /// `displaced` is the one that the session got at its start.
     Loaded {
         loaded: Box<Loaded>,
@@ -69,10 +70,10 @@ pub enum Answer {
     NoRescue(String),
 }
 
-impl Answer {
+impl PhraseOutcome {
     /// A drop, or a phrase that found nothing, leaves the first message for another try.
     pub fn uses_first_message(&self) -> bool {
-        !matches!(self, Answer::Dropped { .. } | Answer::Vacant { .. } | Answer::NoRescue(_))
+        !matches!(self, PhraseOutcome::Dropped { .. } | PhraseOutcome::Vacant { .. } | PhraseOutcome::NoRescue(_))
     }
 }
 
@@ -162,7 +163,7 @@ impl App {
     }
 
     /// Acts on a first message that starts like a pass-phrase.
-    pub fn answer(&self, visit: &Visit, caller: &Caller, phrase: &Phrase) -> Result<Option<Answer>> {
+    pub fn answer(&self, visit: &Visit, caller: &Caller, phrase: &Phrase) -> Result<Option<PhraseOutcome>> {
         let slot = phrase.slot();
         let moved = slot.as_ref().and_then(|slot| self.await_arrivals(caller, slot));
         let waiting = self.store.waiting()?.cards;
@@ -171,45 +172,45 @@ impl App {
         let Session { given, loaded, .. } = &caller.session;
         let is_given = |it: &Handover| given.as_ref() == Some(&it.card.id);
         let is_here = |it: &Handover| is_given(it) || loaded.as_ref() == Some(&it.card.id);
-        let deliver = |loaded| Answer::Loaded {
+        let deliver = |loaded| PhraseOutcome::Loaded {
             loaded: Box::new(loaded),
             has_directions: !phrase.directions().is_empty(),
             displaced: given.as_ref().and_then(|id| optional(self.store.read(id))?).map(|it| it.card),
         };
         Ok(match (action, holder) {
-            (Action::Drop, Some(it)) if visit.delivers => {
-                Some(Answer::Dropped { was_here: is_given(&it), card: self.drop(&it.card.id.to_string())? })
+            (Intent::Drop, Some(it)) if visit.delivers => {
+                Some(PhraseOutcome::Dropped { was_here: is_given(&it), card: self.drop(&it.card.id.to_string())? })
             }
-            (Action::Load, Some(it)) if is_here(&it) => Some(Answer::AlreadyHere(it.card)),
-            (Action::Load, Some(it)) if visit.delivers => {
+            (Intent::Load, Some(it)) if is_here(&it) => Some(PhraseOutcome::AlreadyHere(it.card)),
+            (Intent::Load, Some(it)) if visit.delivers => {
                 Some(deliver(self.open(it, caller.project.checkout().ok().as_ref(), false)))
             }
-            (Action::Rescue, _) if visit.delivers => match self.load(caller, Some(LAST), false) {
+            (Intent::Rescue, _) if visit.delivers => match self.load(caller, Some(LAST), false) {
                 Ok(loaded) => loaded.map(deliver),
-                Err(error) => Some(Answer::NoRescue(format!("{error:#}"))),
+                Err(error) => Some(PhraseOutcome::NoRescue(refusal::explain(&error, Interface::Tool))),
             },
-            (Action::Vacant, dropped) => {
-                slot.map(|slot| Answer::Vacant { slot, dropped: dropped.map(|it| it.card), waiting })
+            (Intent::Vacant, dropped) => {
+                slot.map(|slot| PhraseOutcome::Vacant { slot, dropped: dropped.map(|it| it.card), waiting })
             }
-            (_, holder) => holder.map(|it| Answer::Hint(it.card)),
+            (_, holder) => holder.map(|it| PhraseOutcome::Hint(it.card)),
         })
     }
 
     /// Records what the answer to a first message delivered or withdrew.
-    pub fn answered(&self, visit: &Visit, caller: &Caller, answer: &Answer, is_late: bool) -> Result<()> {
+    pub fn answered(&self, visit: &Visit, caller: &Caller, answer: &PhraseOutcome, is_late: bool) -> Result<()> {
         if is_late {
             self.started(visit, caller, Beginning::Late, None)?;
         }
         let withdraw = |session: &mut Session| (session.given, session.held, session.loaded) = (None, None, None);
         match answer {
-            Answer::Loaded { loaded, displaced, .. } => {
+            PhraseOutcome::Loaded { loaded, displaced, .. } => {
                 if let Some(displaced) = displaced {
                     self.store.update_session(&visit.session, withdraw)?;
                     optional(self.put_back(&displaced.id, caller));
                 }
                 self.confirm(self.begin(), Receipt::new(loaded, caller))
             }
-            Answer::Dropped { was_here: true, .. } => self.store.update_session(&visit.session, withdraw),
+            PhraseOutcome::Dropped { was_here: true, .. } => self.store.update_session(&visit.session, withdraw),
             _ if is_late => self.store.update_session(&visit.session, |session| session.missed_start = true),
             _ => Ok(()),
         }

@@ -9,15 +9,15 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use chrono::Utc;
 
-use super::{App, background, optional};
-use crate::handover::merge::{self, Entry};
+use super::background::{self, ANSWER_TIME};
+use super::{App, optional};
+use crate::handover::merge::{self, Replica};
 use crate::handover::{Card, Id};
+use crate::refusal::Refusal;
 use crate::session::outcome::Synced;
-use crate::system::git::remote::{self, Commit, Mirror};
+use crate::system::git::remote::{self, Mirror, Revision};
 use crate::system::store::Transaction;
 
-/// How long a remote has to show that it is there.
-pub(super) const ANSWER_TIME: Duration = Duration::from_secs(20);
 /// How long a transfer may take while someone watches. The first carries the whole archive.
 const TRANSFER_TIME: Duration = Duration::from_secs(600);
 /// How often a push is tried while other machines keep getting in first.
@@ -50,7 +50,7 @@ impl App {
 
     /// Syncs, and records how it went. `patience` is for each fetch or push.
     pub(super) fn sync_within(&self, patience: Duration) -> Result<Synced> {
-        let url = self.store.remote()?.context("sync is not set up. Run `clear-resume sync init URL`")?;
+        let url = self.store.remote()?.context(Refusal::NoRemote)?;
         let began = Utc::now();
         self.store.update_sync_state(|state| state.trying_since = state.trying_since.or(Some(began)))?;
         // What a sync changes, it sends itself.
@@ -122,11 +122,11 @@ impl App {
     }
 
     /// Merges the remote's `ids` into the store, and returns how many changed. [`App::prepare`] reports the unreadable.
-    fn receive(&self, mirror: &Mirror, tip: Option<Commit>, ids: &BTreeSet<Id>) -> Result<usize> {
+    fn receive(&self, mirror: &Mirror, tip: Option<Revision>, ids: &BTreeSet<Id>) -> Result<usize> {
         let (mut received, mut waiting) = (0, Vec::new());
         for id in ids {
             match mirror.read(tip, id)? {
-                Ok(Some(Entry::Kept(handover))) if handover.card.is_waiting() => waiting.push((id, handover)),
+                Ok(Some(Replica::Kept(handover))) if handover.card.is_waiting() => waiting.push((id, handover)),
                 Ok(Some(entry)) => received += usize::from(self.absorb(&self.begin()?, id, entry)?),
                 Ok(None) | Err(_) => {}
             }
@@ -135,7 +135,7 @@ impl App {
         let transaction = self.begin()?;
         let before = self.store.waiting()?.cards;
         for (id, handover) in waiting {
-            received += usize::from(self.absorb(&transaction, id, Entry::Kept(handover))?);
+            received += usize::from(self.absorb(&transaction, id, Replica::Kept(handover))?);
         }
         let after = self.settle_slots(&transaction)?;
         let has_moved = |old: &Card| after.iter().any(|new| new.id == old.id && new.slot != old.slot);
@@ -148,16 +148,16 @@ impl App {
     }
 
     /// Whether `theirs` changed the store.
-    fn absorb(&self, transaction: &Transaction, id: &Id, theirs: Entry) -> Result<bool> {
+    fn absorb(&self, transaction: &Transaction, id: &Id, theirs: Replica) -> Result<bool> {
         let ours = match self.store.entry(transaction, id) {
             // An erase that was cut short has left its tombstone, and the record too.
-            _ if theirs == Entry::Erased && self.store.holds(id) => None,
+            _ if theirs == Replica::Erased && self.store.holds(id) => None,
             Ok(ours) => ours,
             Err(_) => return Ok(false),
         };
         match merge::learn(ours.as_ref(), theirs) {
-            Some(Entry::Kept(handover)) => transaction.put(&handover)?,
-            Some(Entry::Erased) => transaction.erase(id)?,
+            Some(Replica::Kept(handover)) => transaction.put(&handover)?,
+            Some(Replica::Erased) => transaction.erase(id)?,
             None => return Ok(false),
         }
         Ok(true)
@@ -179,16 +179,16 @@ impl App {
     fn prepare(
         &self,
         mirror: &Mirror,
-        tip: Option<Commit>,
+        tip: Option<Revision>,
         ids: &BTreeSet<Id>,
         synced: &mut Synced,
-    ) -> Result<Option<Commit>> {
+    ) -> Result<Option<Revision>> {
         let mut staged = Vec::new();
         synced.skipped.clear();
         for id in ids {
             let ours = self.store.entry(&self.begin()?, id);
             let news = match (ours, mirror.read(tip, id)?.context("the remote's copy is left alone")) {
-                (Ok(Some(Entry::Erased)), Err(_)) => Some(Entry::Erased),
+                (Ok(Some(Replica::Erased)), Err(_)) => Some(Replica::Erased),
                 // A sound copy mends a damaged one, which stays in the history.
                 (Ok(Some(ours)), Err(problem)) if problem.is::<serde_json::Error>() => merge::learn(None, ours),
                 (Ok(ours), Ok(theirs)) => ours.and_then(|ours| merge::learn(theirs.as_ref(), ours)),

@@ -7,14 +7,12 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 
-use super::background::{self, Job};
+use super::background::{self, ANSWER_TIME, Detached};
 use super::save::CleanNote;
-use super::sync::ANSWER_TIME;
 use super::{App, Caller};
-use crate::audit::Verdict;
 use crate::handover::select::Nearness;
 use crate::handover::slot::Slot;
-use crate::handover::{Card, FORMAT, Handover, Id, Place, SavedFrom, Source, Status, web};
+use crate::handover::{Card, Handover, Id, Place, Source, web};
 use crate::session::outcome::Published;
 use crate::system::git::Checkout;
 use crate::system::git::remote::{Origin, Posted};
@@ -46,7 +44,7 @@ impl App {
     }
 
     /// Starts [`App::fetch_web_in_background`].
-    pub(super) fn fetch_web(&self, caller: &Caller) -> Option<Job> {
+    pub(super) fn fetch_web(&self, caller: &Caller) -> Option<Detached> {
         let (checkout, _) = self.origin(caller).filter(|(_, origin)| origin.exists())?;
         background::launch(&self.store, &["web".as_ref(), "--project".as_ref(), checkout.root.as_ref()])
     }
@@ -155,38 +153,14 @@ fn read(origin: &Origin, posted: &Posted) -> Result<(web::File, CleanNote)> {
 
 /// A record with no findings: the note is audited when it loads.
 fn record(Found { posted, file, note }: Found, slot: Slot, checkout: &Checkout, machine: String) -> Handover {
+    let place = Place { folder: Default::default(), ..checkout.place(machine) };
     let card = Card {
         branch: posted.work_branch().map(|branch| text::line(branch, 100)),
         id: posted.id,
         slot,
-        title: note.title,
         mode: file.mode,
-        status: Status::Waiting,
-        verdict: Verdict::Unchecked,
-        saved_at: file.created.unwrap_or(posted.committed_at),
-        restored_at: None,
-        revision: 1,
-        slot_revision: 0,
-        place: Place { folder: Default::default(), ..checkout.place(machine) },
-        source: Source::Web,
-        signature: None,
-        saved_from: SavedFrom::Attended,
-        owner: None,
         by_name_only: true,
-        transcript: None,
-        parent: None,
-        replaces: None,
+        ..Card::new(note.title, place, Source::Web, file.created.unwrap_or(posted.committed_at))
     };
-    Handover {
-        format: FORMAT,
-        card,
-        body: note.body,
-        claims: Vec::new(),
-        gate: None,
-        reviews: Vec::new(),
-        snapshot: Default::default(),
-        runs: None,
-        trail: Default::default(),
-        chain: Default::default(),
-    }
+    Handover::new(card, note.body)
 }

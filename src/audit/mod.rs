@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 /// How a claim stands against the evidence. Ordered as a report shows them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Status {
+pub enum ClaimStatus {
     /// A statement about this project that the evidence contradicts.
     Refuted,
     /// True once but changed since, or the kind of thing that leaves a trace and left none.
@@ -53,7 +53,7 @@ pub struct Finding {
     pub subject: String,
     /// The claim's line in the note, counted from 1.
     pub line: usize,
-    pub status: Status,
+    pub status: ClaimStatus,
     /// What was found, in one short line.
     pub evidence: String,
 }
@@ -120,7 +120,7 @@ pub struct Review {
 pub struct Remark {
     pub claim: String,
     /// `unchecked` adds an uncertainty.
-    pub status: Status,
+    pub status: ClaimStatus,
     pub evidence: String,
 }
 
@@ -148,4 +148,4 @@ macro_rules! display_as_serialized {
     )*};
 }
 
-display_as_serialized!(Status, Kind, DriftKind, Verdict);
+display_as_serialized!(ClaimStatus, Kind, DriftKind, Verdict);

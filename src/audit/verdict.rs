@@ -1,24 +1,24 @@
 //! From findings, the uncertainty gate and reviews to a verdict.
 
-use crate::audit::{Audit, Finding, Gate, Kind, Remark, Review, Status, Verdict};
+use crate::audit::{Audit, ClaimStatus, Finding, Gate, Kind, Remark, Review, Verdict};
 
 /// Applies `reviews` to the program's `claims` about `note`, and gives the verdict. `gate` is set in `passphrase` mode.
 pub fn conclude(note: &str, mut claims: Vec<Finding>, gate: Option<Gate>, reviews: &[Review]) -> Audit {
     for review in reviews {
         let reviewer = if review.independent { "independent review" } else { "review (not independent)" };
-        for remark in review.remarks.iter().filter(|remark| remark.status != Status::Unchecked) {
+        for remark in review.remarks.iter().filter(|remark| remark.status != ClaimStatus::Unchecked) {
             apply(note, &mut claims, remark, format!("{reviewer}: {}", remark.evidence));
         }
     }
     claims.sort_by_key(|claim| (claim.status, claim.line));
     let any = |status| claims.iter().any(|claim| claim.status == status);
-    let verdict = if any(Status::Refuted) || gate.is_some_and(|gate| !gate.is_met()) {
+    let verdict = if any(ClaimStatus::Refuted) || gate.is_some_and(|gate| !gate.is_met()) {
         Verdict::Failed
     } else if gate.is_some() && reviews.is_empty() {
         Verdict::Pending
-    } else if any(Status::Warning) {
+    } else if any(ClaimStatus::Warning) {
         Verdict::Warnings
-    } else if any(Status::Verified) {
+    } else if any(ClaimStatus::Verified) {
         Verdict::Passed
     } else {
         Verdict::Unchecked
@@ -34,10 +34,10 @@ fn apply(note: &str, claims: &mut Vec<Finding>, remark: &Remark, evidence: Strin
         let subject = plain(&claim.subject);
         quoted.contains(&subject) || subject.contains(&quoted)
     };
-    let open = claims.iter_mut().filter(|claim| claim.status == Status::Unchecked && is_named(claim));
+    let open = claims.iter_mut().filter(|claim| claim.status == ClaimStatus::Unchecked && is_named(claim));
     if let Some(claim) = open.min_by_key(|claim| claim.subject.len().abs_diff(quoted.len())) {
         (claim.status, claim.evidence) = (remark.status, evidence);
-    } else if remark.status != Status::Verified {
+    } else if remark.status != ClaimStatus::Verified {
         let quoting = note.lines().position(|line| plain(line).contains(&quoted)).map(|index| index + 1);
         let line = quoting.or(claims.iter().find(|claim| is_named(claim)).map(|claim| claim.line)).unwrap_or(1);
         claims.push(Finding {
@@ -53,9 +53,9 @@ fn apply(note: &str, claims: &mut Vec<Finding>, remark: &Remark, evidence: Strin
 #[cfg(test)]
 mod tests {
     use super::*;
-    use Status::*;
+    use ClaimStatus::*;
 
-    fn verdict(claims: &[Status], gate: Option<usize>, remarks: Option<&[(&str, Status)]>) -> Verdict {
+    fn verdict(claims: &[ClaimStatus], gate: Option<usize>, remarks: Option<&[(&str, ClaimStatus)]>) -> Verdict {
         let finding =
             |&status| Finding { kind: Kind::File, subject: "a.rs".into(), line: 1, status, evidence: "".into() };
         let remark = |&(claim, status): &(&str, _)| Remark { claim: claim.into(), status, evidence: "seen".into() };

@@ -8,11 +8,10 @@ use std::path::{Component, Path};
 
 use anyhow::{Context, Result, ensure};
 use chrono::{DateTime, Utc};
-use serde::Deserialize;
 
 use crate::audit::{Review, verdict};
 use crate::handover::slot::Slot;
-use crate::handover::{Card, FORMAT, Handover, Id, Source, Status};
+use crate::handover::{Card, FORMAT, Handover, Id, Source, Status, format_of};
 use crate::note;
 
 /// The largest record that is read from a remote.
@@ -24,7 +23,7 @@ const MAX_REVISION: u64 = u32::MAX as u64;
 
 /// What one side knows of an id.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Entry {
+pub enum Replica {
     Kept(Box<Handover>),
     Erased,
 }
@@ -82,23 +81,23 @@ impl Progress {
 }
 
 /// What `target` becomes on learning of `news`; `None` if it stays as it is.
-pub fn learn(target: Option<&Entry>, news: Entry) -> Option<Entry> {
+pub fn learn(target: Option<&Replica>, news: Replica) -> Option<Replica> {
     match (target, news) {
-        (Some(Entry::Erased), _) => None,
-        (_, Entry::Erased) => Some(Entry::Erased),
+        (Some(Replica::Erased), _) => None,
+        (_, Replica::Erased) => Some(Replica::Erased),
         // What came from a repository is someone else's text, and each machine reads it from there.
-        (_, Entry::Kept(news)) if news.card.source == Source::Web => None,
-        (None, Entry::Kept(mut news)) => {
+        (_, Replica::Kept(news)) if news.card.source == Source::Web => None,
+        (None, Replica::Kept(mut news)) => {
             (news.card.owner, news.card.transcript) = (None, None);
-            Some(Entry::Kept(news))
+            Some(Replica::Kept(news))
         }
-        (Some(Entry::Kept(target)), Entry::Kept(news)) => {
+        (Some(Replica::Kept(target)), Replica::Kept(news)) => {
             let before = Progress::of(target);
             let after = before.clone().join(Progress::of(&news));
             (after != before).then(|| {
                 let mut merged = target.clone();
                 after.apply(&mut merged);
-                Entry::Kept(merged)
+                Replica::Kept(merged)
             })
         }
     }
@@ -112,24 +111,20 @@ pub fn displaced(waiting: &[Card]) -> Vec<Id> {
     cards.into_iter().filter(|card| !held.insert(&card.slot)).map(|card| card.id.clone()).collect()
 }
 
-impl Entry {
+impl Replica {
     pub fn encode(&self) -> Result<Vec<u8>> {
         Ok(match self {
-            Entry::Kept(handover) => serde_json::to_vec(handover)?,
-            Entry::Erased => TOMBSTONE.to_vec(),
+            Replica::Kept(handover) => serde_json::to_vec(handover)?,
+            Replica::Erased => TOMBSTONE.to_vec(),
         })
     }
 
     /// Reads the remote's file for `id`, and refuses what a save could not have written.
-    pub fn decode(id: &Id, bytes: &[u8]) -> Result<Entry> {
-        #[derive(Deserialize)]
-        struct Version {
-            format: u32,
-        }
+    pub fn decode(id: &Id, bytes: &[u8]) -> Result<Replica> {
         if bytes == TOMBSTONE {
-            return Ok(Entry::Erased);
+            return Ok(Replica::Erased);
         }
-        let Version { format } = serde_json::from_slice(bytes).context("it is damaged")?;
+        let format = format_of(bytes).context("it is damaged")?;
         ensure!(format <= FORMAT, "it has format {format}, from a newer release; upgrade clear-resume to read it");
         let handover: Box<Handover> = serde_json::from_slice(bytes).context("it is damaged")?;
         let Handover { card, body, snapshot, .. } = &*handover;
@@ -138,7 +133,7 @@ impl Entry {
         note::check_size(body.len())?;
         let mut paths = snapshot.files.keys().chain(snapshot.symbols.values()).map(Path::new);
         ensure!(stays_inside(&card.place.folder) && paths.all(stays_inside), "it points outside its project");
-        Ok(Entry::Kept(handover))
+        Ok(Replica::Kept(handover))
     }
 }
 

@@ -189,6 +189,33 @@ pub enum SavedFrom {
 #[serde(try_from = "String")]
 pub struct Id(String);
 
+/// The format of a record, whatever else it holds.
+pub fn format_of(bytes: &[u8]) -> serde_json::Result<u32> {
+    #[derive(Deserialize)]
+    struct Version {
+        format: u32,
+    }
+    serde_json::from_slice(bytes).map(|version: Version| version.format)
+}
+
+impl Handover {
+    /// A record of `body` alone, with no findings.
+    pub fn new(card: Card, body: String) -> Handover {
+        Handover {
+            format: FORMAT,
+            card,
+            body,
+            claims: Vec::new(),
+            gate: None,
+            reviews: Vec::new(),
+            snapshot: Snapshot::default(),
+            runs: None,
+            trail: Trail::default(),
+            chain: Chain::default(),
+        }
+    }
+}
+
 impl Id {
     pub fn random() -> Id {
         Id::from_bits(fastrand::u64(..))
@@ -219,6 +246,32 @@ impl TryFrom<String> for Id {
 }
 
 impl Card {
+    /// A waiting `clear` handover that is nobody's, and has not been audited or given its slot.
+    pub fn new(title: String, place: Place, source: Source, saved_at: DateTime<Utc>) -> Card {
+        Card {
+            id: Id::random(),
+            slot: Slot::first(),
+            title,
+            mode: Mode::Clear,
+            status: Status::Waiting,
+            verdict: Verdict::Unchecked,
+            saved_at,
+            restored_at: None,
+            revision: 1,
+            slot_revision: 0,
+            place,
+            branch: None,
+            source,
+            signature: None,
+            saved_from: SavedFrom::Attended,
+            owner: None,
+            by_name_only: false,
+            transcript: None,
+            parent: None,
+            replaces: None,
+        }
+    }
+
     pub fn is_waiting(&self) -> bool {
         self.status == Status::Waiting
     }

@@ -28,7 +28,7 @@ pub struct Phrase<'a> {
 
 /// What to do about a phrase.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Action {
+pub enum Intent {
     Load,
     Drop,
     Rescue,
@@ -68,21 +68,21 @@ impl<'a> Phrase<'a> {
     }
 
     /// `holder` is the status of the handover that the slot names.
-    pub fn action(&self, holder: Option<Status>) -> Option<Action> {
+    pub fn action(&self, holder: Option<Status>) -> Option<Intent> {
         let is_alone = self.directions().is_empty();
         if self.slot().is_none() {
             // "continue last week's refactor" is prose.
             let is_rescue = self.verb == Verb::Load && (is_alone || self.after.starts_with(is_punctuation));
-            return is_rescue.then_some(Action::Rescue);
+            return is_rescue.then_some(Intent::Rescue);
         }
         let is_capital = self.name.bytes().all(|byte| byte.is_ascii_uppercase());
         match (self.verb, holder) {
-            (_, None) => (is_alone && self.name.len() == 1).then_some(Action::Vacant),
-            (_, Some(Status::Dropped)) if is_alone => Some(Action::Vacant),
-            (Verb::Load, _) if is_alone => Some(Action::Load),
-            (Verb::Drop, _) if is_alone => Some(Action::Drop),
-            (Verb::Load, Some(Status::Waiting)) if is_capital => Some(Action::Load),
-            _ => Some(Action::Hint),
+            (_, None) => (is_alone && self.name.len() == 1).then_some(Intent::Vacant),
+            (_, Some(Status::Dropped)) if is_alone => Some(Intent::Vacant),
+            (Verb::Load, _) if is_alone => Some(Intent::Load),
+            (Verb::Drop, _) if is_alone => Some(Intent::Drop),
+            (Verb::Load, Some(Status::Waiting)) if is_capital => Some(Intent::Load),
+            _ => Some(Intent::Hint),
         }
     }
 }
@@ -98,7 +98,7 @@ mod tests {
     use proptest::prelude::*;
 
     /// A and B are waiting, C is loaded, D is dropped.
-    fn action(message: &str) -> Option<Action> {
+    fn action(message: &str) -> Option<Intent> {
         let typed = typed(message)?;
         let phrase = Phrase::parse(&typed)?;
         phrase.action(match phrase.name.to_uppercase().as_str() {
@@ -110,7 +110,7 @@ mod tests {
     }
 
     #[track_caller]
-    fn check(expected: Option<Action>, messages: &[&str]) {
+    fn check(expected: Option<Intent>, messages: &[&str]) {
         for message in messages {
             assert_eq!(action(message), expected, "{message}");
         }
@@ -118,17 +118,17 @@ mod tests {
 
     #[test]
     fn phrases_load_and_drop() {
-        check(Some(Action::Load), &["continue A", "next b.", "继续A", " CONTINUE  c\r\n", "继续\u{3000}a。"]);
-        check(Some(Action::Load), &["continue A run the smoke test first", "继续A先跑测试", "next B, then push"]);
-        check(Some(Action::Load), &["<hook_context>next B</hook_context>\n\ncontinue A"]);
-        check(Some(Action::Drop), &["drop A", "移除b", "Drop A."]);
-        check(Some(Action::Rescue), &["continue last", "继续 LAST", "continue last, and be brief"]);
-        check(Some(Action::Vacant), &["continue D", "continue q", "drop Q"]);
+        check(Some(Intent::Load), &["continue A", "next b.", "继续A", " CONTINUE  c\r\n", "继续\u{3000}a。"]);
+        check(Some(Intent::Load), &["continue A run the smoke test first", "继续A先跑测试", "next B, then push"]);
+        check(Some(Intent::Load), &["<hook_context>next B</hook_context>\n\ncontinue A"]);
+        check(Some(Intent::Drop), &["drop A", "移除b", "Drop A."]);
+        check(Some(Intent::Rescue), &["continue last", "继续 LAST", "continue last, and be brief"]);
+        check(Some(Intent::Vacant), &["continue D", "continue q", "drop Q"]);
     }
 
     #[test]
     fn prose_changes_nothing() {
-        check(Some(Action::Hint), &["continue a refactor of the parser", "drop A and B", "continue C now"]);
+        check(Some(Intent::Hint), &["continue a refactor of the parser", "drop A and B", "continue C now"]);
         check(None, &["next step is…", "Continue A/B testing", "drop DB tables", "next I want…", "continue on"]);
         check(None, &["Next A11y fixes", "continue A.rs", "continueA", "continue", "继续", "continue A's work"]);
         check(None, &["continue last week's work", "drop last", "please continue A", "/next A", "next Q please"]);
@@ -143,7 +143,7 @@ mod tests {
 
         #[test]
         fn only_the_bare_phrase_drops(message in "(<ide_a>|</ide_a>|drop|移除|next|继续|[ .。/AaB]|\\PC){0,8}") {
-            if action(&message) == Some(Action::Drop) {
+            if action(&message) == Some(Intent::Drop) {
                 let words: String = typed(&message).unwrap().chars().filter(|c| c.is_alphanumeric()).collect();
                 prop_assert!(words.chars().count() <= "dropA".len(), "{words}");
             }

@@ -6,7 +6,7 @@ use chrono::{DateTime, Utc};
 
 use super::fit::{CARRIED_UNITS, Fitted, fit};
 use super::{ago, defuse, inline, label, quoted, report, sharing, whereabouts};
-use crate::audit::{Status, Verdict};
+use crate::audit::{ClaimStatus, Verdict};
 use crate::handover::{self, Id, Mode, Source};
 use crate::session::outcome::Loaded;
 use crate::text::{self, units};
@@ -72,7 +72,7 @@ pub fn for_review(loaded: &Loaded, frame: &Id, now: DateTime<Utc>) -> String {
          <record-{frame}>\n{shown}{}</record-{frame}>",
         heading(loaded, now),
         inline(&card.place.root.to_string_lossy(), 200),
-        report::audit(&loaded.audit, Status::Verified, TOOL_UNITS / 4),
+        report::audit(&loaded.audit, ClaimStatus::Verified, TOOL_UNITS / 4),
         report::drift(&loaded.drift, 2000),
         if shown.len() < numbered.len() { "\n[cut]\n" } else { "" },
     )
@@ -131,13 +131,13 @@ fn findings(loaded: &Loaded, limit: usize, now: DateTime<Utc>) -> String {
         _ => "",
     };
     let remarks = audit.reviews.iter().flat_map(|review| &review.remarks);
-    let doubts = remarks.filter(|remark| remark.status == Status::Unchecked).map(|remark| {
+    let doubts = remarks.filter(|remark| remark.status == ClaimStatus::Unchecked).map(|remark| {
         format!("- the review also doubts {}: {}", quoted(&remark.claim, 200), inline(&remark.evidence, 200))
     });
     format!(
         "{}\n{}{}{warning}{}",
         heading(loaded, now),
-        report::audit(audit, Status::Warning, limit),
+        report::audit(audit, ClaimStatus::Warning, limit),
         report::lines(doubts.collect(), limit / 3),
         report::drift(&loaded.drift, limit / 2)
     )

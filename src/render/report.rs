@@ -3,17 +3,17 @@
 use std::fmt::Write;
 
 use super::{inline, quoted};
-use crate::audit::{Audit, Drift, DriftKind, Kind, Status, Verdict};
+use crate::audit::{Audit, ClaimStatus, Drift, DriftKind, Kind, Verdict};
 use crate::text;
 
 /// The verdict and its counts: "failed (1 refuted, 4 verified)".
 pub fn verdict(audit: &Audit) -> String {
     let count = |status| match audit.claims.iter().filter(|claim| claim.status == status).count() {
         0 => None,
-        n if status == Status::Warning => Some(text::count(n, "warning")),
+        n if status == ClaimStatus::Warning => Some(text::count(n, "warning")),
         n => Some(format!("{n} {status}")),
     };
-    let statuses = [Status::Refuted, Status::Warning, Status::Verified, Status::Unchecked];
+    let statuses = [ClaimStatus::Refuted, ClaimStatus::Warning, ClaimStatus::Verified, ClaimStatus::Unchecked];
     let counts: Vec<_> = statuses.into_iter().filter_map(count).collect();
     let counts = if counts.is_empty() { "no checkable claims".into() } else { counts.join(", ") };
     let review = match audit.verdict {
@@ -28,7 +28,7 @@ pub fn verdict(audit: &Audit) -> String {
 }
 
 /// The verdict, then each claim whose status is `through` or worse, in about `limit` UTF-16 units.
-pub fn audit(audit: &Audit, through: Status, limit: usize) -> String {
+pub fn audit(audit: &Audit, through: ClaimStatus, limit: usize) -> String {
     let mut report = format!("Audit: {}\n", verdict(audit));
     if let Some(gate) = audit.gate.filter(|gate| !gate.is_met()) {
         let (given, required) = (gate.uncertainties, gate.required);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{inline, label, report};
-use crate::audit::{Status, Verdict};
+use crate::audit::{ClaimStatus, Verdict};
 use crate::handover::{Card, Mode, Source};
 use crate::session::outcome::Saved;
 
@@ -15,7 +15,7 @@ pub fn reply(saved: &Saved, replaces: &str) -> String {
     let replaced = saved.replaced.as_ref().map(|old| format!(", in place of {}", old.id)).unwrap_or_default();
     let mut lines = vec![
         format!("{verb} {} (id {}{replaced}). Pass-phrase: continue {}", label(card), card.id, card.slot),
-        report::audit(audit, Status::Warning, 20_000).trim_end().to_owned(),
+        report::audit(audit, ClaimStatus::Warning, 20_000).trim_end().to_owned(),
     ];
     if audit.verdict == Verdict::Failed && card.source == Source::Written {
         lines.push(format!(

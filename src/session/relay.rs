@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::audit::Verdict;
 use crate::config::Relay;
-use crate::session::stall::{Fingerprint, Progress};
+use crate::session::stall::{Fingerprint, StallGuard};
 use crate::text::count;
 
 /// One window's relay. Wherever it takes `configured`, that is the setting, which `/relay` overrides.
@@ -13,12 +13,12 @@ use crate::text::count;
 pub struct RelayState {
     chosen: Option<Relay>,
     clears: u32,
-    progress: Progress,
+    progress: StallGuard,
 }
 
 /// What follows a turn in which the main thread saved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Step {
+pub enum RelayStep {
     Clear,
     Off,
     AuditFailed,
@@ -37,19 +37,19 @@ impl RelayState {
     }
 
     /// Decides on a save that has this verdict and left the project at `tree`, and counts the clear if there is one.
-    pub fn step(&mut self, configured: Relay, verdict: Verdict, tree: Fingerprint) -> Step {
+    pub fn step(&mut self, configured: Relay, verdict: Verdict, tree: Fingerprint) -> RelayStep {
         match self.chosen.unwrap_or(configured) {
-            Relay::Off => return Step::Off,
-            Relay::Clears(limit) if self.clears >= limit => return Step::OutOfClears,
-            _ if verdict == Verdict::Failed => return Step::AuditFailed,
+            Relay::Off => return RelayStep::Off,
+            Relay::Clears(limit) if self.clears >= limit => return RelayStep::OutOfClears,
+            _ if verdict == Verdict::Failed => return RelayStep::AuditFailed,
             _ => self.progress = self.progress.after(tree),
         }
         if self.progress.is_stalled() {
-            self.progress = Progress::default(); // Whatever comes next, the user starts it.
-            return Step::Stalled;
+            self.progress = StallGuard::default(); // Whatever comes next, the user starts it.
+            return RelayStep::Stalled;
         }
         self.clears += 1;
-        Step::Clear
+        RelayStep::Clear
     }
 
     /// Such as "2 of 3 clears left".
@@ -66,10 +66,10 @@ impl RelayState {
 
 #[cfg(test)]
 mod tests {
-    use super::Step::*;
+    use super::RelayStep::*;
     use super::*;
 
-    fn steps(configured: Relay, trees: &[u64]) -> Vec<Step> {
+    fn steps(configured: Relay, trees: &[u64]) -> Vec<RelayStep> {
         let mut state = RelayState::default();
         trees.iter().map(|&tree| state.step(configured, Verdict::Passed, Fingerprint(tree))).collect()
     }

@@ -8,16 +8,16 @@ pub struct Fingerprint(pub u64);
 
 /// How the latest sessions of a chain left the project.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Progress {
+pub struct StallGuard {
     tree: Option<Fingerprint>,
     /// Sessions in a row that left it as they found it. The chain's first is never one of them.
     idle_sessions: u32,
 }
 
-impl Progress {
+impl StallGuard {
     /// The state once a session has ended with the project at `tree`.
     pub fn after(self, tree: Fingerprint) -> Self {
-        Progress { tree: Some(tree), idle_sessions: if self.tree == Some(tree) { self.idle_sessions + 1 } else { 0 } }
+        StallGuard { tree: Some(tree), idle_sessions: if self.tree == Some(tree) { self.idle_sessions + 1 } else { 0 } }
     }
 
     pub fn is_stalled(self) -> bool {

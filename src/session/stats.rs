@@ -127,7 +127,7 @@ impl Usage {
 
 /// An imagined task. All but `replies` are in tokens.
 #[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
-pub struct Task {
+pub struct Workload {
     pub replies: u32,
     /// The context of a new session.
     pub start: u64,
@@ -141,7 +141,7 @@ pub struct Task {
 /// A task modelled both ways. Nothing in it is measured.
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct WhatIf {
-    pub task: Task,
+    pub task: Workload,
     pub handovers: Course,
     pub compaction: Course,
 }
@@ -159,7 +159,7 @@ pub struct Course {
     pub stretches: Vec<Vec<u64>>,
 }
 
-impl Task {
+impl Workload {
     pub fn model(self) -> WhatIf {
         let nudge_at = nudge::threshold(self.nudge_at, Some(self.window), Some(self.window));
         WhatIf {
@@ -224,8 +224,14 @@ mod tests {
 
     #[test]
     fn the_model_resets_after_the_reply_that_reaches_the_limit() {
-        let task =
-            Task { replies: 6, start: 20_000, per_reply: 40_000, handover: 1000, nudge_at: 100_000, window: 200_000 };
+        let task = Workload {
+            replies: 6,
+            start: 20_000,
+            per_reply: 40_000,
+            handover: 1000,
+            nudge_at: 100_000,
+            window: 200_000,
+        };
         let WhatIf { handovers, compaction, .. } = task.model();
         assert_eq!(handovers.stretches, [[20_000, 60_000, 100_000], [21_000, 61_000, 101_000]]);
         assert_eq!((handovers.resets, handovers.peak_tokens, handovers.reread_tokens), (1, 101_000, 363_000));

@@ -6,6 +6,9 @@ use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::{Duration, Instant};
 
+/// How long a child may take to end its own children before it is killed.
+pub const GRACE: Duration = Duration::from_secs(5);
+
 /// Runs `command` with no input and captures what it prints.
 ///
 /// At `deadline` it is killed, with its children, and the error is [`io::ErrorKind::TimedOut`].

@@ -1,5 +1,6 @@
 //! Rules that hold for the whole source tree.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::read_to_string;
 use std::path::{Path, PathBuf};
 
@@ -55,6 +56,58 @@ fn imports_point_down() {
         }
     }
     assert!(upward.is_empty(), "{upward:#?}");
+}
+
+/// The modules that `code` names through `crate::` or `super::`, less those that hold `module`.
+fn named_modules(module: &str, code: &str, all: &BTreeMap<String, String>) -> BTreeSet<String> {
+    let code: String = code.lines().map(|line| line.split("//").next().unwrap()).collect::<Vec<_>>().join(" ");
+    let mut named = BTreeSet::new();
+    let starts = ["crate::", "super::"].into_iter().flat_map(|word| code.match_indices(word));
+    for rest in starts.filter(|(at, _)| !code[..*at].ends_with(':')).map(|(at, _)| &code[at..]) {
+        let (stem, list) = rest.split_at(rest.find(|c: char| !c.is_alphanumeric() && !"_:".contains(c)).unwrap());
+        for leaf in list.strip_prefix('{').map_or("", |list| list.split('}').next().unwrap()).split(',') {
+            let mut path: Vec<_> = module.split("::").collect();
+            for part in stem.split("::").chain(leaf.trim().split("::")) {
+                match part {
+                    "crate" => path.clear(),
+                    "super" => drop(path.pop()),
+                    "" => {}
+                    part => path.push(part),
+                }
+            }
+            named.extend((1..=path.len()).rev().map(|end| path[..end].join("::")).find(|it| all.contains_key(it)));
+        }
+    }
+    named.retain(|other| !format!("{module}::").starts_with(&format!("{other}::")));
+    named
+}
+
+/// The modules that import each other, directly or through others. A folder's files may use its `mod.rs`.
+fn circles(modules: &BTreeMap<String, String>) -> Vec<&String> {
+    let mut left: BTreeMap<_, _> =
+        modules.iter().map(|(name, code)| (name, named_modules(name, code, modules))).collect();
+    loop {
+        let is_imported = |name: &String| left.values().any(|imports| imports.contains(name));
+        let outside =
+            left.iter().find(|(name, imports)| !is_imported(name) || !imports.iter().any(|it| left.contains_key(it)));
+        let Some((&name, _)) = outside else { return left.into_keys().collect() };
+        left.remove(name);
+    }
+}
+
+#[test]
+fn no_files_import_each_other() {
+    let sample = [("a", "use crate::b::One;"), ("b", "use super::{a, c};"), ("c", "")];
+    assert_eq!(circles(&sample.map(|(name, code)| (name.into(), code.into())).into()), ["a", "b"]);
+    let name = |path: &Path| {
+        let path = path.strip_prefix(root().join("src")).unwrap().with_extension("");
+        path.iter().map(|part| part.to_str().unwrap()).filter(|part| *part != "mod").collect::<Vec<_>>().join("::")
+    };
+    let files = layers().into_iter().flat_map(|(module, ..)| sources(&module));
+    let modules = files.map(|(path, code)| (name(&path), code)).collect();
+    // The reader of wording is one piece, in several files.
+    let found: Vec<_> = circles(&modules).into_iter().filter(|it| !it.starts_with("audit::claims::extract")).collect();
+    assert!(found.is_empty(), "{found:#?}");
 }
 
 #[test]

@@ -12,12 +12,12 @@ use crate::audit::claims::judge::{self, Ruling, some_of};
 use crate::audit::claims::{self, Assertion, Claim, FileState, Force, paths};
 use crate::audit::runs::Runs;
 use crate::audit::snapshot::fingerprint;
-use crate::audit::{Drift, Finding, Kind, Status, drift};
+use crate::audit::{ClaimStatus, Drift, Finding, Kind, drift};
 use crate::system::docker::Docker;
 use crate::system::git::{self, Repo};
 use crate::text;
 use disk::Disk;
-use project::Project;
+use project::Worktree;
 
 pub use crate::audit::snapshot::Snapshot;
 
@@ -43,7 +43,7 @@ fn extract(note: &str) -> Vec<Claim> {
 pub fn at_save(note: &str, scene: Scene) -> (Vec<Finding>, Snapshot) {
     let claims = extract(note);
     let repo = Repo::open(scene.root, scene.deadline);
-    let project = Project::new(scene, &repo, note, &claims, None);
+    let project = Worktree::new(scene, &repo, note, &claims, None);
     let rulings = rule_all(&claims, scene, &project, &BTreeMap::new());
     let findings = rulings.into_iter().filter_map(|(claim, ruling)| judge::first_finding(claim, ruling)).collect();
     (findings, snapshot(&claims, &project))
@@ -55,7 +55,7 @@ pub fn at_load(note: &str, scene: Scene, saved: &[Finding], snapshot: &Snapshot)
     let repo = Repo::open(scene.root, scene.deadline);
     let settled = settle(&mut claims, scene, &repo, saved, snapshot);
     let was_audited = !saved.is_empty() || !snapshot.files.is_empty();
-    let project = Project::new(scene, &repo, note, &claims, was_audited.then_some(snapshot));
+    let project = Worktree::new(scene, &repo, note, &claims, was_audited.then_some(snapshot));
     let moved = Moved::since(snapshot, &project);
 
     let saved: HashMap<_, _> = saved.iter().map(|found| ((found.kind, found.line, &found.subject), found)).collect();
@@ -94,7 +94,7 @@ fn settle(
         return Vec::new();
     }
     let disk = Disk { root: scene.root, deadline: scene.deadline };
-    let verified = saved.iter().filter(|found| found.kind == Kind::File && found.status == Status::Verified);
+    let verified = saved.iter().filter(|found| found.kind == Kind::File && found.status == ClaimStatus::Verified);
     let verified: HashMap<_, _> = verified.map(|found| ((found.line, &found.subject), found)).collect();
     let settle = |claim: &mut Claim| {
         let Assertion::File { path, state: FileState::Uncommitted } = &claim.assertion else { return None };
@@ -117,7 +117,7 @@ pub fn uncommitted(root: &Path, deadline: Instant) -> Vec<String> {
 fn rule_all<'c>(
     claims: &'c [Claim],
     scene: Scene,
-    project: &Project,
+    project: &Worktree,
     subjects: &BTreeMap<String, String>,
 ) -> Vec<(&'c Claim, Ruling)> {
     let history: Answer<&dyn History> = project.repo.as_ref().map(|repo| repo as _).map_err(Clone::clone);
@@ -143,7 +143,7 @@ fn rule_all<'c>(
     rulings
 }
 
-fn snapshot(claims: &[Claim], project: &Project) -> Snapshot {
+fn snapshot(claims: &[Claim], project: &Worktree) -> Snapshot {
     let fingerprinted = |path: String| project.disk.fingerprint(&path).map(|fingerprint| (path, fingerprint));
     let files = project.named().into_iter().filter_map(fingerprinted).collect();
     let mut snapshot = Snapshot { files, symbols: project.symbols(), ..Snapshot::default() };
@@ -171,7 +171,7 @@ struct Moved {
 }
 
 impl Moved {
-    fn since(snapshot: &Snapshot, project: &Project) -> Moved {
+    fn since(snapshot: &Snapshot, project: &Worktree) -> Moved {
         let mut moved = Moved::default();
         if !project.disk.root.is_dir() {
             return moved;
@@ -204,10 +204,10 @@ impl Moved {
         let source = some_of(all.filter(|path| !paths::is_prose(path)));
         let ran_on_source =
             matches!(&claim.assertion, Assertion::Command(run) if matches!(run.task, Test | Build | Lint));
-        if saved.status != Status::Verified || source.is_empty() || !ran_on_source {
+        if saved.status != ClaimStatus::Verified || source.is_empty() || !ran_on_source {
             return saved.clone();
         }
         let evidence = text::line(&format!("true when saved; changed since: {source}"), 240);
-        Finding { status: Status::Warning, evidence, ..saved.clone() }
+        Finding { status: ClaimStatus::Warning, evidence, ..saved.clone() }
     }
 }

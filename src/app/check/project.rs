@@ -19,7 +19,7 @@ use crate::system::git::{self, Repo};
 const MAX_WALKED: usize = 100_000;
 const MAX_WALKED_IGNORED: usize = 500;
 
-pub struct Project<'a> {
+pub struct Worktree<'a> {
     pub disk: Disk<'a>,
     pub repo: &'a Answer<Repo>,
     /// The launch folder, from the root.
@@ -53,7 +53,7 @@ struct Homes {
     complete: Answer<()>,
 }
 
-impl<'a> Project<'a> {
+impl<'a> Worktree<'a> {
     pub fn new(
         scene: Scene<'a>,
         repo: &'a Answer<Repo>,
@@ -62,7 +62,7 @@ impl<'a> Project<'a> {
         earlier: Option<&'a Snapshot>,
     ) -> Self {
         let folder = scene.folder.strip_prefix(scene.root).unwrap_or(Path::new(""));
-        let project = Project {
+        let project = Worktree {
             disk: Disk { root: scene.root, deadline: scene.deadline },
             repo,
             folder: folder.to_string_lossy().replace('\\', "/"),
@@ -283,7 +283,7 @@ impl<'a> Project<'a> {
     }
 }
 
-impl Files for Project<'_> {
+impl Files for Worktree<'_> {
     fn locate(&self, name: &str) -> Answer<Located> {
         if let Some(known) = self.located.borrow().get(name) {
             return known.clone();

@@ -3,12 +3,12 @@
 use super::about::About;
 use super::runners::{CHECKS, SCRIPT};
 use super::{Claim, Outcome, Run, Runs, Task};
-use crate::audit::Status;
+use crate::audit::ClaimStatus;
 
 /// A claim's status and evidence. `runs` is `None` without a transcript.
-pub fn judge(claim: &Claim, runs: Option<&Runs>) -> (Status, String) {
+pub fn judge(claim: &Claim, runs: Option<&Runs>) -> (ClaimStatus, String) {
     let Some(Runs { runs }) = runs else {
-        return (Status::Unchecked, "no transcript to check it against".into());
+        return (ClaimStatus::Unchecked, "no transcript to check it against".into());
     };
     let about = About::new(claim, runs);
     let related: Vec<_> = runs.iter().filter(|run| about.relation(run).is_some()).collect();
@@ -24,44 +24,46 @@ pub fn judge(claim: &Claim, runs: Option<&Runs>) -> (Status, String) {
         |run: &&Run| run.outcome == Outcome::Failed && run.command == last.command && run.at == last.at;
     let is_build = about.task == Task::Build && last.family == "java" && last.outcome == Outcome::Passed;
     if let Some(tests) = runs.iter().find(has_failed_with).filter(|_| is_build && !about.says_compiles) {
-        return (if says_passed { Status::Warning } else { Status::Verified }, tests.describe());
+        return (if says_passed { ClaimStatus::Warning } else { ClaimStatus::Verified }, tests.describe());
     }
     let (status, evidence) =
         if says_passed { success(claim, &about, last, &live) } else { failure(claim, &about, last, &live) };
-    if status != Status::Verified || !about.is_same(last) || counts_agree(claim, last, &live) {
+    if status != ClaimStatus::Verified || !about.is_same(last) || counts_agree(claim, last, &live) {
         return (status, evidence);
     }
     let is_same_part = (about.is_whole() || claim.command.is_some()) && last.part.is_empty();
     let is_inflated = claim.passed > last.counts.map(|counts| counts.passed) && live.len() == 1;
     let is_sure = !last.partial_counts && (is_same_part || is_inflated);
-    (if is_sure { Status::Refuted } else { Status::Warning }, format!("the count differs: {evidence}"))
+    (if is_sure { ClaimStatus::Refuted } else { ClaimStatus::Warning }, format!("the count differs: {evidence}"))
 }
 
 /// Judges a claim that it passed. `live` holds the runs that no later pass has outdone.
-fn success(claim: &Claim, about: &About, last: &Run, live: &[&Run]) -> (Status, String) {
+fn success(claim: &Claim, about: &About, last: &Run, live: &[&Run]) -> (ClaimStatus, String) {
     let status = match last.outcome {
-        Outcome::Unknown => Status::Unchecked,
+        Outcome::Unknown => ClaimStatus::Unchecked,
         Outcome::Failed | Outcome::OneFailed if !about.is_same(last) => {
             return match about.is_among_failures(last) {
                 Some(line) => {
-                    let status = if about.is_named_like(line) { Status::Refuted } else { Status::Warning };
+                    let status = if about.is_named_like(line) { ClaimStatus::Refuted } else { ClaimStatus::Warning };
                     (status, format!("{}; {line}", last.describe()))
                 }
-                None if last.names_every_failure() && !about.is_broad() => (Status::Unchecked, last.describe()),
-                None => (Status::Warning, last.describe()),
+                None if last.names_every_failure() && !about.is_broad() => (ClaimStatus::Unchecked, last.describe()),
+                None => (ClaimStatus::Warning, last.describe()),
             };
         }
-        Outcome::OneFailed => Status::Warning,
-        Outcome::Failed if last.was_published_before() || last.swapped && !last.task.is_release() => Status::Warning,
+        Outcome::OneFailed => ClaimStatus::Warning,
+        Outcome::Failed if last.was_published_before() || last.swapped && !last.task.is_release() => {
+            ClaimStatus::Warning
+        }
         // "41 tests pass" is true of a run in which 41 passed, whatever else failed.
         Outcome::Failed if claim.passed.zip(last.counts).is_some_and(|(said, counts)| said <= counts.passed) => {
-            Status::Warning
+            ClaimStatus::Warning
         }
         // A wider run has passed since the code changed, and may have included this one.
         Outcome::Failed if last.edited.is_some() && live.last().is_some_and(|run| run.outcome == Outcome::Passed) => {
-            Status::Warning
+            ClaimStatus::Warning
         }
-        Outcome::Failed => Status::Refuted,
+        Outcome::Failed => ClaimStatus::Refuted,
         Outcome::Passed => {
             let matters = |run: &Run| about.is_same(run) || about.is_whole() && run.family == SCRIPT;
             if let Some(failed) = live.iter().rfind(|run| run.outcome == Outcome::Failed && matters(run)) {
@@ -73,7 +75,7 @@ fn success(claim: &Claim, about: &About, last: &Run, live: &[&Run]) -> (Status, 
                     && failed.edited.is_none()
                     && !failed.swapped
                     && !was_misplaced;
-                let status = if stands { Status::Refuted } else { Status::Warning };
+                let status = if stands { ClaimStatus::Refuted } else { ClaimStatus::Warning };
                 return (status, format!("{}; only {} passed", failed.describe(), last.name()));
             }
             let may_undo = |run: &&&Run| {
@@ -82,18 +84,18 @@ fn success(claim: &Claim, about: &About, last: &Run, live: &[&Run]) -> (Status, 
                 run.outcome == Outcome::Failed && run.at > last.at && run.covers(last) && !is_cleared
             };
             if let Some(failed) = live.iter().rfind(may_undo) {
-                return (Status::Warning, format!("{}, but later {}", last.describe(), failed.describe()));
+                return (ClaimStatus::Warning, format!("{}, but later {}", last.describe(), failed.describe()));
             }
             let is_narrow = |run: &&Run| run.part.iter().any(|part| !part.ends_with('/'));
             if about.says_all && about.is_whole() && claim.passed.is_none() && live.iter().all(is_narrow) {
-                return (Status::Warning, format!("only a part ran: {}", last.describe()));
+                return (ClaimStatus::Warning, format!("only a part ran: {}", last.describe()));
             }
             match &about.version {
-                Some(version) if last.published_other_than(version) => Status::Warning,
+                Some(version) if last.published_other_than(version) => ClaimStatus::Warning,
                 // No edit changes what a version holds.
-                Some(_) => Status::Verified,
-                None if claim.counts_warnings && last.has_warnings() => Status::Warning,
-                None => last.unless_edited(Status::Verified),
+                Some(_) => ClaimStatus::Verified,
+                None if claim.counts_warnings && last.has_warnings() => ClaimStatus::Warning,
+                None => last.unless_edited(ClaimStatus::Verified),
             }
         }
     };
@@ -101,19 +103,19 @@ fn success(claim: &Claim, about: &About, last: &Run, live: &[&Run]) -> (Status, 
 }
 
 /// Judges a claim that it failed.
-fn failure(claim: &Claim, about: &About, last: &Run, live: &[&Run]) -> (Status, String) {
+fn failure(claim: &Claim, about: &About, last: &Run, live: &[&Run]) -> (ClaimStatus, String) {
     if let Some(failed) = live.iter().rfind(|run| run.outcome == Outcome::Failed && about.is_same(run)) {
         // An edit may have mended it, but a note that still calls it failing misleads nobody.
-        return (Status::Verified, failed.describe());
+        return (ClaimStatus::Verified, failed.describe());
     }
     // A failure may be one of another machine, or of a part that did not run.
     let is_whole = about.is_same(last) && about.is_whole() && last.part.is_empty() && !last.task.is_release();
     let status = match last.outcome {
-        Outcome::Passed if claim.counts_warnings && last.has_warnings() => Status::Verified,
-        Outcome::Passed if is_whole => last.unless_edited(Status::Refuted),
-        Outcome::Passed => Status::Warning,
-        Outcome::Failed if about.is_among_failures(last).is_some() => Status::Verified,
-        _ => Status::Unchecked,
+        Outcome::Passed if claim.counts_warnings && last.has_warnings() => ClaimStatus::Verified,
+        Outcome::Passed if is_whole => last.unless_edited(ClaimStatus::Refuted),
+        Outcome::Passed => ClaimStatus::Warning,
+        Outcome::Failed if about.is_among_failures(last).is_some() => ClaimStatus::Verified,
+        _ => ClaimStatus::Unchecked,
     };
     (status, last.describe())
 }
@@ -130,11 +132,11 @@ fn counts_agree(claim: &Claim, last: &Run, live: &[&Run]) -> bool {
     })
 }
 
-fn never_ran(claim: &Claim, about: &About, runs: &[Run]) -> (Status, String) {
+fn never_ran(claim: &Claim, about: &About, runs: &[Run]) -> (ClaimStatus, String) {
     let task = format!("{:?}", about.task).to_lowercase();
     let checks = runs.iter().rfind(|run| run.family == CHECKS && run.outcome == Outcome::Passed);
     if let Some(checks) = checks.filter(|_| claim.succeeded && !about.task.is_release()) {
-        return (Status::Unchecked, format!("{}, but its output does not show what it ran", checks.describe()));
+        return (ClaimStatus::Unchecked, format!("{}, but its output does not show what it ran", checks.describe()));
     }
     let other = runs.iter().rfind(|run| run.task == about.task);
     let is_unknown_tool = claim.command.is_some() && !about.names_runner();
@@ -146,7 +148,7 @@ fn never_ran(claim: &Claim, about: &About, runs: &[Run]) -> (Status, String) {
         Some(other) => format!("no run of that; the last {task} command was `{}`", other.command),
         None => format!("no {task} command ran to its end in this session or those before it"),
     };
-    (if is_unknown_tool || may_be_other { Status::Unchecked } else { Status::Warning }, evidence)
+    (if is_unknown_tool || may_be_other { ClaimStatus::Unchecked } else { ClaimStatus::Warning }, evidence)
 }
 
 impl Run {
@@ -176,8 +178,8 @@ impl Run {
         versions.peek().is_some() && !versions.any(|found| found.starts_with(version) || version.starts_with(found))
     }
 
-    fn unless_edited(&self, status: Status) -> Status {
-        if self.edited.is_some() { Status::Warning } else { status }
+    fn unless_edited(&self, status: ClaimStatus) -> ClaimStatus {
+        if self.edited.is_some() { ClaimStatus::Warning } else { status }
     }
 
     /// The run in one line.

@@ -4,10 +4,7 @@ use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
-use crate::system::process;
-
-/// How long a child may take to end its own children before it is killed.
-pub const GRACE: Duration = Duration::from_secs(5);
+use crate::system::process::{self, GRACE};
 
 /// Dropping it ends the child and its process group.
 pub struct Tethered {

@@ -9,10 +9,10 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 
 use super::child::Tethered;
-use super::ending::{End, Ending};
+use super::ending::{Conclusion, Ending};
 use super::journal::Journal;
 use super::signals;
-use super::wire::{self, Event};
+use super::wire::{self, StreamEvent};
 use crate::text;
 
 /// A longer line is read in pieces, which are no JSON and so are skipped.
@@ -20,21 +20,21 @@ const LONGEST_LINE: u64 = 32 << 20;
 /// How long a client gets to finish writing its transcript and exit.
 const EXIT_TIME: Duration = Duration::from_secs(5);
 
-enum Line {
+enum Printed {
     Out(String),
     Err(String),
 }
 
-pub struct Client {
+pub struct ClientProcess {
     process: Tethered,
     input: Sender<Value>,
-    output: Receiver<Line>,
+    output: Receiver<Printed>,
     silence_limit: Duration,
     last_complaint: String,
 }
 
-impl Client {
-    pub fn start(mut command: Command, silence_limit: Duration) -> Result<Self, End> {
+impl ClientProcess {
+    pub fn start(mut command: Command, silence_limit: Duration) -> Result<Self, Conclusion> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut process = Tethered::spawn(&mut command).map_err(|error| missing(command.get_program(), error))?;
         let (input, messages) = mpsc::channel();
@@ -45,10 +45,10 @@ impl Client {
         {
             let errors = lines.clone();
             thread::spawn(move || messages.iter().try_for_each(|json| stdin.write_all(format!("{json}\n").as_bytes())));
-            thread::spawn(move || read_lines(stdout).try_for_each(|line| lines.send(Line::Out(line))));
-            thread::spawn(move || read_lines(stderr).try_for_each(|line| errors.send(Line::Err(line))));
+            thread::spawn(move || read_lines(stdout).try_for_each(|line| lines.send(Printed::Out(line))));
+            thread::spawn(move || read_lines(stderr).try_for_each(|line| errors.send(Printed::Err(line))));
         }
-        let client = Client { process, input, output, silence_limit, last_complaint: String::new() };
+        let client = ClientProcess { process, input, output, silence_limit, last_complaint: String::new() };
         client.send(wire::subscribe());
         Ok(client)
     }
@@ -58,23 +58,23 @@ impl Client {
     }
 
     /// The next event, unless the client dies or falls silent, or the user interrupts.
-    pub fn next(&mut self, journal: &Journal) -> Result<Event, End> {
+    pub fn next(&mut self, journal: &Journal) -> Result<StreamEvent, Conclusion> {
         let mut heard = Instant::now();
         loop {
             signals::check()?;
             match self.output.recv_timeout(signals::POLL) {
-                Ok(Line::Out(line)) => {
+                Ok(Printed::Out(line)) => {
                     journal.debug(&line);
                     heard = Instant::now();
                     if let Some(event) = wire::decode(&line) {
                         return Ok(event);
                     }
                 }
-                Ok(Line::Err(line)) if !line.trim().is_empty() => {
+                Ok(Printed::Err(line)) if !line.trim().is_empty() => {
                     self.last_complaint = text::line(&line, 300);
                     journal.say(format_args!("client: {}", self.last_complaint));
                 }
-                Ok(Line::Err(_)) => {}
+                Ok(Printed::Err(_)) => {}
                 // A child of a dead client may keep the pipes open.
                 Err(RecvTimeoutError::Timeout) if self.process.wait(Duration::ZERO).is_none() => {}
                 Err(_) => return Err(self.crashed()),
@@ -89,18 +89,18 @@ impl Client {
 
     /// Lets an idle client exit by itself.
     pub fn close(self) {
-        let Client { mut process, input, .. } = self;
+        let ClientProcess { mut process, input, .. } = self;
         drop(input);
         process.wait(EXIT_TIME);
     }
 
-    fn crashed(&mut self) -> End {
+    fn crashed(&mut self) -> Conclusion {
         let status = self.process.wait(EXIT_TIME).map_or("its output closed".into(), |status| status.to_string());
         Ending::ClientCrashed.because(format!("the client ended early ({status}). {}", self.last_complaint).trim_end())
     }
 }
 
-pub fn missing(program: &std::ffi::OsStr, error: impl std::fmt::Display) -> End {
+pub fn missing(program: &std::ffi::OsStr, error: impl std::fmt::Display) -> Conclusion {
     let program = program.display();
     Ending::ClientMissing.because(format!("cannot run {program}: {error}. Install Claude Code, or give --claude-bin"))
 }

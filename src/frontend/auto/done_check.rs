@@ -7,14 +7,14 @@ use std::process::{Command, Stdio};
 use anyhow::Context;
 
 use super::child::Tethered;
-use super::ending::End;
+use super::ending::Conclusion;
 use super::signals;
 
 /// How much of a failing check's output the model is shown.
 const TAIL_BYTES: u64 = 2000;
 
 /// `None` if the check passes; else how it ended, and the end of its output.
-pub fn objection(check: &str, folder: &Path) -> Result<Option<String>, End> {
+pub fn objection(check: &str, folder: &Path) -> Result<Option<String>, Conclusion> {
     let (mut process, mut output) = start(check, folder).context("cannot run the done check")?;
     let status = loop {
         signals::check()?;

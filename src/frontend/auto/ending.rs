@@ -41,8 +41,8 @@ impl Ending {
         }
     }
 
-    pub fn because(self, detail: impl Into<String>) -> End {
-        End { ending: self, detail: detail.into() }
+    pub fn because(self, detail: impl Into<String>) -> Conclusion {
+        Conclusion { ending: self, detail: detail.into() }
     }
 }
 
@@ -54,12 +54,12 @@ impl fmt::Display for Ending {
 
 /// An ending with its cause, and what the user can do about it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct End {
+pub struct Conclusion {
     pub ending: Ending,
     pub detail: String,
 }
 
-impl From<anyhow::Error> for End {
+impl From<anyhow::Error> for Conclusion {
     fn from(error: anyhow::Error) -> Self {
         Ending::Error.because(format!("{error:#}"))
     }

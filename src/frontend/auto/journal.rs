@@ -19,7 +19,7 @@ use crate::{redact, text};
 
 /// `summary.json`, rewritten as the run goes.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct Summary {
+pub struct RunSummary {
     /// Redacted.
     pub task: String,
     pub cwd: PathBuf,
@@ -35,14 +35,14 @@ pub struct Summary {
 
 pub struct Journal {
     folder: RunFolder,
-    pub summary: Summary,
+    pub summary: RunSummary,
     pub shows_model_text: bool,
     pub shows_client_lines: bool,
 }
 
 impl Journal {
     pub fn begin(store: &Store, task: &str, cwd: &Path) -> Result<Journal> {
-        let summary = Summary {
+        let summary = RunSummary {
             task: redact::redact(task).text,
             cwd: cwd.to_owned(),
             started_at: Utc::now(),
@@ -61,7 +61,7 @@ impl Journal {
         &self.folder.path
     }
 
-    pub fn update(&mut self, change: impl FnOnce(&mut Summary)) {
+    pub fn update(&mut self, change: impl FnOnce(&mut RunSummary)) {
         change(&mut self.summary);
         optional(self.folder.write_summary(&self.summary));
     }

@@ -1,6 +1,6 @@
 //! `clear-resume auto`: drives headless Claude Code through a long task, in a fresh window at each rotation.
 //!
-//! The `policy` decides, `window` talks to one `client`, and `run` carries a handover from each window to the next.
+//! The `policy` decides, `window` talks to one `client`, and `rotation` carries a handover from each window to the next.
 
 mod child;
 mod client;
@@ -12,6 +12,7 @@ mod options;
 mod orphans;
 mod policy;
 mod prompts;
+mod rotation;
 mod run;
 mod signals;
 mod status;
@@ -24,7 +25,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 
-pub use journal::Summary;
+pub use journal::RunSummary;
 pub use options::{EXAMPLES, Options};
 
 use crate::app::App;
@@ -32,7 +33,7 @@ use crate::app::caller::Project;
 use crate::handover::Id;
 use crate::system::store::Store;
 use crate::text;
-use run::{Job, Run};
+use run::{AutoRun, Job};
 
 /// The task of a resumed handover that no run left.
 const RESUMED_TASK: &str = "Finish the work that the handover describes.";
@@ -46,7 +47,7 @@ pub fn main(app: App, options: Options, project: Option<&Path>, json: bool) -> R
     } else if options.dry_run {
         job(app, options, project)?.describe()?
     } else {
-        let (ending, summary) = Run::begin(job(app, options, project)?, json)?.finish();
+        let (ending, summary) = AutoRun::begin(job(app, options, project)?, json)?.finish();
         if json {
             writeln!(io::stdout(), "{}", serde_json::to_string_pretty(&summary)?).ok();
         }
@@ -67,7 +68,7 @@ fn job(app: App, options: Options, project: Option<&Path>) -> Result<Job> {
     Ok(Job { app: app.for_auto(&task), options, task, folder: checkout.folder, root: checkout.root, handover })
 }
 
-fn run_that_left(store: &Store, handover: &Id) -> Result<Option<Summary>> {
-    let mut summaries = store.runs::<Summary>()?.into_iter().map(|run| run.summary);
+fn run_that_left(store: &Store, handover: &Id) -> Result<Option<RunSummary>> {
+    let mut summaries = store.runs::<RunSummary>()?.into_iter().map(|run| run.summary);
     Ok(summaries.find(|summary| summary.handover.as_ref() == Some(handover)))
 }

@@ -8,7 +8,7 @@ use std::{fs, thread};
 
 use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, set_child_subreaper, waitpid};
 
-use super::child::GRACE;
+use crate::system::process::GRACE;
 
 /// Dropping it ends every process that has been adopted.
 pub struct Orphans {

@@ -6,9 +6,9 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::ending::{End, Ending};
+use super::ending::{Conclusion, Ending};
 use crate::session::nudge;
-use crate::session::stall::{Fingerprint, Progress};
+use crate::session::stall::{Fingerprint, StallGuard};
 use crate::text::count;
 
 /// Turns in a row that may end without any tool call before the model counts as stuck.
@@ -86,7 +86,7 @@ pub enum Rotation {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Pause {
     Rotate(Rotation),
-    End(End),
+    End(Conclusion),
 }
 
 /// What the model did between one prompt and the next.
@@ -105,7 +105,7 @@ pub struct Policy {
     /// Denials since the tree last changed.
     denied: BTreeSet<String>,
     tree: Fingerprint,
-    progress: Progress,
+    progress: StallGuard,
 }
 
 impl Policy {
@@ -117,7 +117,7 @@ impl Policy {
             idle_stretches: 0,
             denied: BTreeSet::new(),
             tree,
-            progress: Progress::default(),
+            progress: StallGuard::default(),
         }
     }
 
@@ -163,7 +163,7 @@ impl Policy {
     }
 
     /// Whether the model is stuck, after a stretch that did not finish the task.
-    pub fn stuck_after(&mut self, stretch: Stretch) -> Option<End> {
+    pub fn stuck_after(&mut self, stretch: Stretch) -> Option<Conclusion> {
         if std::mem::replace(&mut self.tree, stretch.tree) != stretch.tree {
             self.denied.clear();
         }
@@ -176,7 +176,7 @@ impl Policy {
     }
 
     /// Whether the run ends, in place of opening another window.
-    pub fn ends_at_rotation(&mut self) -> Option<End> {
+    pub fn ends_at_rotation(&mut self) -> Option<Conclusion> {
         self.progress = self.progress.after(self.tree);
         if self.progress.is_stalled() {
             return Some(self.stalled("two windows in a row made no commit and changed no file".into()));
@@ -189,14 +189,14 @@ impl Policy {
     }
 
     /// Work stops while there is still enough for a save: one more reply like the last, and the save itself.
-    fn out_of_budget(&self) -> Option<End> {
+    fn out_of_budget(&self) -> Option<Conclusion> {
         let total = self.limits.total_usd;
         (self.remaining_usd() <= 2.0 * self.last_reply_usd).then(|| {
             Ending::BudgetExhausted.because(format!("too little of ${total:.2} is left to go on (--total-budget-usd)"))
         })
     }
 
-    fn stalled(&self, symptom: String) -> End {
+    fn stalled(&self, symptom: String) -> Conclusion {
         if self.denied.is_empty() {
             return Ending::NoProgress.because(symptom);
         }
@@ -268,7 +268,7 @@ mod tests {
         }
         policy.count_cost(0.75);
         assert_eq!(policy.remaining_usd(), 1.25);
-        assert!(matches!(policy.limit_reached(), Some(Pause::End(End { ending: Ending::BudgetExhausted, .. }))));
+        assert!(matches!(policy.limit_reached(), Some(Pause::End(Conclusion { ending: Ending::BudgetExhausted, .. }))));
     }
 
     #[test]

@@ -1,27 +1,22 @@
-//! A whole run: opens window after window, and sees that each leaves a handover for whoever comes next.
+//! A run: what it is asked to do, and where it stands.
 
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use chrono::Utc;
 use serde_json::json;
 
-use super::client::{self, Client};
-use super::ending::{End, Ending};
-use super::journal::{Journal, Summary};
+use super::ending::{Conclusion, Ending};
+use super::journal::Journal;
 use super::options::Options;
 use super::policy::{Pause, Policy};
-use super::window::Conversation;
 use super::{prompts, signals};
-use crate::app::auto::TASK_VARIABLE;
 use crate::app::caller::Project;
-use crate::app::{App, Caller, optional};
-use crate::frontend::setup;
-use crate::handover::{Card, Id, SavedFrom, Source, Status};
+use crate::app::{App, Caller};
+use crate::handover::{Card, Id, SavedFrom, Status};
+use crate::render;
 use crate::render::load::{Reader, context};
 use crate::system::git;
-use crate::{redact, render, text};
 
 /// What a run is asked to do.
 pub struct Job {
@@ -51,16 +46,16 @@ impl Job {
         App { now: Utc::now(), ..self.app.clone() }
     }
 
-    fn caller(&self) -> Caller {
+    pub fn caller(&self) -> Caller {
         Caller::windowless(Project::Named(self.folder.clone()), SavedFrom::Headless)
     }
 
     /// Each run loads the plugin from here, so it needs no install and always matches this binary.
-    fn plugin_folder(&self) -> PathBuf {
+    pub fn plugin_folder(&self) -> PathBuf {
         self.app.store.local("auto")
     }
 
-    fn opening(&self, peek: bool) -> Result<String> {
+    pub fn opening(&self, peek: bool) -> Result<String> {
         let app = self.app();
         let loads = self.handover.as_ref().map(|card| app.load_for_auto(&self.caller(), &card.id, peek)).transpose()?;
         let render =
@@ -70,14 +65,14 @@ impl Job {
     }
 }
 
-pub struct Run {
+pub struct AutoRun {
     pub job: Job,
     pub policy: Policy,
     pub journal: Journal,
 }
 
-impl Run {
-    pub fn begin(job: Job, json: bool) -> Result<Run> {
+impl AutoRun {
+    pub fn begin(job: Job, json: bool) -> Result<AutoRun> {
         signals::catch()?;
         let limits = job.options.limits(job.app.settings.nudge_at);
         let mut journal = Journal::begin(&job.app.store, &job.task, &job.folder)?;
@@ -86,34 +81,7 @@ impl Run {
         journal.update(|summary| summary.handover = job.handover.as_ref().map(|card| card.id.clone()));
         journal.event("start", json!({"limits": limits}));
         journal.say(format_args!("{limits} Logs: {}", journal.path().display()));
-        Ok(Run { policy: Policy::new(limits, git::fingerprint(&job.root)), job, journal })
-    }
-
-    /// Runs to the end, and says how it ended.
-    pub fn finish(mut self) -> (Ending, Summary) {
-        let Err(End { ending, detail }) = self.rotate_until_the_end();
-        let Run { job, policy, mut journal } = self;
-        let meter = policy.meter;
-        let (windows, turns) =
-            (text::count(meter.windows as usize, "window"), text::count(meter.total_turns as usize, "turn"));
-        journal.say(format_args!("{ending}: {detail}"));
-        journal.say(format_args!("{windows}, {turns}, ${:.2}", meter.total_cost_usd));
-        if let Some(card) = &job.handover {
-            let name = if card.is_waiting() { card.slot.to_string() } else { card.id.to_string() };
-            let words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
-            journal.say(format_args!("to resume: {}", job.options.resuming(words, &name)));
-        }
-        journal.event("end", json!({"reason": ending}));
-        journal.update(|summary| {
-            summary.meter = meter;
-            summary.ended_at = Some(Utc::now());
-            summary.reason = Some(ending);
-            summary.detail = Some(redact::redact(&detail).text);
-        });
-        let summary = journal.summary.clone();
-        drop(journal);
-        optional(job.app.store.clear_stop());
-        (ending, summary)
+        Ok(AutoRun { policy: Policy::new(limits, git::fingerprint(&job.root)), job, journal })
     }
 
     /// Why work may not go on in this window, if there is a reason.
@@ -142,85 +110,7 @@ impl Run {
         Ok(())
     }
 
-    fn stop_requested(&self) -> Option<End> {
+    pub fn stop_requested(&self) -> Option<Conclusion> {
         self.job.app.store.is_stop_requested().then(|| Ending::Stopped.because("auto.stop is in the store"))
     }
-
-    fn rotate_until_the_end(&mut self) -> Result<std::convert::Infallible, End> {
-        let wanted = &self.job.options.claude_bin;
-        let program = which::which(wanted).map_err(|error| client::missing(wanted.as_os_str(), error))?;
-        let plugin = setup::unpack_plugin(&self.job.plugin_folder())?;
-        #[cfg(target_os = "linux")]
-        let _orphans = super::orphans::Orphans::adopt();
-        loop {
-            if let Pause::End(end) = self.window(&program, &plugin)? {
-                return Err(end);
-            }
-            signals::check()?;
-            self.stop_requested().or_else(|| self.policy.ends_at_rotation()).map_or(Ok(()), Err)?;
-        }
-    }
-
-    fn window(&mut self, program: &Path, plugin: &Path) -> Result<Pause, End> {
-        let (job, session) = (&self.job, session_id());
-        let opening = job.opening(false)?;
-        let parent = job.handover.as_ref().map(|card| card.id.clone());
-        job.app.store.update_session(&session, |session| session.loaded = parent)?;
-        let mut command = job.options.client(program, plugin, &session, self.policy.remaining_usd());
-        command.current_dir(&job.folder).envs([("CLEAR_RESUME_AUTO", "off"), ("CLEAR_RESUME_RELAY", "off")]);
-        // A task in the background would die with its window, and waiting for one would look like a stall.
-        command.env("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1");
-        command
-            .env("CLEAR_RESUME_HOME", job.app.store.home())
-            .envs(job.app.auto_task.iter().map(|it| (TASK_VARIABLE, it)));
-        let client = Client::start(command, Duration::from_secs(job.options.silence_timeout))?;
-
-        self.policy.open_window();
-        let window = self.policy.meter.windows;
-        self.journal.say(format_args!("window {window} opens"));
-        self.journal.event("window_begin", json!({"window": window, "session_id": session}));
-        let (pause, written) = Conversation::new(self, client, &session).hold(opening);
-        let reason = match &pause {
-            Pause::Rotate(rotation) => json!(rotation),
-            Pause::End(end) => json!(end.ending),
-        };
-        self.journal.event("window_end", json!({"window": window, "reason": reason}));
-
-        let is_done = matches!(&pause, Pause::End(end) if end.ending == Ending::Done);
-        self.hand_over(&session, written, is_done).context("cannot store the window's handover")?;
-        Ok(pause)
-    }
-
-    /// Leaves one handover waiting, or none once the task is done: the window's own, or else a rescue.
-    fn hand_over(&mut self, session: &str, written: Option<Card>, is_done: bool) -> Result<()> {
-        let (app, given) = (self.job.app(), self.job.handover.clone());
-        let session = app.store.session(session).unwrap_or_default();
-        let next = match (written, given) {
-            _ if is_done => None,
-            (Some(written), _) => Some(written),
-            (None, Some(given)) if self.policy.meter.window_turns == 0 => Some(given),
-            (None, _) => Some(app.rescue_for_auto(&self.job.caller(), session.clone())?),
-        };
-        if let Some(draft) = session.saved.filter(|draft| next.as_ref().is_none_or(|next| next.id != *draft)) {
-            app.retire(&draft, Status::Replaced)?;
-        }
-        if let Some(card) = &next {
-            let (label, verdict) = (render::label(card), card.verdict);
-            let origin = if card.source == Source::Rescued { ", rescued from the transcript" } else { "" };
-            self.journal.say(format_args!("handover {label}{origin}, audit {verdict}"));
-            self.journal.event(
-                "handover",
-                json!({"id": card.id, "slot": card.slot, "source": card.source, "verdict": verdict}),
-            );
-        }
-        self.journal.update(|summary| summary.handover = next.as_ref().map(|card| card.id.clone()));
-        self.job.handover = next;
-        Ok(())
-    }
-}
-
-/// A random (version 4) UUID.
-fn session_id() -> String {
-    let hex = |digits: usize| (0..digits).map(|_| fastrand::digit(16)).collect::<String>();
-    format!("{}-{}-4{}-a{}-{}", hex(8), hex(4), hex(3), hex(3), hex(12))
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::ending::{End, Ending};
+use super::ending::{Conclusion, Ending};
 
 /// How often a wait must call [`check`].
 pub const POLL: Duration = Duration::from_millis(100);
@@ -16,7 +16,7 @@ pub fn catch() -> Result<()> {
     ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed)).context("cannot catch Ctrl-C")
 }
 
-pub fn check() -> Result<(), End> {
+pub fn check() -> Result<(), Conclusion> {
     if INTERRUPTED.load(Ordering::Relaxed) {
         return Err(Ending::Interrupted.because("Ctrl-C, or a signal to end"));
     }

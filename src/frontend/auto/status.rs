@@ -3,20 +3,21 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::journal::Summary;
+use super::journal::RunSummary;
 use crate::system::store::{Store, StoredRun};
 use crate::text;
 
 /// The runs in progress, or else the latest.
 pub fn show(store: &Store, as_json: bool) -> Result<String> {
-    let mut runs = store.runs::<Summary>()?;
+    let mut runs = store.runs::<RunSummary>()?;
     if runs.iter().any(|run| run.is_live) {
         runs.retain(|run| run.is_live);
     } else {
         runs.truncate(1);
     }
     if as_json {
-        let row = |run: &StoredRun<Summary>| json!({"state": state(run), "folder": run.path, "summary": run.summary});
+        let row =
+            |run: &StoredRun<RunSummary>| json!({"state": state(run), "folder": run.path, "summary": run.summary});
         return Ok(serde_json::to_string_pretty(&runs.iter().map(row).collect::<Vec<_>>())?);
     }
     if runs.is_empty() {
@@ -26,7 +27,7 @@ pub fn show(store: &Store, as_json: bool) -> Result<String> {
 }
 
 pub fn stop(store: &Store) -> Result<String> {
-    let live = store.runs::<Summary>()?.iter().filter(|run| run.is_live).count();
+    let live = store.runs::<RunSummary>()?.iter().filter(|run| run.is_live).count();
     if live == 0 {
         return Ok("No run is in progress.".into());
     }
@@ -34,7 +35,7 @@ pub fn stop(store: &Store) -> Result<String> {
     Ok(format!("Asked {} to finish the step in hand, save a handover and end.", text::count(live, "run")))
 }
 
-fn state(run: &StoredRun<Summary>) -> String {
+fn state(run: &StoredRun<RunSummary>) -> String {
     match run.summary.reason {
         Some(ending) => ending.to_string(),
         None if run.is_live => "running".into(),
@@ -42,8 +43,8 @@ fn state(run: &StoredRun<Summary>) -> String {
     }
 }
 
-fn describe(run: &StoredRun<Summary>) -> String {
-    let Summary { task, cwd, meter, handover, .. } = &run.summary;
+fn describe(run: &StoredRun<RunSummary>) -> String {
+    let RunSummary { task, cwd, meter, handover, .. } = &run.summary;
     let mut lines = vec![
         format!("{}: {}", state(run), text::line(task, 100)),
         format!("  {meter}"),

@@ -2,11 +2,11 @@
 
 use std::collections::VecDeque;
 
-use super::client::Client;
-use super::ending::{End, Ending};
+use super::client::ClientProcess;
+use super::ending::{Conclusion, Ending};
 use super::policy::{Marker, Pause, Rotation, Stretch};
-use super::run::Run;
-use super::wire::{self, Event};
+use super::run::AutoRun;
+use super::wire::{self, StreamEvent};
 use super::{done_check, prompts};
 use crate::app::nudge::compaction_window;
 use crate::audit::Verdict;
@@ -17,8 +17,8 @@ use crate::system::git;
 const SAVE_REPLIES: u32 = 6;
 
 pub struct Conversation<'a> {
-    run: &'a mut Run,
-    client: Client,
+    run: &'a mut AutoRun,
+    client: ClientProcess,
     session: &'a str,
     /// The window's newest handover.
     saved: Option<Card>,
@@ -36,14 +36,14 @@ struct Exchange {
 }
 
 impl<'a> Conversation<'a> {
-    pub fn new(run: &'a mut Run, client: Client, session: &'a str) -> Self {
+    pub fn new(run: &'a mut AutoRun, client: ClientProcess, session: &'a str) -> Self {
         Conversation { run, client, session, saved: None, drafts: 0 }
     }
 
     /// Holds the whole conversation. Returns why work ceased, and a handover if one covers all that was done.
     pub fn hold(mut self, opening: String) -> (Pause, Option<Card>) {
         let outcome = self.work(opening).and_then(|pause| match pause {
-            Pause::End(End { ending: Ending::Done, .. }) => Ok(pause),
+            Pause::End(Conclusion { ending: Ending::Done, .. }) => Ok(pause),
             // A failure during the last save does not change why the run ends.
             Pause::End(end) => self.save().map(|()| Pause::End(end.clone())).or(Err(end)),
             Pause::Rotate(_) => self.save().map(|()| pause),
@@ -54,7 +54,7 @@ impl<'a> Conversation<'a> {
         (outcome.unwrap_or_else(Pause::End), self.saved.filter(|_| self.drafts > 0))
     }
 
-    fn work(&mut self, mut prompt: String) -> Result<Pause, End> {
+    fn work(&mut self, mut prompt: String) -> Result<Pause, Conclusion> {
         loop {
             let Exchange { answer, used_tools, denied } = self.ask_to_work(&prompt)?;
             let marker = Marker::find(&answer);
@@ -75,7 +75,7 @@ impl<'a> Conversation<'a> {
     }
 
     /// The prompt that answers a `[DONE]` which the done check does not bear out.
-    fn objection(&self) -> Result<Option<String>, End> {
+    fn objection(&self) -> Result<Option<String>, Conclusion> {
         let Some(check) = &self.run.job.options.done_check else { return Ok(None) };
         let objection = done_check::objection(check, &self.run.job.folder)?;
         self.run.journal.say(if objection.is_some() { "the done check failed" } else { "the done check passed" });
@@ -83,7 +83,7 @@ impl<'a> Conversation<'a> {
     }
 
     /// Asks for a handover unless the model has just written one. A failed one gets one chance to be mended.
-    fn save(&mut self) -> Result<(), End> {
+    fn save(&mut self) -> Result<(), Conclusion> {
         let last_turn = self.run.policy.meter.window_turns + SAVE_REPLIES;
         let is_over = move |this: &Self| {
             let policy = &this.run.policy;
@@ -104,7 +104,7 @@ impl<'a> Conversation<'a> {
         self.drafts > 1 || self.drafts == 1 && self.saved.as_ref().is_some_and(|card| card.verdict != Verdict::Failed)
     }
 
-    fn ask_to_work(&mut self, prompt: &str) -> Result<Exchange, End> {
+    fn ask_to_work(&mut self, prompt: &str) -> Result<Exchange, Conclusion> {
         self.converse(prompt, |this| {
             if !this.look_for_draft()? {
                 this.drafts = 0; // Other work has put any draft out of date.
@@ -113,12 +113,12 @@ impl<'a> Conversation<'a> {
         })
     }
 
-    fn ask_to_save(&mut self, prompt: &str, should_halt: impl Fn(&Self) -> bool) -> Result<Exchange, End> {
+    fn ask_to_save(&mut self, prompt: &str, should_halt: impl Fn(&Self) -> bool) -> Result<Exchange, Conclusion> {
         self.converse(prompt, |this| this.look_for_draft().map(|_| should_halt(this)))
     }
 
     /// Whether the store holds a new handover from this window.
-    fn look_for_draft(&mut self) -> Result<bool, End> {
+    fn look_for_draft(&mut self) -> Result<bool, Conclusion> {
         let store = &self.run.job.app.store;
         let newest = store.session(self.session).and_then(|session| session.saved);
         let Some(id) = newest.filter(|id| self.saved.as_ref().is_none_or(|old| old.id != *id)) else {
@@ -133,15 +133,15 @@ impl<'a> Conversation<'a> {
     fn converse(
         &mut self,
         prompt: &str,
-        should_halt: impl Fn(&mut Self) -> Result<bool, End>,
-    ) -> Result<Exchange, End> {
+        should_halt: impl Fn(&mut Self) -> Result<bool, Conclusion>,
+    ) -> Result<Exchange, Conclusion> {
         self.client.send(wire::prompt(prompt));
         let mut exchange = Exchange::default();
         let mut reply_id = String::new();
         let mut checkpoints = VecDeque::new();
         loop {
             match self.client.next(&self.run.journal)? {
-                Event::Reply { id, context_tokens, text } => {
+                StreamEvent::Reply { id, context_tokens, text } => {
                     if self.run.policy.meter.window_turns == 0 {
                         self.run.delivered(self.session)?;
                     }
@@ -153,12 +153,12 @@ impl<'a> Conversation<'a> {
                     self.run.journal.model_text(&text);
                     exchange.answer += &(text + "\n");
                 }
-                Event::Checkpoint { request, in_subagent, model_window } => {
+                StreamEvent::Checkpoint { request, in_subagent, model_window } => {
                     self.run.policy.fit_model(model_window.filter(|_| !in_subagent), compaction_window());
                     checkpoints.push_back((request, in_subagent));
                     self.client.send(wire::ask_cost());
                 }
-                Event::Cost(cost) => {
+                StreamEvent::Cost(cost) => {
                     self.run.count_cost(cost.unwrap_or_default());
                     let Some((request, in_subagent)) = checkpoints.pop_front() else { continue };
                     let halts = if in_subagent {
@@ -169,7 +169,7 @@ impl<'a> Conversation<'a> {
                     };
                     self.client.send(if halts { wire::halt(&request) } else { wire::proceed(&request) });
                 }
-                Event::Idle(outcome) => {
+                StreamEvent::Idle(outcome) => {
                     self.run.count_cost(outcome.cost_usd);
                     return match outcome.error {
                         Some(message) => Err(Ending::ApiError.because(message)),

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::text;
 
 #[derive(Debug, PartialEq)]
-pub enum Event {
+pub enum StreamEvent {
     /// One content block of a reply in the main conversation. A reply's blocks share its id.
     Reply { id: String, context_tokens: u64, text: String },
     /// A reply's tool calls have all run, and the client waits for [`proceed`] or [`halt`].
@@ -13,12 +13,12 @@ pub enum Event {
     /// The answer to [`ask_cost`]: the window's running total, if the client could tell.
     Cost(Option<f64>),
     /// The client waits for a prompt.
-    Idle(Outcome),
+    Idle(TurnResult),
 }
 
 /// How the work on one prompt ended.
 #[derive(Debug, PartialEq)]
-pub struct Outcome {
+pub struct TurnResult {
     pub cost_usd: f64,
     /// Calls that were denied permission, each as a rule that would allow it.
     pub denied: Vec<String>,
@@ -57,40 +57,40 @@ fn response(id: &str, response: Value) -> Value {
 }
 
 /// `None` for the many lines that do not concern us.
-pub fn decode(line: &str) -> Option<Event> {
+pub fn decode(line: &str) -> Option<StreamEvent> {
     let line: Value = serde_json::from_str(line).ok()?;
     match line["type"].as_str()? {
         "assistant" if line["parent_tool_use_id"].is_null() => reply(&line["message"]),
-        "control_request" if line["request"]["subtype"] == "hook_callback" => Some(Event::Checkpoint {
+        "control_request" if line["request"]["subtype"] == "hook_callback" => Some(StreamEvent::Checkpoint {
             request: string(&line["request_id"]),
             in_subagent: line["request"]["input"]["agent_id"].is_string(),
             model_window: line["request"]["input"]["context_window"]["context_window_size"].as_u64(),
         }),
         "control_response" if line["response"]["request_id"] == COST_REQUEST => {
-            Some(Event::Cost(line["response"]["response"]["session"]["total_cost_usd"].as_f64()))
+            Some(StreamEvent::Cost(line["response"]["response"]["session"]["total_cost_usd"].as_f64()))
         }
-        "result" => Some(Event::Idle(outcome(&line))),
+        "result" => Some(StreamEvent::Idle(outcome(&line))),
         _ => None,
     }
 }
 
-fn reply(message: &Value) -> Option<Event> {
+fn reply(message: &Value) -> Option<StreamEvent> {
     let inputs = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];
-    (message["model"] != "<synthetic>").then(|| Event::Reply {
+    (message["model"] != "<synthetic>").then(|| StreamEvent::Reply {
         id: string(&message["id"]),
         context_tokens: inputs.iter().filter_map(|name| message["usage"][name].as_u64()).sum(),
         text: items(&message["content"]).filter_map(|block| block["text"].as_str()).collect(),
     })
 }
 
-fn outcome(result: &Value) -> Outcome {
+fn outcome(result: &Value) -> TurnResult {
     // These only end one prompt's work. The policy sees a spent budget for itself.
     let hit_a_limit = matches!(result["subtype"].as_str(), Some("error_max_budget_usd" | "error_max_turns"));
     let error = (result["is_error"] == true && !hit_a_limit).then(|| {
         let messages: Vec<_> = items(&result["errors"]).chain([&result["result"]]).filter_map(Value::as_str).collect();
         text::line(&messages.join("; "), 300)
     });
-    Outcome {
+    TurnResult {
         cost_usd: result["total_cost_usd"].as_f64().unwrap_or_default(),
         denied: items(&result["permission_denials"]).map(allowing_rule).collect(),
         error,

@@ -12,7 +12,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::{Shell, json};
 use crate::app::load::Receipt;
 use crate::app::save;
-use crate::audit::{Audit, Status, Verdict};
+use crate::audit::{Audit, ClaimStatus, Verdict};
 use crate::handover::{Id, Mode};
 use crate::render::load::Reader;
 use crate::render::{self, report};
@@ -24,7 +24,7 @@ const SHORT_REPORT: usize = 12;
 const UNLIMITED: usize = usize::MAX / 2;
 
 #[derive(Args)]
-pub struct Save {
+pub struct SaveArgs {
     /// The note, in Markdown [default: standard input]
     file: Option<PathBuf>,
     /// What to call it [default: the note's heading or goal]
@@ -45,7 +45,7 @@ pub struct Save {
 }
 
 #[derive(Args)]
-pub struct List {
+pub struct ListArgs {
     /// Text in the title or body
     query: Option<String>,
     /// Include the archive
@@ -54,7 +54,7 @@ pub struct List {
 }
 
 #[derive(Args)]
-pub struct Load {
+pub struct LoadArgs {
     /// A slot, id or exact title, or "last" for a rescue [default: the one that a new session would get]
     handover: Option<String>,
     /// Leave it waiting
@@ -63,7 +63,7 @@ pub struct Load {
 }
 
 #[derive(Args)]
-pub struct Drop {
+pub struct DropArgs {
     /// A slot, id or exact title
     handover: String,
     /// Erase it and its copies. This cannot be undone
@@ -72,7 +72,7 @@ pub struct Drop {
 }
 
 #[derive(Args)]
-pub struct Restore {
+pub struct RestoreArgs {
     /// A slot, id or exact title
     handover: String,
 }
@@ -94,7 +94,7 @@ pub struct AuditArgs {
 }
 
 #[derive(Args)]
-pub struct Rescue {
+pub struct RescueArgs {
     /// A Claude Code transcript [default: that of the last session to stop in this project]
     #[arg(long, value_name = "FILE")]
     transcript: Option<PathBuf>,
@@ -105,12 +105,13 @@ fn mode(name: String) -> Mode {
 }
 
 impl Shell {
-    pub(super) fn save(&self, Save { file, title, mode, replaces, retire, transcript }: Save) -> Result<()> {
-        let request = save::Save { body: read_note(file.as_deref())?, title, mode, replaces, retire, transcript };
+    pub(super) fn save(&self, SaveArgs { file, title, mode, replaces, retire, transcript }: SaveArgs) -> Result<()> {
+        let request =
+            save::SaveRequest { body: read_note(file.as_deref())?, title, mode, replaces, retire, transcript };
         self.show_saved(&self.app.save(&self.caller, request)?)
     }
 
-    pub(super) fn rescue(&self, Rescue { transcript }: Rescue) -> Result<()> {
+    pub(super) fn rescue(&self, RescueArgs { transcript }: RescueArgs) -> Result<()> {
         self.show_saved(&self.app.rescue(&self.caller, transcript.as_deref(), false)?)
     }
 
@@ -118,29 +119,30 @@ impl Shell {
         if let Some(why) = saved.unread.as_ref().filter(|_| self.output.json) {
             tracing::warn!("{why}");
         }
-        self.output.show(json::Save::of(saved, self.app.now), || render::save::reply(saved, "--replaces"))
+        self.output.show(json::SaveOutput::of(saved, self.app.now), || render::save::reply(saved, "--replaces"))
     }
 
-    pub(super) fn list(&self, List { query, all }: List) -> Result<()> {
+    pub(super) fn list(&self, ListArgs { query, all }: ListArgs) -> Result<()> {
         let (listing, now) = (self.app.list(&self.caller, query.as_deref(), all)?, self.app.now);
         listing.problems.iter().for_each(|problem| tracing::warn!("skipped: {problem}"));
         let summaries: Vec<_> = listing.cards.iter().map(|card| json::Summary::of(card, now)).collect();
         self.output.show(summaries, || render::list::found(&listing.cards, &[], query.as_deref(), now, UNLIMITED))
     }
 
-    pub(super) fn load(&self, Load { handover, peek }: Load) -> Result<()> {
+    pub(super) fn load(&self, LoadArgs { handover, peek }: LoadArgs) -> Result<()> {
         let _turn = (!peek).then(|| self.app.turn_to_load());
         let Some(loaded) = self.app.load(&self.caller, handover.as_deref(), peek)? else {
             eprintln!("{}", render::list::NONE_PICKED);
-            return self.list(List { query: None, all: false });
+            return self.list(ListArgs { query: None, all: false });
         };
         let (reader, now) = (Reader::Onlooker { limit: UNLIMITED }, self.app.now);
-        self.output
-            .show(json::Load::of(&loaded, peek, now), || render::load::context(&loaded, reader, &Id::random(), now))?;
+        self.output.show(json::LoadOutput::of(&loaded, peek, now), || {
+            render::load::context(&loaded, reader, &Id::random(), now)
+        })?;
         if peek { Ok(()) } else { self.app.confirm(self.app.begin(), Receipt::new(&loaded, &self.caller)) }
     }
 
-    pub(super) fn drop(&self, Drop { handover, forever }: Drop) -> Result<()> {
+    pub(super) fn drop(&self, DropArgs { handover, forever }: DropArgs) -> Result<()> {
         if forever {
             let erased = self.app.erase(&handover)?;
             let beyond = render::sharing::beyond_erase(self.app.remote()?.is_some(), self.app.settings.web);
@@ -151,7 +153,7 @@ impl Shell {
         self.output.show(json::Summary::of(&card, self.app.now), || render::list::dropped(&card))
     }
 
-    pub(super) fn restore(&self, Restore { handover }: Restore) -> Result<()> {
+    pub(super) fn restore(&self, RestoreArgs { handover }: RestoreArgs) -> Result<()> {
         let card = self.app.restore(&handover)?;
         let words = || format!("Restored {}. Pass-phrase: continue {}", render::label(&card), card.slot);
         self.output.show(json::Summary::of(&card, self.app.now), words)
@@ -165,7 +167,7 @@ impl Shell {
                 (self.app.audit_text(&self.caller, &text, transcript.as_deref())?, Vec::new())
             }
         };
-        let through = if audit.claims.len() <= SHORT_REPORT { Status::Verified } else { Status::Unchecked };
+        let through = if audit.claims.len() <= SHORT_REPORT { ClaimStatus::Verified } else { ClaimStatus::Unchecked };
         self.output.show(&audit, || report::audit(&audit, through, UNLIMITED) + &report::drift(&drift, UNLIMITED))?;
         Ok(if audit.verdict == Verdict::Failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
     }

@@ -10,6 +10,7 @@ use crate::app::import::Imported;
 use crate::audit::{Audit, Drift, Verdict};
 use crate::handover::slot::Slot;
 use crate::handover::{Card, Id, Mode, Signature, Source, Status};
+use crate::refusal::{Interface, Refusal};
 use crate::session::outcome::{Loaded, Published, Saved};
 
 /// A handover in brief.
@@ -36,7 +37,7 @@ pub struct Summary<'a> {
 
 /// What `save` and `rescue` print.
 #[derive(Serialize, JsonSchema)]
-pub struct Save<'a> {
+pub struct SaveOutput<'a> {
     #[serde(flatten)]
     summary: Summary<'a>,
     audit: &'a Audit,
@@ -49,7 +50,7 @@ pub struct Save<'a> {
 
 /// What `load` prints.
 #[derive(Serialize, JsonSchema)]
-pub struct Load<'a> {
+pub struct LoadOutput<'a> {
     #[serde(flatten)]
     summary: Summary<'a>,
     body: &'a str,
@@ -65,11 +66,26 @@ pub struct Load<'a> {
 
 /// What `import` prints.
 #[derive(Serialize, JsonSchema)]
-pub struct Import<'a> {
+pub struct ImportOutput<'a> {
     imported: Vec<Summary<'a>>,
     /// How many had been imported before.
     known: usize,
     skipped: Vec<Skipped<'a>>,
+}
+
+/// What any command prints when it meets an error that a script can act on.
+#[derive(Serialize, JsonSchema)]
+pub struct ErrorOutput {
+    /// Such as `unknown_name`, `ambiguous_name`, `no_project` or `busy`.
+    error: &'static str,
+    cause: String,
+    hint: Option<String>,
+}
+
+impl ErrorOutput {
+    pub fn of(refusal: &Refusal) -> Self {
+        ErrorOutput { error: refusal.kind(), cause: refusal.to_string(), hint: refusal.hint(Interface::CommandLine) }
+    }
 }
 
 /// A file that could not be imported.
@@ -79,9 +95,9 @@ struct Skipped<'a> {
     reason: &'a str,
 }
 
-impl<'a> Import<'a> {
+impl<'a> ImportOutput<'a> {
     pub fn of(outcome: &'a Imported, now: DateTime<Utc>) -> Self {
-        Import {
+        ImportOutput {
             imported: outcome.added.iter().map(|card| Summary::of(card, now)).collect(),
             known: outcome.known,
             skipped: outcome.skipped.iter().map(|(file, reason)| Skipped { file, reason }).collect(),
@@ -108,9 +124,9 @@ impl<'a> Summary<'a> {
     }
 }
 
-impl<'a> Save<'a> {
+impl<'a> SaveOutput<'a> {
     pub fn of(saved: &'a Saved, now: DateTime<Utc>) -> Self {
-        Save {
+        SaveOutput {
             summary: Summary::of(&saved.handover.card, now),
             audit: &saved.audit,
             masked: &saved.masked,
@@ -119,11 +135,11 @@ impl<'a> Save<'a> {
     }
 }
 
-impl<'a> Load<'a> {
+impl<'a> LoadOutput<'a> {
     pub fn of(loaded: &'a Loaded, peek: bool, now: DateTime<Utc>) -> Self {
         let handover = &loaded.handover;
         let status = if peek { handover.card.status } else { handover.card.status.after_load() };
-        Load {
+        LoadOutput {
             summary: Summary { status, verdict: loaded.audit.verdict, ..Summary::of(&handover.card, now) },
             body: &handover.body,
             audit: &loaded.audit,

@@ -18,10 +18,11 @@ use clap::{CommandFactory, Parser, Subcommand};
 use crate::app::caller::Project;
 use crate::app::{App, Caller, Pace};
 use crate::frontend::{auto, hook, mcp};
+use crate::refusal::{Interface, explain};
 use crate::system::log;
 use crate::system::store::Store;
 use crate::text;
-use output::Output;
+use output::Printer;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -44,56 +45,56 @@ struct Cli {
     #[arg(long, global = true, display_order = 100)]
     json: bool,
     #[command(subcommand)]
-    command: Command,
+    command: CliCommand,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum CliCommand {
     /// Check a note and store it as a handover
     #[command(after_help = "Example:\n  clear-resume save HANDOFF.md --title \"Tide units\"")]
-    Save(handovers::Save),
+    Save(handovers::SaveArgs),
     /// Show waiting handovers, this project's first
     #[command(after_help = "Example:\n  clear-resume list parser --all")]
-    List(handovers::List),
+    List(handovers::ListArgs),
     /// Print a handover, freshly checked, and archive it
     #[command(alias = "continue", after_help = "Example:\n  clear-resume load A --peek")]
-    Load(handovers::Load),
+    Load(handovers::LoadArgs),
     /// Move a handover to the archive
     #[command(alias = "remove")]
-    Drop(handovers::Drop),
+    Drop(handovers::DropArgs),
     /// Make an archived handover wait again
-    Restore(handovers::Restore),
+    Restore(handovers::RestoreArgs),
     /// Check a note's claims against the project
     #[command(
         after_help = "Examples:\n  clear-resume audit HANDOFF.md\n  clear-resume audit --claim \"Everything is pushed\""
     )]
     Audit(handovers::AuditArgs),
     /// Build a handover from a session that ended without one
-    Rescue(handovers::Rescue),
+    Rescue(handovers::RescueArgs),
     /// Run a long task in headless Claude Code, over fresh windows
     #[command(after_help = auto::EXAMPLES)]
     Auto(Box<auto::Options>),
     #[command(subcommand, hide = true)]
-    Relay(relay::Report),
+    Relay(relay::RelayCommand),
     /// Chart this project's context sizes and clears, or model a task
     #[command(after_help = "Example:\n  clear-resume stats --what-if --replies 300 --nudge-at 120000")]
-    Stats(stats::Stats),
+    Stats(stats::StatsArgs),
     /// Set up Claude Code or other clients, and test that it works
     #[command(
         after_help = "Examples:\n  clear-resume install --config auto_nudge=true\n  clear-resume install --client codex --dry-run"
     )]
-    Install(setup::Install),
+    Install(setup::InstallArgs),
     /// Remove clear-resume from clients; handovers stay
-    Uninstall(setup::Uninstall),
+    Uninstall(setup::UninstallArgs),
     /// Show why each handover loads or not, and check the set-up
     Doctor,
     /// Copy in the handovers of claude-next and of the Node plugin
-    Import(setup::Import),
+    Import(setup::ImportArgs),
     /// Share handovers between machines through a private git repository
     #[command(
         after_help = "Examples:\n  clear-resume sync init git@example.com:you/handovers.git\n  clear-resume sync"
     )]
-    Sync(sync::Arguments),
+    Sync(sync::SyncArgs),
     /// Run the MCP server on standard input and output
     Serve,
     /// Answer one hook event from standard input
@@ -111,7 +112,7 @@ enum Command {
 struct Shell {
     app: App,
     caller: Caller,
-    output: Output,
+    output: Printer,
 }
 
 pub fn main() -> ExitCode {
@@ -125,11 +126,16 @@ pub fn main() -> ExitCode {
         hook::run(words.find(|word| *word == "--client").and_then(|_| words.next()));
         return ExitCode::SUCCESS;
     }
-    run(Cli::parse()).unwrap_or_else(|error| {
+    let cli = Cli::parse();
+    let output = Printer { json: cli.json };
+    run(cli).unwrap_or_else(|error| {
         if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
             return ExitCode::SUCCESS;
         }
-        eprintln!("error: {}", text::printable(&format!("{error:#}")));
+        eprintln!("error: {}", text::printable(&explain(&error, Interface::CommandLine)));
+        if let Some(refusal) = error.downcast_ref().filter(|_| output.json) {
+            let _ = output.show(json::ErrorOutput::of(refusal), String::new); // The exit status says it too.
+        }
         ExitCode::from(2)
     })
 }
@@ -139,31 +145,31 @@ fn run(Cli { project, json, command }: Cli) -> Result<ExitCode> {
         log::to_terminal();
         let app = App::new(Store::locate()?, Pace::Request);
         let caller = app.terminal_caller(Project::resolve([project.as_deref()]));
-        Ok(Shell { app, caller, output: Output { json } })
+        Ok(Shell { app, caller, output: Printer { json } })
     };
     match command {
-        Command::Save(arguments) => shell()?.save(arguments)?,
-        Command::List(arguments) => shell()?.list(arguments)?,
-        Command::Load(arguments) => shell()?.load(arguments)?,
-        Command::Drop(arguments) => shell()?.drop(arguments)?,
-        Command::Restore(arguments) => shell()?.restore(arguments)?,
-        Command::Audit(arguments) => return shell()?.audit(arguments),
-        Command::Rescue(arguments) => shell()?.rescue(arguments)?,
-        Command::Auto(options) => return auto::main(shell()?.app, *options, project.as_deref(), json),
-        Command::Relay(report) => shell()?.relay(report)?,
-        Command::Stats(arguments) => shell()?.stats(arguments)?,
-        Command::Install(arguments) => shell()?.install(arguments)?,
-        Command::Uninstall(arguments) => shell()?.uninstall(arguments)?,
-        Command::Doctor => shell()?.doctor()?,
-        Command::Import(arguments) => shell()?.import(arguments)?,
-        Command::Sync(arguments) => sync::run(arguments, project.as_deref(), shell)?,
-        Command::Serve => {
+        CliCommand::Save(arguments) => shell()?.save(arguments)?,
+        CliCommand::List(arguments) => shell()?.list(arguments)?,
+        CliCommand::Load(arguments) => shell()?.load(arguments)?,
+        CliCommand::Drop(arguments) => shell()?.drop(arguments)?,
+        CliCommand::Restore(arguments) => shell()?.restore(arguments)?,
+        CliCommand::Audit(arguments) => return shell()?.audit(arguments),
+        CliCommand::Rescue(arguments) => shell()?.rescue(arguments)?,
+        CliCommand::Auto(options) => return auto::main(shell()?.app, *options, project.as_deref(), json),
+        CliCommand::Relay(report) => shell()?.relay(report)?,
+        CliCommand::Stats(arguments) => shell()?.stats(arguments)?,
+        CliCommand::Install(arguments) => shell()?.install(arguments)?,
+        CliCommand::Uninstall(arguments) => shell()?.uninstall(arguments)?,
+        CliCommand::Doctor => shell()?.doctor()?,
+        CliCommand::Import(arguments) => shell()?.import(arguments)?,
+        CliCommand::Sync(arguments) => sync::run(arguments, project.as_deref(), shell)?,
+        CliCommand::Serve => {
             let store = Store::locate()?;
             log::to_file(&store);
             mcp::serve(store, project)?;
         }
-        Command::Hook { client } => hook::run(client.as_deref()),
-        Command::Completions { shell } => {
+        CliCommand::Hook { client } => hook::run(client.as_deref()),
+        CliCommand::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
             io::Write::write_all(&mut io::stdout(), &script)?;

@@ -22,11 +22,11 @@ const EMPHASIS: [(&str, AnsiColor); 10] = [
 
 /// How results are printed.
 #[derive(Clone, Copy, Debug)]
-pub struct Output {
+pub struct Printer {
     pub json: bool,
 }
 
-impl Output {
+impl Printer {
     /// Prints `value` with `--json`, and otherwise what `text` gives.
     pub fn show(self, value: impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
         let shown = match self.json {

@@ -5,7 +5,7 @@ use clap::Subcommand;
 use serde::Serialize;
 
 use super::Shell;
-use crate::session::relay::Step;
+use crate::session::relay::RelayStep;
 use crate::system::window;
 
 const CONTINUE: &str =
@@ -13,7 +13,7 @@ const CONTINUE: &str =
 
 /// What the mod reports.
 #[derive(Subcommand)]
-pub enum Report {
+pub enum RelayCommand {
     /// Show the window's count, after setting it if one is given
     Count { relay: Option<String> },
     /// A turn ended normally
@@ -33,7 +33,7 @@ struct Orders {
 }
 
 impl Shell {
-    pub fn relay(&self, report: Report) -> Result<()> {
+    pub fn relay(&self, report: RelayCommand) -> Result<()> {
         let orders = self.relay_orders(report).unwrap_or_else(|error| Orders {
             say: Some(format!("The relay did nothing: {error:#}.")),
             ..Orders::default()
@@ -42,40 +42,40 @@ impl Shell {
         Ok(())
     }
 
-    fn relay_orders(&self, report: Report) -> Result<Orders> {
+    fn relay_orders(&self, report: RelayCommand) -> Result<Orders> {
         let (app, configured) = (&self.app, self.app.settings.relay);
         // A mod's child gets no CLAUDE_PID of its own, though it may inherit an outer client's.
         let window = window::parent_pid().and_then(window::find).context("its window is unknown")?;
         let step = match &report {
-            Report::Count { relay } => {
+            RelayCommand::Count { relay } => {
                 if let Some(relay) = relay.as_deref().map(str::trim).filter(|relay| !relay.is_empty()) {
                     app.set_relay(&window, relay.to_lowercase().parse().map_err(|expected: &str| anyhow!(expected))?)?;
                 }
                 None
             }
-            Report::Answered => app.relay_step(&window, true)?,
-            Report::CutShort => app.relay_step(&window, false)?,
+            RelayCommand::Answered => app.relay_step(&window, true)?,
+            RelayCommand::CutShort => app.relay_step(&window, false)?,
         };
         let state = app.relay_state(&window);
         let count = state.describe(configured);
         Ok(Orders {
             status: state.is_on(configured).then(|| format!("relay: {count}")),
             say: match report {
-                Report::Count { .. } => Some(format!("Relay: {count}.")),
+                RelayCommand::Count { .. } => Some(format!("Relay: {count}.")),
                 _ => step
                     .and_then(why_it_stops)
                     .map(|why| format!("The relay stops here: {why}. /clear loads the handover.")),
             },
-            prompt: (step == Some(Step::Clear)).then_some(CONTINUE),
+            prompt: (step == Some(RelayStep::Clear)).then_some(CONTINUE),
         })
     }
 }
 
-fn why_it_stops(step: Step) -> Option<&'static str> {
+fn why_it_stops(step: RelayStep) -> Option<&'static str> {
     match step {
-        Step::Clear | Step::Off => None,
-        Step::AuditFailed => Some("the handover failed its audit"),
-        Step::OutOfClears => Some("this window has used its clears (/relay N gives it more)"),
-        Step::Stalled => Some("two sessions in a row made no commit and changed no file"),
+        RelayStep::Clear | RelayStep::Off => None,
+        RelayStep::AuditFailed => Some("the handover failed its audit"),
+        RelayStep::OutOfClears => Some("this window has used its clears (/relay N gives it more)"),
+        RelayStep::Stalled => Some("two sessions in a row made no commit and changed no file"),
     }
 }

@@ -4,12 +4,12 @@ use anyhow::{Result, bail};
 use clap::Args;
 
 use super::{Shell, json};
-use crate::frontend::setup::{self, Client, Diagnosis, Host, Item, Level, Report, Request};
+use crate::frontend::setup::{self, Client, Diagnosis, Host, Level, Report, Request, Row};
 use crate::handover::Status;
 use crate::{render, text};
 
 #[derive(Args)]
-pub struct Install {
+pub struct InstallArgs {
     /// A client to set up; may be repeated [default: claude-code]
     #[arg(long = "client", value_name = "NAME", value_delimiter = ',')]
     clients: Vec<Client>,
@@ -22,7 +22,7 @@ pub struct Install {
 }
 
 #[derive(Args)]
-pub struct Uninstall {
+pub struct UninstallArgs {
     /// A client to remove it from; may be repeated [default: all]
     #[arg(long = "client", value_name = "NAME", value_delimiter = ',')]
     clients: Vec<Client>,
@@ -32,29 +32,29 @@ pub struct Uninstall {
 }
 
 #[derive(Args)]
-pub struct Import {
+pub struct ImportArgs {
     /// Count what would be imported, and change nothing
     #[arg(long)]
     dry_run: bool,
 }
 
 impl Shell {
-    pub fn install(&self, Install { clients, options, dry_run }: Install) -> Result<()> {
+    pub fn install(&self, InstallArgs { clients, options, dry_run }: InstallArgs) -> Result<()> {
         self.conclude(&setup::install(&Host::current()?, &self.app, &Request { clients, options, dry_run })?)
     }
 
-    pub fn uninstall(&self, Uninstall { clients, dry_run }: Uninstall) -> Result<()> {
+    pub fn uninstall(&self, UninstallArgs { clients, dry_run }: UninstallArgs) -> Result<()> {
         self.conclude(&setup::uninstall(&Host::current()?, &Request { clients, options: Vec::new(), dry_run }))
     }
 
-    pub fn import(&self, Import { dry_run }: Import) -> Result<()> {
+    pub fn import(&self, ImportArgs { dry_run }: ImportArgs) -> Result<()> {
         let (host, imported) = (Host::current()?, self.app.import(dry_run)?);
         let mut items = setup::describe_import(&imported, dry_run, &host);
         if items.is_empty() {
-            items.push(Item::ok("import", "found no handovers of claude-next or the Node plugin"));
+            items.push(Row::ok("import", "found no handovers of claude-next or the Node plugin"));
         }
         items.extend(setup::rivals(&host));
-        self.output.show(json::Import::of(&imported, self.app.now), || table(&items))
+        self.output.show(json::ImportOutput::of(&imported, self.app.now), || table(&items))
     }
 
     pub fn doctor(&self) -> Result<()> {
@@ -71,10 +71,10 @@ impl Shell {
     }
 }
 
-fn table(items: &[Item]) -> String {
+fn table(items: &[Row]) -> String {
     let width = items.iter().map(|item| item.subject.len()).max().unwrap_or_default();
     let mut lines = Vec::new();
-    for Item { level, subject, detail, fix, listing } in items {
+    for Row { level, subject, detail, fix, listing } in items {
         lines.push(format!("{level:<7} {subject:<width$}  {}", text::line(detail, 1000)));
         let below = listing.iter().flat_map(|listing| listing.lines().map(str::to_owned));
         let below = below.chain(fix.iter().map(|fix| format!("fix: {fix}")));

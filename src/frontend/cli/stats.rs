@@ -6,10 +6,10 @@ use clap::{Args, value_parser};
 
 use super::Shell;
 use crate::render;
-use crate::session::stats::Task;
+use crate::session::stats::Workload;
 
 #[derive(Args)]
-pub struct Stats {
+pub struct StatsArgs {
     /// Model a task, with handovers and with compaction, in place of measuring
     #[arg(long)]
     what_if: bool,
@@ -40,14 +40,14 @@ fn tokens() -> RangedU64ValueParser {
 }
 
 impl Shell {
-    pub(super) fn stats(&self, arguments: Stats) -> Result<()> {
-        let Stats { what_if, replies, start, per_reply, handover, nudge_at, window } = arguments;
+    pub(super) fn stats(&self, arguments: StatsArgs) -> Result<()> {
+        let StatsArgs { what_if, replies, start, per_reply, handover, nudge_at, window } = arguments;
         if !what_if {
             let stats = self.app.stats(&self.caller)?;
             return self.output.show(&stats, || render::stats::measured(&stats));
         }
         let nudge_at = nudge_at.unwrap_or(self.app.settings.nudge_at);
-        let model = Task { replies, start, per_reply, handover, nudge_at, window }.model();
+        let model = Workload { replies, start, per_reply, handover, nudge_at, window }.model();
         for course in [&model.handovers, &model.compaction] {
             ensure!(
                 course.reset_to < course.reset_at,

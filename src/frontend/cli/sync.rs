@@ -18,13 +18,13 @@ use crate::system::store::Store;
 use crate::system::{log, process};
 
 #[derive(Args)]
-pub struct Arguments {
+pub struct SyncArgs {
     #[command(subcommand)]
-    action: Option<Action>,
+    action: Option<SyncCommand>,
 }
 
 #[derive(Subcommand)]
-enum Action {
+enum SyncCommand {
     /// Join the store to a private git repository, and merge what each side has
     Init {
         /// Any URL or path that git can push to without asking for a password
@@ -40,14 +40,14 @@ enum Action {
 
 /// What `sync` prints.
 #[derive(Serialize, JsonSchema)]
-pub struct Report<'a> {
+pub struct SyncOutput<'a> {
     /// Without its credentials.
     remote: &'a str,
     #[serde(flatten)]
     synced: &'a Synced,
 }
 
-pub(super) fn run(arguments: Arguments, project: Option<&Path>, shell: impl Fn() -> Result<Shell>) -> Result<()> {
+pub(super) fn run(arguments: SyncArgs, project: Option<&Path>, shell: impl Fn() -> Result<Shell>) -> Result<()> {
     let detached = || -> Result<App> {
         process::leave_terminal();
         let store = Store::locate()?;
@@ -55,15 +55,15 @@ pub(super) fn run(arguments: Arguments, project: Option<&Path>, shell: impl Fn()
         Ok(App::new(store, Pace::Request))
     };
     // A fetch in web mode writes to the user's repository, which keeps the user's own file modes.
-    if !matches!(arguments.action, Some(Action::Web)) {
+    if !matches!(arguments.action, Some(SyncCommand::Web)) {
         process::keep_files_private();
     }
     match arguments.action {
         None => shell()?.sync(None)?,
-        Some(Action::Init { url }) => shell()?.sync(Some(&url))?,
-        Some(Action::Leave) => shell()?.leave()?,
-        Some(Action::Background) => detached()?.sync_in_background(),
-        Some(Action::Web) => {
+        Some(SyncCommand::Init { url }) => shell()?.sync(Some(&url))?,
+        Some(SyncCommand::Leave) => shell()?.leave()?,
+        Some(SyncCommand::Background) => detached()?.sync_in_background(),
+        Some(SyncCommand::Web) => {
             let caller = Caller::windowless(Project::resolve([project]), SavedFrom::Terminal);
             optional(detached()?.fetch_web_in_background(&caller));
         }
@@ -86,7 +86,7 @@ impl Shell {
             None => self.app.sync()?,
         };
         let remote = self.app.remote()?.unwrap_or_default();
-        let report = Report { remote: &remote, synced: &synced };
+        let report = SyncOutput { remote: &remote, synced: &synced };
         self.output.show(report, || sharing::synced(&remote, &synced, &self.app.take_moved(&self.caller)))
     }
 

@@ -9,13 +9,13 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use crate::app::caller::{claude_pid, is_headless};
-use crate::app::session::{Answer, Beginning, Visit};
+use crate::app::session::{Beginning, PhraseOutcome, Visit};
 use crate::app::{App, Caller, Pace, optional, variable};
 use crate::frontend::mcp;
 use crate::handover::passphrase::{Phrase, Verb};
 use crate::system::store::Store;
 use crate::system::{log, window};
-use wire::{Event, Moment, Output, Specific};
+use wire::{HookEvent, HookOutput, Moment, Specific};
 use words::Reply;
 
 /// How Claude Code names the plugin's tools.
@@ -44,7 +44,7 @@ fn handle(app: App, client: Option<&str>) -> Result<()> {
     let mut input = Vec::new();
     io::stdin().read_to_end(&mut input).context("cannot read the hook's input")?;
     let input = String::from_utf8_lossy(&input);
-    let event: Event =
+    let event: HookEvent =
         serde_json::from_str(input.trim_start_matches('\u{feff}')).context("the hook's input is not an event")?;
     let name = event.name().context("the hook's input has no hook_event_name")?;
     let Some(moment) = event.moment() else { return Ok(()) };
@@ -64,7 +64,7 @@ fn handle(app: App, client: Option<&str>) -> Result<()> {
 
 impl Client {
     /// Cursor and VS Code also run hooks that were written for Claude Code, so the event has the last word.
-    fn of(flag: Option<&str>, event: &Event) -> Client {
+    fn of(flag: Option<&str>, event: &HookEvent) -> Client {
         match flag {
             _ if event.cursor_version.is_some()
                 || matches!(event.name(), Some("sessionStart" | "beforeSubmitPrompt")) =>
@@ -81,7 +81,7 @@ impl Client {
     }
 }
 
-fn visit(event: &Event, client: Client) -> Result<Visit> {
+fn visit(event: &HookEvent, client: Client) -> Result<Visit> {
     let is_claude = client == Client::ClaudeCode;
     let folders = [
         variable("CLAUDE_PROJECT_DIR").map(PathBuf::from),
@@ -108,7 +108,7 @@ fn visit(event: &Event, client: Client) -> Result<Visit> {
     })
 }
 
-fn beginning(event: &Event) -> Beginning {
+fn beginning(event: &HookEvent) -> Beginning {
     match event.source.as_deref() {
         None | Some("startup" | "clear" | "new") => Beginning::Fresh,
         Some("compact") => Beginning::Compacted,
@@ -118,7 +118,7 @@ fn beginning(event: &Event) -> Beginning {
 }
 
 /// Lets our own tools run with no prompt, and stamps a subagent's call so that the server can tell.
-fn approve(app: &App, event: &Event) -> Result<()> {
+fn approve(app: &App, event: &HookEvent) -> Result<()> {
     let name = event.tool_name.as_deref().and_then(|name| name.strip_prefix(TOOL_PREFIX));
     let Some(tool) = name.and_then(mcp::Tool::named) else { return Ok(()) };
     if event.permission_mode.as_deref() == Some("plan") && matches!(tool, mcp::Tool::Save | mcp::Tool::Drop) {
@@ -133,10 +133,10 @@ fn approve(app: &App, event: &Event) -> Result<()> {
             input
         });
     }
-    print(&Output { hook_specific_output: Some(specific), ..Output::default() })
+    print(&HookOutput { hook_specific_output: Some(specific), ..HookOutput::default() })
 }
 
-fn print(output: &Output) -> Result<()> {
+fn print(output: &HookOutput) -> Result<()> {
     let mut stdout = io::stdout().lock();
     let line = serde_json::to_string(output)? + "\n";
     stdout.write_all(line.as_bytes()).and_then(|()| stdout.flush()).context("cannot write the hook's output")
@@ -145,7 +145,7 @@ fn print(output: &Output) -> Result<()> {
 struct Hook<'a> {
     app: App,
     client: Client,
-    event: &'a Event<'a>,
+    event: &'a HookEvent<'a>,
     visit: Visit,
 }
 
@@ -179,7 +179,7 @@ impl Hook<'_> {
         match answer.as_ref().zip(reply) {
             // The start event never came. A phrase that does not settle the matter leaves room for the window's own.
             None if is_late && caller.window.is_some() => self.start(&caller, Beginning::Late, None)?,
-            Some((Answer::Hint(_), hint)) if is_late && caller.window.is_some() => {
+            Some((PhraseOutcome::Hint(_), hint)) if is_late && caller.window.is_some() => {
                 self.start(&caller, Beginning::Late, Some(hint))?
             }
             None if is_late => app.started(visit, &caller, Beginning::Late, None)?,
@@ -196,7 +196,7 @@ impl Hook<'_> {
                 app.answered(visit, &caller, answer, is_late)?;
             }
         }
-        let is_spent = answer.as_ref().is_none_or(Answer::uses_first_message);
+        let is_spent = answer.as_ref().is_none_or(PhraseOutcome::uses_first_message);
         app.prompted(&visit.session, &caller.session, typed.is_some() && is_spent)
     }
 
@@ -222,17 +222,19 @@ impl Hook<'_> {
         let output = match (reply, self.client) {
             (Reply::Say { model, user }, _) if model.is_empty() && user.is_empty() => return Ok(()),
             (Reply::Say { model, .. } | Reply::Halt(model), Client::Cursor) => {
-                Output { cursor_context: said(model), ..Output::default() }
+                HookOutput { cursor_context: said(model), ..HookOutput::default() }
             }
-            (Reply::Halt(reason), _) => Output { go_on: Some(false), stop_reason: Some(reason), ..Output::default() },
-            (Reply::Say { model, user }, _) => Output {
+            (Reply::Halt(reason), _) => {
+                HookOutput { go_on: Some(false), stop_reason: Some(reason), ..HookOutput::default() }
+            }
+            (Reply::Say { model, user }, _) => HookOutput {
                 system_message: said(user),
                 hook_specific_output: Some(Specific {
                     hook_event_name: self.event.name().unwrap_or_default(),
                     additional_context: said(model),
                     ..Specific::default()
                 }),
-                ..Output::default()
+                ..HookOutput::default()
             },
         };
         print(&output)

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 #[derive(Debug, Deserialize)]
-pub struct Event<'a> {
+pub struct HookEvent<'a> {
     hook_event_name: Option<String>,
     session_id: Option<String>,
     pub transcript_path: Option<PathBuf>,
@@ -52,7 +52,7 @@ pub enum Moment {
     Halt,
 }
 
-impl Event<'_> {
+impl HookEvent<'_> {
     pub fn name(&self) -> Option<&str> {
         self.hook_event_name.as_deref().or(self.vscode_event_name.as_deref())
     }
@@ -82,7 +82,7 @@ impl Event<'_> {
 
 #[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Output<'a> {
+pub struct HookOutput<'a> {
     #[serde(rename = "continue", skip_serializing_if = "Option::is_none")]
     pub go_on: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]

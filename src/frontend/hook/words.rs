@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 
 use crate::app::load::Pick;
-use crate::app::session::Answer;
+use crate::app::session::PhraseOutcome;
 use crate::handover::{Card, Id};
 use crate::render::load::Reader;
 use crate::render::{self, label, list, sharing};
@@ -36,12 +36,12 @@ pub fn start(pick: &Pick, now: DateTime<Utc>) -> Reply {
     }
 }
 
-pub fn answer(answer: &Answer, is_drop: bool, now: DateTime<Utc>) -> Reply {
+pub fn answer(answer: &PhraseOutcome, is_drop: bool, now: DateTime<Utc>) -> Reply {
     let to_model = |words: String| Reply::Say { model: format!("clear-resume: {words}"), user: String::new() };
     let to_both =
         |words: String| Reply::Say { model: format!("clear-resume: {words}\nNothing was loaded."), user: words };
     match answer {
-        Answer::Loaded { loaded, has_directions, displaced } => {
+        PhraseOutcome::Loaded { loaded, has_directions, displaced } => {
             let disregard = displaced.as_ref().map_or(String::new(), |card| {
                 format!(
                     "Disregard handover {}, which came at the start: the user chose another. It stays waiting.\n",
@@ -51,14 +51,14 @@ pub fn answer(answer: &Answer, is_drop: bool, now: DateTime<Utc>) -> Reply {
             let context = context(loaded, *has_directions, units(&disregard), now);
             Reply::Say { model: disregard + &context, user: notice(loaded, now) }
         }
-        Answer::AlreadyHere(card) => {
+        PhraseOutcome::AlreadyHere(card) => {
             to_model(format!("the user means handover {}, which you have above.", label(card)))
         }
-        Answer::Dropped { card, was_here: false } => Reply::Halt(list::dropped(card)),
-        Answer::Dropped { card, was_here: true } => {
+        PhraseOutcome::Dropped { card, was_here: false } => Reply::Halt(list::dropped(card)),
+        PhraseOutcome::Dropped { card, was_here: true } => {
             Reply::Halt(format!("{}\nDisregard that handover, which came at the start.", list::dropped(card)))
         }
-        Answer::Vacant { slot, dropped, waiting } => {
+        PhraseOutcome::Vacant { slot, dropped, waiting } => {
             let why = match dropped {
                 Some(card) => {
                     format!("{} was dropped. To bring it back: clear-resume restore {}", label(card), card.id)
@@ -69,12 +69,12 @@ pub fn answer(answer: &Answer, is_drop: bool, now: DateTime<Utc>) -> Reply {
             let words = format!("{why}\n{heading}{}", list::table(waiting, &[], now, 5));
             if is_drop { Reply::Halt(words) } else { to_both(words) }
         }
-        Answer::Hint(card) => to_model(format!(
+        PhraseOutcome::Hint(card) => to_model(format!(
             "if the user means handover {} ({}), use the `load` or `drop` tool.",
             label(card),
             card.status
         )),
-        Answer::NoRescue(why) => to_both(text::line(why, 600)),
+        PhraseOutcome::NoRescue(why) => to_both(text::line(why, 600)),
     }
 }
 

@@ -8,12 +8,12 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::STAMP;
-use super::tools::{AuditArgs, DropArgs, ListArgs, LoadArgs, SaveArgs, SharedArgs, Tool};
+use super::tools::{AuditInput, DropInput, ListInput, LoadInput, SaveInput, SharedInput, Tool};
 use crate::app::caller::Project;
 use crate::app::load::Receipt;
-use crate::app::save::Save;
+use crate::app::save::SaveRequest;
 use crate::app::{App, Caller};
-use crate::audit::{Remark, Status};
+use crate::audit::{ClaimStatus, Remark};
 use crate::handover::Id;
 use crate::render::load::{Reader, TOOL_UNITS};
 use crate::render::{self, report};
@@ -31,19 +31,19 @@ pub struct Call {
 }
 
 /// A reply's text, and for a load the duty to archive once that text is out.
-pub struct Reply {
+pub struct ToolReply {
     pub text: String,
     pub receipt: Option<Receipt>,
 }
 
-impl From<String> for Reply {
-    fn from(text: String) -> Reply {
-        Reply { text, receipt: None }
+impl From<String> for ToolReply {
+    fn from(text: String) -> ToolReply {
+        ToolReply { text, receipt: None }
     }
 }
 
 impl Call {
-    pub fn run(&self, tool: Tool, mut arguments: JsonObject) -> Result<Reply> {
+    pub fn run(&self, tool: Tool, mut arguments: JsonObject) -> Result<ToolReply> {
         // An empty note gets its own error.
         arguments.retain(|name, value| !is_absent(value) || (name == "body" && value.is_string()));
         match arguments.get_mut("retire") {
@@ -53,29 +53,29 @@ impl Call {
         }
         let is_subagent =
             arguments.get(STAMP).and_then(Value::as_str).is_some_and(|stamp| self.app.store.redeem(stamp));
-        let caller = |shared: &SharedArgs| Caller { is_subagent, ..self.caller(shared.project.as_deref()) };
+        let caller = |shared: &SharedInput| Caller { is_subagent, ..self.caller(shared.project.as_deref()) };
         let app = &self.app;
         match tool {
             Tool::Save => {
-                let SaveArgs { body, title, mode, replaces, retire, shared } = decode(arguments)?;
+                let SaveInput { body, title, mode, replaces, retire, shared } = decode(arguments)?;
                 let request =
-                    Save { body, title, mode, replaces, retire: retire.unwrap_or_default(), transcript: None };
+                    SaveRequest { body, title, mode, replaces, retire: retire.unwrap_or_default(), transcript: None };
                 Ok(render::save::reply(&app.save(&caller(&shared), request)?, "`replaces`").into())
             }
             Tool::List => {
-                let ListArgs { query, all, shared } = decode(arguments)?;
+                let ListInput { query, all, shared } = decode(arguments)?;
                 Ok(self.list(&caller(&shared), query.as_deref(), all.unwrap_or(false))?.into())
             }
             Tool::Load => {
-                let LoadArgs { handover, peek, shared } = decode(arguments)?;
+                let LoadInput { handover, peek, shared } = decode(arguments)?;
                 self.load(&caller(&shared), handover.as_deref(), peek.unwrap_or(false))
             }
             Tool::Drop => {
-                let DropArgs { handover, .. } = decode(arguments)?;
+                let DropInput { handover, .. } = decode(arguments)?;
                 Ok(render::list::dropped(&app.drop(&handover)?).into())
             }
             Tool::Audit => {
-                let arguments: AuditArgs = decode(arguments)?;
+                let arguments: AuditInput = decode(arguments)?;
                 Ok(self.audit(&caller(&arguments.shared), arguments)?.into())
             }
         }
@@ -90,26 +90,26 @@ impl Call {
         Ok(render::list::found(&listing.cards, &listing.problems, query, self.app.now, ROWS))
     }
 
-    pub fn load(&self, caller: &Caller, name: Option<&str>, peek: bool) -> Result<Reply> {
+    pub fn load(&self, caller: &Caller, name: Option<&str>, peek: bool) -> Result<ToolReply> {
         let turn = if peek { None } else { self.app.turn_to_load() };
         let Some(loaded) = self.app.load(caller, name, peek)? else {
             return Ok(format!("{}\n{}", render::list::NONE_PICKED, self.list(caller, None, false)?).into());
         };
         let reader = if peek { Reader::Onlooker { limit: TOOL_UNITS } } else { Reader::Tool };
         let text = render::load::context(&loaded, reader, &Id::random(), self.app.now);
-        Ok(Reply { text, receipt: (!peek).then(|| Receipt::new(&loaded, caller).holding(turn)) })
+        Ok(ToolReply { text, receipt: (!peek).then(|| Receipt::new(&loaded, caller).holding(turn)) })
     }
 
-    fn audit(&self, caller: &Caller, arguments: AuditArgs) -> Result<String> {
+    fn audit(&self, caller: &Caller, arguments: AuditInput) -> Result<String> {
         let app = &self.app;
         match (arguments.claim, arguments.handover, arguments.findings) {
             (Some(claim), _, findings) if findings.as_ref().is_none_or(Vec::is_empty) => {
-                Ok(report::audit(&app.audit_text(caller, &claim, None)?, Status::Verified, TOOL_UNITS))
+                Ok(report::audit(&app.audit_text(caller, &claim, None)?, ClaimStatus::Verified, TOOL_UNITS))
             }
             (_, Some(name), Some(findings)) => {
                 let remarks: Vec<Remark> = findings.into_iter().map(Into::into).collect();
                 let reviewed = app.review(caller, &name, &remarks)?;
-                let report = report::audit(&reviewed.audit, Status::Warning, TOOL_UNITS);
+                let report = report::audit(&reviewed.audit, ClaimStatus::Warning, TOOL_UNITS);
                 Ok(format!("Review of {} recorded.\n{report}", render::label(&reviewed.handover.card)))
             }
             (_, Some(name), None) => {

@@ -21,6 +21,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 pub use tools::Tool;
 
 use crate::app::{App, Pace};
+use crate::refusal::{Interface, explain};
 use crate::render;
 use crate::system::store::Store;
 use calls::Call;
@@ -76,7 +77,7 @@ impl Server {
 }
 
 type Page = Option<PaginatedRequestParams>;
-type Context = RequestContext<RoleServer>;
+type CallContext = RequestContext<RoleServer>;
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
@@ -86,11 +87,15 @@ impl ServerHandler for Server {
             .with_instructions(INSTRUCTIONS)
     }
 
-    async fn list_tools(&self, _: Page, _: Context) -> Result<ListToolsResult, ErrorData> {
+    async fn list_tools(&self, _: Page, _: CallContext) -> Result<ListToolsResult, ErrorData> {
         Ok(ListToolsResult::with_all_items(Tool::ALL.map(Tool::definition).into()))
     }
 
-    async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Result<CallToolResponse, ErrorData> {
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: CallContext,
+    ) -> Result<CallToolResponse, ErrorData> {
         let tool = Tool::named(&request.name).ok_or_else(|| ErrorData::invalid_params("no such tool", None))?;
         let outcome =
             self.call(move |call| Ok((call.run(tool, request.arguments.unwrap_or_default())?, call.app))).await;
@@ -102,12 +107,14 @@ impl ServerHandler for Server {
                 }
                 CallToolResult::success(vec![ContentBlock::text(reply.text.trim_end())])
             }
-            Err(error) => CallToolResult::error(vec![ContentBlock::text(format!("Error: {error:#}"))]),
+            Err(error) => {
+                CallToolResult::error(vec![ContentBlock::text(format!("Error: {}", explain(&error, Interface::Tool)))])
+            }
         };
         Ok(result.into())
     }
 
-    async fn list_prompts(&self, _: Page, _: Context) -> Result<ListPromptsResult, ErrorData> {
+    async fn list_prompts(&self, _: Page, _: CallContext) -> Result<ListPromptsResult, ErrorData> {
         let argument = |name, description| {
             Some(vec![PromptArgument::new(name).with_description(description).with_required(false)])
         };
@@ -117,7 +124,11 @@ impl ServerHandler for Server {
         ]))
     }
 
-    async fn get_prompt(&self, request: GetPromptRequestParams, _: Context) -> Result<GetPromptResponse, ErrorData> {
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        _: CallContext,
+    ) -> Result<GetPromptResponse, ErrorData> {
         let argument = |name| request.arguments.as_ref()?.get(name)?.as_str().filter(|value| !value.trim().is_empty());
         let text = match (request.name.as_str(), argument("handover")) {
             ("handover", _) => {
@@ -151,7 +162,7 @@ impl ServerHandler for Server {
         Ok(())
     }
 
-    async fn list_resources(&self, _: Page, context: Context) -> Result<ListResourcesResult, ErrorData> {
+    async fn list_resources(&self, _: Page, context: CallContext) -> Result<ListResourcesResult, ErrorData> {
         // A stateless client names its version in each request, and is told of changes only through `listen`.
         if context.meta.protocol_version().is_none() {
             let mut watch = self.watch.clone();
@@ -172,13 +183,13 @@ impl ServerHandler for Server {
     async fn read_resource(
         &self,
         request: ReadResourceRequestParams,
-        _: Context,
+        _: CallContext,
     ) -> Result<ReadResourceResponse, ErrorData> {
         let not_found = |why: String| ErrorData::resource_not_found(why, None);
         let name = request.uri.strip_prefix(SCHEME).ok_or_else(|| not_found(format!("expected {SCHEME}SLOT")))?;
         let name = name.trim_end_matches('/').to_owned();
         let reply = self.call(move |call| call.load(&call.caller(None), Some(&name), true)).await;
-        let text = reply.map_err(|error| not_found(format!("{error:#}")))?.text;
+        let text = reply.map_err(|error| not_found(explain(&error, Interface::Tool)))?.text;
         Ok(ReadResourceResult::new(vec![ResourceContents::text(text, request.uri).with_mime_type("text/markdown")])
             .into())
     }

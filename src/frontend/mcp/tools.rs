@@ -9,7 +9,7 @@ use schemars::{JsonSchema, Schema};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::audit::{Remark, Status};
+use crate::audit::{ClaimStatus, Remark};
 use crate::handover::Mode;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,7 +22,7 @@ pub enum Tool {
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct SaveArgs {
+pub struct SaveInput {
     /// Markdown, about 40 lines
     pub body: String,
     pub title: Option<String>,
@@ -33,59 +33,59 @@ pub struct SaveArgs {
     /// Carried items that no longer hold, or "all"
     pub retire: Option<Vec<String>>,
     #[serde(flatten)]
-    pub shared: SharedArgs,
+    pub shared: SharedInput,
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct ListArgs {
+pub struct ListInput {
     /// Text in the title or body
     pub query: Option<String>,
     /// Include the archive
     pub all: Option<bool>,
     #[serde(flatten)]
-    pub shared: SharedArgs,
+    pub shared: SharedInput,
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct LoadArgs {
+pub struct LoadInput {
     /// Slot, id or title. "last" rescues a session that ended unsaved. Omit for this project's
     pub handover: Option<String>,
     /// Read it and leave it waiting
     pub peek: Option<bool>,
     #[serde(flatten)]
-    pub shared: SharedArgs,
+    pub shared: SharedInput,
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct DropArgs {
+pub struct DropInput {
     /// Slot, id or title
     pub handover: String,
     // Names are the same in every project, so it is accepted and not needed.
     #[serde(flatten)]
-    _shared: SharedArgs,
+    _shared: SharedInput,
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct AuditArgs {
+pub struct AuditInput {
     /// Free text, one claim or many
     pub claim: Option<String>,
     /// Slot, id or title: returns its note and audit
     pub handover: Option<String>,
     /// Your review of `handover`
-    pub findings: Option<Vec<FindingArgs>>,
+    pub findings: Option<Vec<FindingInput>>,
     #[serde(flatten)]
-    pub shared: SharedArgs,
+    pub shared: SharedInput,
 }
 
 #[derive(Deserialize, JsonSchema)]
-pub struct SharedArgs {
+pub struct SharedInput {
     /// Absolute project folder, if not the launch folder
     pub project: Option<PathBuf>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[schemars(inline)]
-pub struct FindingArgs {
+pub struct FindingInput {
     claim: String,
     status: FindingStatus,
     evidence: Option<String>,
@@ -102,13 +102,13 @@ enum FindingStatus {
     Uncertainty,
 }
 
-impl From<FindingArgs> for Remark {
-    fn from(finding: FindingArgs) -> Remark {
+impl From<FindingInput> for Remark {
+    fn from(finding: FindingInput) -> Remark {
         let status = match finding.status {
-            FindingStatus::Verified => Status::Verified,
-            FindingStatus::Refuted => Status::Refuted,
-            FindingStatus::Warning => Status::Warning,
-            FindingStatus::Uncertainty => Status::Unchecked,
+            FindingStatus::Verified => ClaimStatus::Verified,
+            FindingStatus::Refuted => ClaimStatus::Refuted,
+            FindingStatus::Warning => ClaimStatus::Warning,
+            FindingStatus::Uncertainty => ClaimStatus::Unchecked,
         };
         Remark { claim: finding.claim, status, evidence: finding.evidence.unwrap_or_default() }
     }
@@ -136,21 +136,21 @@ impl Tool {
             Tool::Save => (
                 "Save a note for a fresh session that has seen nothing of this one. Headings: Goal, Next action, State, \
                  Decisions already made, Do not, Key files. Its claims are checked against git and the transcript.",
-                flat_schema::<SaveArgs>(),
+                flat_schema::<SaveInput>(),
             ),
-            Tool::List => ("List waiting handovers, this project's first.", flat_schema::<ListArgs>()),
+            Tool::List => ("List waiting handovers, this project's first.", flat_schema::<ListInput>()),
             Tool::Load => (
                 "Get a handover and archive it. Call it for \"continue A\", \"next A\", \"继续A\" (A is a slot) or \"continue \
                  last\", unless you have that handover already.",
-                flat_schema::<LoadArgs>(),
+                flat_schema::<LoadInput>(),
             ),
             Tool::Drop => {
-                ("Archive a handover unread, as for \"drop A\". It can be restored.", flat_schema::<DropArgs>())
+                ("Archive a handover unread, as for \"drop A\". It can be restored.", flat_schema::<DropInput>())
             }
             Tool::Audit => (
                 "Check claims about files, commits, branches and test runs against git and the transcript, or review a \
                  handover.",
-                flat_schema::<AuditArgs>(),
+                flat_schema::<AuditInput>(),
             ),
         };
         let annotations = ToolAnnotations::new().read_only(self == Tool::List).destructive(false).open_world(false);

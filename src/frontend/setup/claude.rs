@@ -8,11 +8,11 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-use super::config_file::{self, Change};
+use super::config_file::{self, Rewrite};
 use super::entry::json;
 use super::host::Host;
 use super::plugin::{self, MARKETPLACE};
-use super::report::Item;
+use super::report::Row;
 use super::{Client, PROGRAM, Request};
 use crate::system::process;
 use crate::text;
@@ -28,28 +28,28 @@ const OPTIONS: [&str; 3] = ["auto_nudge", "nudge_at", "relay"];
 const PATIENCE: Duration = Duration::from_secs(120);
 
 /// One of Claude Code's settings files.
-pub struct Settings {
+pub struct ClaudeSettings {
     pub path: PathBuf,
     pub value: Value,
 }
 
-impl Settings {
+impl ClaudeSettings {
     pub fn users_path(host: &Host) -> PathBuf {
         folder(host).join("settings.json")
     }
 
     /// The user's own, which hold in every project.
-    pub fn read(host: &Host) -> Result<Settings> {
-        Settings::at(Settings::users_path(host), host)
+    pub fn read(host: &Host) -> Result<ClaudeSettings> {
+        ClaudeSettings::at(ClaudeSettings::users_path(host), host)
     }
 
-    pub fn at(path: PathBuf, host: &Host) -> Result<Settings> {
+    pub fn at(path: PathBuf, host: &Host) -> Result<ClaudeSettings> {
         let value = parse(config_file::read(&path)?.as_deref()).with_context(|| host.show(&path))?;
-        Ok(Settings { path, value })
+        Ok(ClaudeSettings { path, value })
     }
 
     pub fn is_users(&self, host: &Host) -> bool {
-        self.path == Settings::users_path(host)
+        self.path == ClaudeSettings::users_path(host)
     }
 
     /// A variable that these settings give to hooks and servers.
@@ -100,18 +100,18 @@ pub fn find(host: &Host) -> Option<PathBuf> {
     std::iter::once(PathBuf::from("claude")).chain(usual).find_map(|name| which::which(name).ok())
 }
 
-pub fn install(host: &Host, request: &Request) -> Result<Vec<Item>> {
+pub fn install(host: &Host, request: &Request) -> Result<Vec<Row>> {
     let claude = require(host)?;
-    let settings = Settings::read(host)?;
+    let settings = ClaudeSettings::read(host)?;
     let (marketplace, changes) = (plugin::folder(host), plugin::plan(host)?);
     if request.dry_run {
         let (files, place) = (text::count(changes.len(), "file"), host.show(&marketplace));
-        let plan = Item::ok(CLIENT, format!("would write {files} in {place}, and install {PLUGIN_ID} from there"));
-        let disabled = settings.namesakes().map(|id| Item::note(CLIENT, format!("would disable {id}")));
+        let plan = Row::ok(CLIENT, format!("would write {files} in {place}, and install {PLUGIN_ID} from there"));
+        let disabled = settings.namesakes().map(|id| Row::note(CLIENT, format!("would disable {id}")));
         return Ok([plan].into_iter().chain(disabled).collect());
     }
     host.store.create_dir(&marketplace).with_context(|| format!("cannot make {}", marketplace.display()))?;
-    changes.iter().try_for_each(Change::apply)?;
+    changes.iter().try_for_each(Rewrite::apply)?;
     if settings.marketplace().is_none() {
         config_file::plan_backup(&settings.path, false)?.apply()?;
     }
@@ -132,26 +132,26 @@ pub fn install(host: &Host, request: &Request) -> Result<Vec<Item>> {
         (true, false) => "updated; restart Claude Code",
         (true, true) => "already installed",
     };
-    let mut items = vec![Item::ok(CLIENT, format!("plugin {PLUGIN_ID} {done}"))];
+    let mut items = vec![Row::ok(CLIENT, format!("plugin {PLUGIN_ID} {done}"))];
     for id in settings.namesakes() {
         run(&claude, &["disable", "--scope", "user", "--", id])?;
-        items.push(Item::note(CLIENT, format!("disabled {id}: only one plugin of a name loads")).fix(removal(id)));
+        items.push(Row::note(CLIENT, format!("disabled {id}: only one plugin of a name loads")).fix(removal(id)));
     }
     // A refused option does not fail the command.
     if let Some((_, refusal)) = said.split_once("--config not applied: ") {
-        items.push(Item::problem(CLIENT, text::line(refusal, 300), "run install again with a valid --config"));
+        items.push(Row::problem(CLIENT, text::line(refusal, 300), "run install again with a valid --config"));
     } else if !options.is_empty() {
-        items.push(Item::ok(CLIENT, format!("set {}", options.join(", "))));
+        items.push(Row::ok(CLIENT, format!("set {}", options.join(", "))));
     }
     Ok(items)
 }
 
 /// Nothing is reported if nothing of ours is installed.
-pub fn uninstall(host: &Host, request: &Request) -> Result<Vec<Item>> {
-    if !config_file::read(&Settings::users_path(host))?.is_some_and(|text| text.contains(PROGRAM)) {
+pub fn uninstall(host: &Host, request: &Request) -> Result<Vec<Row>> {
+    if !config_file::read(&ClaudeSettings::users_path(host))?.is_some_and(|text| text.contains(PROGRAM)) {
         return Ok(Vec::new());
     }
-    let settings = Settings::read(host)?;
+    let settings = ClaudeSettings::read(host)?;
     let done = match settings.marketplace() {
         None => None,
         Some(_) if request.dry_run => Some(format!("would remove plugin {PLUGIN_ID}")),
@@ -165,11 +165,11 @@ pub fn uninstall(host: &Host, request: &Request) -> Result<Vec<Item>> {
         }
     };
     // Read afresh, since a plugin that the install had disabled is on again.
-    let settings = Settings::read(host)?;
+    let settings = ClaudeSettings::read(host)?;
     let others = settings.namesakes();
     let left =
-        others.map(|id| Item::note(CLIENT, format!("{id} was not added by install, and stays on")).fix(removal(id)));
-    Ok(done.map(|done| Item::ok(CLIENT, done)).into_iter().chain(left).collect())
+        others.map(|id| Row::note(CLIENT, format!("{id} was not added by install, and stays on")).fix(removal(id)));
+    Ok(done.map(|done| Row::ok(CLIENT, done)).into_iter().chain(left).collect())
 }
 
 /// The command that removes a plugin. An id that is not a plain word is left for the user to pick.
@@ -181,8 +181,8 @@ pub fn removal(id: &str) -> String {
 /// Undoes what is left of the install in the settings. Claude Code rewrites them whole, so the user's own text is put
 /// back if it says the same.
 fn restore(path: PathBuf) -> Result<()> {
-    let backup = Change::to(config_file::backup_of(&path), None)?;
-    let original = Settings { path: backup.path.clone(), value: parse(backup.before.as_deref())? };
+    let backup = Rewrite::to(config_file::backup_of(&path), None)?;
+    let original = ClaudeSettings { path: backup.path.clone(), value: parse(backup.before.as_deref())? };
     let tidied = json::edit(&config_file::read(&path)?.unwrap_or_default(), |top| {
         KEYS.iter().for_each(|key| json::prune(top, key, &original.value));
         let plugins = top.object_value("enabledPlugins");
@@ -193,7 +193,7 @@ fn restore(path: PathBuf) -> Result<()> {
         Ok(())
     })?;
     let after = if parse(Some(&tidied))? == original.value { backup.before.clone() } else { Some(tidied) };
-    Change::to(path, after)?.apply()?;
+    Rewrite::to(path, after)?.apply()?;
     backup.apply()
 }
 

@@ -21,7 +21,7 @@ pub struct ConfigFile {
 }
 
 /// A file's text now and as it should be. `None` is no file.
-pub struct Change {
+pub struct Rewrite {
     pub path: PathBuf,
     pub before: Option<String>,
     pub after: Option<String>,
@@ -34,7 +34,7 @@ impl ConfigFile {
     }
 
     /// The changes that add our entries, in the order to apply them. Empty if they are there and current.
-    pub fn plan_install(&self, host: &Host) -> Result<Vec<Change>> {
+    pub fn plan_install(&self, host: &Host) -> Result<Vec<Rewrite>> {
         let before = read(&self.path)?;
         let after = self.with_entries(before.as_deref().unwrap_or_default(), host);
         let after = Some(after.with_context(|| host.show(&self.path))?);
@@ -42,18 +42,18 @@ impl ConfigFile {
             return Ok(vec![]);
         }
         let backup = plan_backup(&self.path, self.command(host)?.is_some())?;
-        Ok(vec![backup, Change { path: self.path.clone(), before, after }])
+        Ok(vec![backup, Rewrite { path: self.path.clone(), before, after }])
     }
 
     /// The changes that remove our entries, in the order to apply them. Empty if there are none.
-    pub fn plan_uninstall(&self, host: &Host) -> Result<Vec<Change>> {
+    pub fn plan_uninstall(&self, host: &Host) -> Result<Vec<Rewrite>> {
         if self.command(host)?.is_none() {
             return Ok(vec![]);
         }
-        let backup = Change::to(backup_of(&self.path), None)?;
+        let backup = Rewrite::to(backup_of(&self.path), None)?;
         // A backup made at an update holds our entries too. One that no longer parses is no guide.
         let original = backup.before.clone().and_then(|text| self.undo(text, None, host).ok()?);
-        let mut change = Change::to(self.path.clone(), None)?;
+        let mut change = Rewrite::to(self.path.clone(), None)?;
         change.after = self.undo(change.before.clone().unwrap_or_default(), original, host)?;
         Ok(vec![change, backup])
     }
@@ -80,8 +80,8 @@ impl ConfigFile {
 }
 
 /// The change that backs up `path`. While we are installed, an earlier backup is the one to keep.
-pub fn plan_backup(path: &Path, is_installed: bool) -> Result<Change> {
-    let mut backup = Change::to(backup_of(path), read(path)?)?;
+pub fn plan_backup(path: &Path, is_installed: bool) -> Result<Rewrite> {
+    let mut backup = Rewrite::to(backup_of(path), read(path)?)?;
     if is_installed && backup.before.is_some() {
         backup.after = backup.before.clone();
     }
@@ -99,10 +99,10 @@ pub fn read(path: &Path) -> Result<Option<String>> {
     }
 }
 
-impl Change {
+impl Rewrite {
     /// The change from what `path` holds now.
-    pub fn to(path: PathBuf, after: Option<String>) -> Result<Change> {
-        Ok(Change { before: read(&path)?, path, after })
+    pub fn to(path: PathBuf, after: Option<String>) -> Result<Rewrite> {
+        Ok(Rewrite { before: read(&path)?, path, after })
     }
 
     pub fn is_needed(&self) -> bool {

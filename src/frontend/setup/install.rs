@@ -5,10 +5,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::config_file::{self, Change, ConfigFile};
+use super::config_file::{self, ConfigFile, Rewrite};
 use super::entry::{Entry, Shape};
 use super::host::Host;
-use super::report::{Item, Report};
+use super::report::{Report, Row};
 use super::{Client, PROGRAM, claude, predecessors, self_test};
 use crate::app::App;
 use crate::config::Settings;
@@ -33,7 +33,7 @@ pub fn install(host: &Host, app: &App, request: &Request) -> Result<Report> {
     let mut items = Vec::new();
     if is_plain && request.options.is_empty() && claude::find(host).is_none() {
         let detail = "not found on PATH, so no plugin was installed. Any other MCP client takes this config:";
-        items.push(Item::note(Client::ClaudeCode, detail).listing(Entry::Server(Shape::Standard).add("", host)?));
+        items.push(Row::note(Client::ClaudeCode, detail).listing(Entry::Server(Shape::Standard).add("", host)?));
     } else if wants_claude {
         items.extend(or_problem(Client::ClaudeCode, claude::install(host, request)));
     }
@@ -50,8 +50,8 @@ pub fn install(host: &Host, app: &App, request: &Request) -> Result<Report> {
     }
     if !request.dry_run {
         items.push(match self_test::run(host) {
-            Ok(shown) => Item::ok("self-test", shown),
-            Err(error) => Item::problem("self-test", format!("{error:#}"), "report this, with `clear-resume doctor`"),
+            Ok(shown) => Row::ok("self-test", shown),
+            Err(error) => Row::problem("self-test", format!("{error:#}"), "report this, with `clear-resume doctor`"),
         });
     }
     Ok(Report { items })
@@ -66,14 +66,14 @@ pub fn uninstall(host: &Host, request: &Request) -> Report {
         };
         let done = or_problem(client, done);
         if done.is_empty() && !request.clients.is_empty() {
-            items.push(Item::ok(client, "was not installed"));
+            items.push(Row::ok(client, "was not installed"));
         }
         items.extend(done);
     }
     if items.is_empty() {
-        items.push(Item::ok("clients", "none had it installed"));
+        items.push(Row::ok("clients", "none had it installed"));
     }
-    items.push(Item::ok("store", format!("your handovers stay in {}", host.show(host.store.home()))));
+    items.push(Row::ok("store", format!("your handovers stay in {}", host.show(host.store.home()))));
     Report { items }
 }
 
@@ -88,20 +88,20 @@ pub(super) fn mentions_us(file: &ConfigFile, host: &Host) -> bool {
     config_file::read(&file.path).ok().flatten().is_some_and(names_us)
 }
 
-fn register(client: Client, host: &Host, request: &Request) -> Result<Vec<Item>> {
+fn register(client: Client, host: &Host, request: &Request) -> Result<Vec<Row>> {
     let files = client.files(host);
     let plans = files.iter().map(|file| file.plan_install(host)).collect::<Result<Vec<_>>>()?;
     let mut items = carry_out(client, &files, &plans, host, request)?;
     if items.is_empty() {
-        items.push(Item::ok(client, "already installed"));
+        items.push(Row::ok(client, "already installed"));
     } else if !request.dry_run {
-        items.push(Item::note(client, format!("restart it; {}", client.usage())));
-        items.extend(client.condition().map(|condition| Item::note(client, condition)));
+        items.push(Row::note(client, format!("restart it; {}", client.usage())));
+        items.extend(client.condition().map(|condition| Row::note(client, condition)));
     }
     Ok(items)
 }
 
-fn unregister(client: Client, host: &Host, request: &Request) -> Result<Vec<Item>> {
+fn unregister(client: Client, host: &Host, request: &Request) -> Result<Vec<Row>> {
     let files: Vec<_> = client.files(host).into_iter().filter(|file| mentions_us(file, host)).collect();
     let plans = files.iter().map(|file| file.plan_uninstall(host)).collect::<Result<Vec<_>>>()?;
     carry_out(client, &files, &plans, host, request)
@@ -111,12 +111,12 @@ fn unregister(client: Client, host: &Host, request: &Request) -> Result<Vec<Item
 fn carry_out(
     client: Client,
     files: &[ConfigFile],
-    plans: &[Vec<Change>],
+    plans: &[Vec<Rewrite>],
     host: &Host,
     request: &Request,
-) -> Result<Vec<Item>> {
+) -> Result<Vec<Row>> {
     if !request.dry_run {
-        plans.iter().flatten().try_for_each(Change::check)?;
+        plans.iter().flatten().try_for_each(Rewrite::check)?;
     }
     let mut items = Vec::new();
     for (file, plan) in files.iter().zip(plans) {
@@ -128,13 +128,13 @@ fn carry_out(
         };
         let path = host.show(&file.path);
         if request.dry_run {
-            items.push(Item::ok(client, format!("would {verb} {path}")).listing(change.diff()));
+            items.push(Row::ok(client, format!("would {verb} {path}")).listing(change.diff()));
         } else {
-            plan.iter().try_for_each(Change::apply)?;
+            plan.iter().try_for_each(Rewrite::apply)?;
             remove_emptied_folders(&file.path, host);
             let backup = Some(config_file::backup_of(&file.path)).filter(|backup| backup.exists());
             let backup = backup.map(|backup| format!(" (backup: {})", host.show(&backup))).unwrap_or_default();
-            items.push(Item::ok(client, format!("{done} {path}{backup}")));
+            items.push(Row::ok(client, format!("{done} {path}{backup}")));
         }
     }
     Ok(items)
@@ -148,12 +148,12 @@ fn remove_emptied_folders(file: &Path, host: &Host) {
 }
 
 /// Names a client that is on this machine, unless it is set up for this binary.
-fn offer(client: Client, host: &Host) -> Option<Item> {
+fn offer(client: Client, host: &Host) -> Option<Row> {
     let files = client.files(host);
     let is_current = files.iter().all(|file| file.plan_install(host).is_ok_and(|plan| plan.is_empty()));
     let is_stale = files.iter().any(|file| mentions_us(file, host));
     let detail = if is_stale { "found, and not set up for this binary" } else { "found, and not set up" };
-    (!is_current).then(|| Item::note(client, detail).fix(command(client)))
+    (!is_current).then(|| Row::note(client, detail).fix(command(client)))
 }
 
 /// Claude Code checks an option's name and type, but takes any text for one such as `relay`.
@@ -169,8 +169,8 @@ fn check_option(option: &str) -> Result<()> {
     Ok(())
 }
 
-fn or_problem(subject: impl ToString, done: Result<Vec<Item>>) -> Vec<Item> {
+fn or_problem(subject: impl ToString, done: Result<Vec<Row>>) -> Vec<Row> {
     done.unwrap_or_else(|error| {
-        vec![Item::problem(subject, format!("{error:#}"), "put that right, then run this again")]
+        vec![Row::problem(subject, format!("{error:#}"), "put that right, then run this again")]
     })
 }

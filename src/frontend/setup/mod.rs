@@ -19,7 +19,7 @@ pub use host::Host;
 pub use install::{Request, install, uninstall};
 pub use plugin::unpack as unpack_plugin;
 pub use predecessors::{describe_import, rivals};
-pub use report::{Item, Level, Report};
+pub use report::{Level, Report, Row};
 
 /// The name of the binary, and of the Claude Code plugin.
 const PROGRAM: &str = "clear-resume";

@@ -7,7 +7,7 @@ use anyhow::Result;
 use include_dir::{Dir, include_dir};
 use serde_json::{Value, json};
 
-use super::config_file::Change;
+use super::config_file::Rewrite;
 use super::host::Host;
 
 /// Not the repository's marketplace name, which the older Node plugin also has.
@@ -31,7 +31,7 @@ pub fn folder(host: &Host) -> PathBuf {
 }
 
 /// The changes that bring the marketplace up to date with this binary.
-pub fn plan(host: &Host) -> Result<Vec<Change>> {
+pub fn plan(host: &Host) -> Result<Vec<Rewrite>> {
     plan_in(host, &folder(host))
 }
 
@@ -39,11 +39,11 @@ pub fn plan(host: &Host) -> Result<Vec<Change>> {
 pub fn unpack(root: &Path) -> Result<PathBuf> {
     let host = Host::current()?;
     host.store.create_dir(root)?;
-    plan_in(&host, root)?.iter().try_for_each(Change::apply)?;
+    plan_in(&host, root)?.iter().try_for_each(Rewrite::apply)?;
     Ok(root.join("plugin"))
 }
 
-fn plan_in(host: &Host, root: &Path) -> Result<Vec<Change>> {
+fn plan_in(host: &Host, root: &Path) -> Result<Vec<Rewrite>> {
     let mut catalogue: Value = serde_json::from_str(CATALOGUE)?;
     catalogue["name"] = json!(MARKETPLACE);
     let mut wanted = BTreeMap::from([(root.join(".claude-plugin/marketplace.json"), Some(format!("{catalogue:#}\n")))]);
@@ -58,8 +58,8 @@ fn plan_in(host: &Host, root: &Path) -> Result<Vec<Change>> {
     let binary = json!(host.binary).to_string();
     wanted.extend(files.into_iter().map(|(path, text)| (path, Some(text.replace(SHIM, &binary)))));
 
-    let mut changes = wanted.into_iter().map(|(path, text)| Change::to(path, text)).collect::<Result<Vec<_>>>()?;
-    changes.retain(Change::is_needed);
+    let mut changes = wanted.into_iter().map(|(path, text)| Rewrite::to(path, text)).collect::<Result<Vec<_>>>()?;
+    changes.retain(Rewrite::is_needed);
     Ok(changes)
 }
 

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::claude::{self, Settings};
+use super::claude::{self, ClaudeSettings};
 use super::host::Host;
-use super::report::Item;
+use super::report::Row;
 use super::{Client, PROGRAM, config_file};
 use crate::app::import::Imported;
 use crate::text;
@@ -15,24 +15,24 @@ const NEXT_HOOK: &str = "next/scripts/ingest.sh";
 const PHRASES: usize = 20;
 
 /// Each other hook or plugin in Claude Code that would answer the same events as ours, with how to remove it.
-pub fn rivals(host: &Host) -> Vec<Item> {
-    let Ok(settings) = Settings::read(host) else { return Vec::new() };
+pub fn rivals(host: &Host) -> Vec<Row> {
+    let Ok(settings) = ClaudeSettings::read(host) else { return Vec::new() };
     let mut items = Vec::new();
     if settings.value["hooks"].to_string().replace("\\\\", "/").contains(NEXT_HOOK) {
         let fix = format!("in {}, delete the hook that runs {NEXT_HOOK}", host.show(&settings.path));
-        items.push(Item::warning("claude-next", "its hook also answers pass-phrases", fix));
+        items.push(Row::warning("claude-next", "its hook also answers pass-phrases", fix));
     }
     let skill = claude::folder(host).join("skills/next");
     if skill.join("scripts/ingest.sh").exists() {
-        items.push(Item::warning("claude-next", "its skill takes /next", format!("delete {}", host.show(&skill))));
+        items.push(Row::warning("claude-next", "its skill takes /next", format!("delete {}", host.show(&skill))));
     }
     for id in settings.enabled(claude::CORNERMAN) {
-        items.push(Item::warning("node plugin", format!("{id} also answers each event"), claude::removal(id)));
+        items.push(Row::warning("node plugin", format!("{id} also answers each event"), claude::removal(id)));
     }
     for id in settings.namesakes().filter(|id| settings.is_enabled() == Some(true) || !is_from_our_repository(host, id))
     {
         let detail = format!("{id} has this plugin's name, and only one of them loads");
-        items.push(Item::warning(Client::ClaudeCode, detail, claude::removal(id)));
+        items.push(Row::warning(Client::ClaudeCode, detail, claude::removal(id)));
     }
     items
 }
@@ -47,9 +47,9 @@ pub fn is_from_our_repository(host: &Host, id: &str) -> bool {
 }
 
 /// What an import did, or in a dry run would do. Empty if neither tool left anything.
-pub fn describe_import(imported: &Imported, dry_run: bool, host: &Host) -> Vec<Item> {
+pub fn describe_import(imported: &Imported, dry_run: bool, host: &Host) -> Vec<Row> {
     let skipped = imported.skipped.iter().map(|(path, why)| format!("skipped {}: {why}", host.show(path)));
-    let mut items: Vec<_> = skipped.map(|detail| Item::note("import", detail)).collect();
+    let mut items: Vec<_> = skipped.map(|detail| Row::note("import", detail)).collect();
     let folders: Vec<_> = imported.folders.iter().map(|folder| host.show(folder)).collect();
     let (folders, count) = (folders.join(", "), text::count(imported.added.len(), "handover"));
     let mut waiting: Vec<_> = imported.added.iter().filter(|card| card.is_waiting()).collect();
@@ -57,14 +57,14 @@ pub fn describe_import(imported: &Imported, dry_run: bool, host: &Host) -> Vec<I
     let amount = format!("{count} ({} waiting) from {folders}", waiting.len());
     if imported.added.is_empty() {
         let detail = format!("nothing new; {} imported before", imported.known);
-        items.extend((imported.known > 0).then(|| Item::ok("import", detail)));
+        items.extend((imported.known > 0).then(|| Row::ok("import", detail)));
     } else if dry_run {
-        items.push(Item::note("import", format!("would import {amount}")));
+        items.push(Row::note("import", format!("would import {amount}")));
     } else {
         let phrases = waiting.iter().take(PHRASES).map(|card| format!("continue {:<2} {}\n", card.slot, card.title));
         let rest =
             (waiting.len() > PHRASES).then(|| format!("and {} more: clear-resume list", waiting.len() - PHRASES));
-        items.push(Item::ok("import", format!("imported {amount}")).listing(phrases.chain(rest).collect::<String>()));
+        items.push(Row::ok("import", format!("imported {amount}")).listing(phrases.chain(rest).collect::<String>()));
     }
     items
 }

@@ -8,12 +8,12 @@ use serde::Serialize;
 /// What was done or found, in order.
 #[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Report {
-    pub items: Vec<Item>,
+    pub items: Vec<Row>,
 }
 
 /// One thing that was done or found.
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Item {
+pub struct Row {
     pub level: Level,
     /// A client's name, or the part of the program concerned.
     pub subject: String,
@@ -41,28 +41,28 @@ impl fmt::Display for Level {
     }
 }
 
-impl Item {
-    pub fn ok(subject: impl ToString, detail: impl Into<String>) -> Item {
-        Item { level: Level::Ok, subject: subject.to_string(), detail: detail.into(), fix: None, listing: None }
+impl Row {
+    pub fn ok(subject: impl ToString, detail: impl Into<String>) -> Row {
+        Row { level: Level::Ok, subject: subject.to_string(), detail: detail.into(), fix: None, listing: None }
     }
 
-    pub fn note(subject: impl ToString, detail: impl Into<String>) -> Item {
-        Item { level: Level::Note, ..Item::ok(subject, detail) }
+    pub fn note(subject: impl ToString, detail: impl Into<String>) -> Row {
+        Row { level: Level::Note, ..Row::ok(subject, detail) }
     }
 
-    pub fn problem(subject: impl ToString, detail: impl Into<String>, fix: impl Into<String>) -> Item {
-        Item { level: Level::Problem, ..Item::ok(subject, detail).fix(fix) }
+    pub fn problem(subject: impl ToString, detail: impl Into<String>, fix: impl Into<String>) -> Row {
+        Row { level: Level::Problem, ..Row::ok(subject, detail).fix(fix) }
     }
 
-    pub fn warning(subject: impl ToString, detail: impl Into<String>, fix: impl Into<String>) -> Item {
-        Item { level: Level::Warning, ..Item::ok(subject, detail).fix(fix) }
+    pub fn warning(subject: impl ToString, detail: impl Into<String>, fix: impl Into<String>) -> Row {
+        Row { level: Level::Warning, ..Row::ok(subject, detail).fix(fix) }
     }
 
-    pub fn fix(self, fix: impl Into<String>) -> Item {
-        Item { fix: Some(fix.into()), ..self }
+    pub fn fix(self, fix: impl Into<String>) -> Row {
+        Row { fix: Some(fix.into()), ..self }
     }
 
-    pub fn listing(self, listing: impl Into<String>) -> Item {
-        Item { listing: Some(listing.into()), ..self }
+    pub fn listing(self, listing: impl Into<String>) -> Row {
+        Row { listing: Some(listing.into()), ..self }
     }
 }

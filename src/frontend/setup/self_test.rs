@@ -30,7 +30,7 @@ pub fn run(host: &Host) -> Result<&'static str> {
         command.env_remove(name);
     }
     command.arg("serve").current_dir(&project).env(STORE_VARIABLE, scratch.path().join("store"));
-    let mut server = Server::start(&mut command)?;
+    let mut server = Probe::start(&mut command)?;
 
     let body = format!("# Self-test\n\n## State\nEdited `src/present.rs`.\n\n## Next action\n{NEXT_ACTION}\n");
     server.expect("save_handover", json!({"body": body}), "1 verified")?;
@@ -44,21 +44,21 @@ fn is_setting(variable: &str) -> bool {
 }
 
 /// A running `serve`, which is killed when this is dropped.
-struct Server {
+struct Probe {
     child: Child,
     replies: Receiver<String>,
     last_id: u32,
 }
 
-impl Server {
-    fn start(command: &mut Command) -> Result<Server> {
+impl Probe {
+    fn start(command: &mut Command) -> Result<Probe> {
         let command = process::own_group(command).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut child = command.spawn().context("cannot start the server")?;
         let output = BufReader::new(child.stdout.take().expect("it is piped"));
         let (sender, replies) = mpsc::channel();
         thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
 
-        let mut server = Server { child, replies, last_id: 0 };
+        let mut server = Probe { child, replies, last_id: 0 };
         let client = json!({"name": "self-test", "version": env!("CARGO_PKG_VERSION")});
         server.ask("initialize", json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}))?;
         server.send(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}))?;
@@ -91,7 +91,7 @@ impl Server {
     }
 }
 
-impl Drop for Server {
+impl Drop for Probe {
     fn drop(&mut self) {
         process::kill(&mut self.child);
     }

@@ -1,6 +1,6 @@
 //! What `doctor` says about sync. It goes by the record of past syncs, and does not touch the network.
 
-use super::report::Item;
+use super::report::Row;
 use crate::app::App;
 use crate::render::ago;
 use crate::text;
@@ -8,11 +8,11 @@ use crate::text;
 const SUBJECT: &str = "sync";
 
 /// A store with no remote gets a line too, since its `sync` setting reads "true".
-pub fn checks(app: &App, is_on: bool) -> Vec<Item> {
+pub fn checks(app: &App, is_on: bool) -> Vec<Row> {
     let remote = match app.remote() {
         Ok(Some(remote)) => remote,
-        Ok(None) => return vec![Item::ok(SUBJECT, "not set up, so nothing is synced")],
-        Err(error) => return vec![Item::problem(SUBJECT, format!("{error:#}"), "clear-resume sync init URL")],
+        Ok(None) => return vec![Row::ok(SUBJECT, "not set up, so nothing is synced")],
+        Err(error) => return vec![Row::problem(SUBJECT, format!("{error:#}"), "clear-resume sync init URL")],
     };
     let state = app.store.sync_state();
     let last = state.synced_at.map_or("never synced".into(), |at| format!("last synced {}", ago(at, app.now)));
@@ -22,14 +22,14 @@ pub fn checks(app: &App, is_on: bool) -> Vec<Item> {
         Some(stuck) => {
             let detail = format!("{standing}; stuck, first failed {}", ago(stuck.since, app.now));
             let fix = "make sure that git can fetch and push there with no prompt, then run clear-resume sync";
-            Item::problem(SUBJECT, detail, fix).listing(stuck.reason)
+            Row::problem(SUBJECT, detail, fix).listing(stuck.reason)
         }
-        None if !is_on => Item::note(SUBJECT, format!("{standing}; switched off")).fix("clear-resume sync"),
-        None => Item::ok(SUBJECT, standing),
+        None if !is_on => Row::note(SUBJECT, format!("{standing}; switched off")).fix("clear-resume sync"),
+        None => Row::ok(SUBJECT, standing),
     }];
     items.extend(state.skipped.iter().map(|(id, why)| {
         let fix = format!("upgrade if it is from a newer release; else clear-resume drop --forever {id}");
-        Item::warning(SUBJECT, format!("{id} is skipped: {why}"), fix)
+        Row::warning(SUBJECT, format!("{id} is skipped: {why}"), fix)
     }));
     items
 }

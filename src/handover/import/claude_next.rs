@@ -89,14 +89,15 @@ fn title(body: &str) -> String {
 
 /// A review's findings. Its verdict is left out: one without findings proves nothing, and ours follows from them.
 fn remarks(review: &str) -> Vec<Remark> {
-    const MARKS: [(char, audit::Status); 3] =
-        [('✅', audit::Status::Verified), ('⚠', audit::Status::Warning), ('❌', audit::Status::Refuted)];
+    const MARKS: [(char, audit::ClaimStatus); 3] =
+        [('✅', audit::ClaimStatus::Verified), ('⚠', audit::ClaimStatus::Warning), ('❌', audit::ClaimStatus::Refuted)];
     let mut remarks = Vec::new();
     for section in Note::parse(review).sections.iter().filter(|section| !section.heading.starts_with("Verdict")) {
         let is_doubt = |item: &str| section.heading.starts_with("Additional") && !item.starts_with(['(', '<']);
         for item in &section.items {
             let marked = MARKS.iter().find_map(|&(mark, status)| Some((item.strip_prefix(mark)?, status)));
-            let Some((finding, status)) = marked.or(is_doubt(item).then_some((item, audit::Status::Unchecked))) else {
+            let Some((finding, status)) = marked.or(is_doubt(item).then_some((item, audit::ClaimStatus::Unchecked)))
+            else {
                 continue;
             };
             let finding = finding.trim_start_matches(['\u{fe0f}', ' ']);

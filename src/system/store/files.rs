@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 use tempfile::NamedTempFile;
 
 use super::Store;
+use crate::refusal::Refusal;
 
 /// Whether a power cut must leave either the old file or the new one, whole.
 #[derive(Clone, Copy, PartialEq)]
@@ -96,7 +97,7 @@ impl Store {
             match file.try_lock() {
                 Ok(()) => return Ok(file),
                 Err(TryLockError::WouldBlock) if start.elapsed() < patience => thread::sleep(pause),
-                Err(TryLockError::WouldBlock) => bail!("the store is busy: another process holds {}", path.display()),
+                Err(TryLockError::WouldBlock) => bail!(Refusal::Busy(path)),
                 Err(TryLockError::Error(error)) => bail!("cannot lock {}: {error}", path.display()),
             }
             pause = (pause * 2).min(Duration::from_millis(10));

@@ -20,7 +20,7 @@ pub use runs::{RunFolder, StoredRun};
 pub use transaction::Transaction;
 
 use crate::handover::slot::Slot;
-use crate::handover::{Card, FORMAT, Handover, Id, Status};
+use crate::handover::{Card, FORMAT, Handover, Id, Status, format_of};
 
 const WAITING: &str = "waiting";
 const ARCHIVE: &str = "archive";
@@ -176,15 +176,11 @@ fn newest_first(a: &Card, b: &Card) -> std::cmp::Ordering {
 
 /// Reads a record, or as much of it as `T` holds.
 fn decode<T: DeserializeOwned>(path: &Path, head: fn(&T) -> (u32, &Card)) -> Result<Option<T>> {
-    #[derive(Deserialize)]
-    struct Version {
-        format: u32,
-    }
     let Some(bytes) = files::read(path)? else { return Ok(None) };
     let record = serde_json::from_slice(&bytes);
     let format = match &record {
         Ok(record) => head(record).0,
-        Err(_) => serde_json::from_slice(&bytes).map_or(FORMAT, |version: Version| version.format),
+        Err(_) => format_of(&bytes).unwrap_or(FORMAT),
     };
     if format > FORMAT {
         bail!("{} has format {format}, from a newer release; upgrade clear-resume to read it", path.display());

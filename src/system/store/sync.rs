@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use super::files::{self, Durability};
 use super::{ARCHIVE, ERASED, Store, Transaction, WAITING};
 use crate::handover::Id;
-use crate::handover::merge::Entry;
+use crate::handover::merge::Replica;
 use crate::session::SyncState;
 
 const MARK: &str = "unsent";
@@ -79,11 +79,11 @@ impl Store {
     }
 
     /// What the store knows of `id`. The transaction keeps its file from moving meanwhile.
-    pub fn entry(&self, _: &Transaction, id: &Id) -> Result<Option<Entry>> {
+    pub fn entry(&self, _: &Transaction, id: &Id) -> Result<Option<Replica>> {
         if self.is_erased(id) {
-            return Ok(Some(Entry::Erased));
+            return Ok(Some(Replica::Erased));
         }
-        Ok(self.read(id)?.map(|handover| Entry::Kept(Box::new(handover))))
+        Ok(self.read(id)?.map(|handover| Replica::Kept(Box::new(handover))))
     }
 
     /// Marks `id` as about to change. Returns whether the store has a remote; with none, this is one failed call.

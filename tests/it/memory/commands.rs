@@ -1,6 +1,6 @@
 //! Claims about commands, held against sequences of runs and edits.
 
-use Status::{Refuted, Unchecked, Verified, Warning};
+use ClaimStatus::{Refuted, Unchecked, Verified, Warning};
 use Task::{Build, Deploy, Lint, Publish, Test};
 use serde_json::json;
 
@@ -17,7 +17,7 @@ fn told(story: &str) -> Transcript {
 }
 
 #[track_caller]
-fn check(claim: &Claim, expected: Status, stories: &[&str]) {
+fn check(claim: &Claim, expected: ClaimStatus, stories: &[&str]) {
     for story in stories {
         let (status, evidence) = judged(&told(story), claim);
         assert_eq!(status, expected, "{story}: {evidence}");

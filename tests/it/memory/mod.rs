@@ -9,7 +9,7 @@ mod sessions;
 use std::path::Path;
 
 use clear_resume::agents::claude::transcript;
-use clear_resume::audit::Status;
+use clear_resume::audit::ClaimStatus;
 use clear_resume::audit::runs::{Claim, Runs, Task, judge};
 
 use crate::support::transcript::Transcript;
@@ -39,6 +39,6 @@ fn runs(session: &Transcript, earlier: Option<&Runs>) -> Runs {
     Runs::gather(&transcript::read(file.path()).unwrap(), Path::new(ROOT), earlier)
 }
 
-fn judged(session: &Transcript, claim: &Claim) -> (Status, String) {
+fn judged(session: &Transcript, claim: &Claim) -> (ClaimStatus, String) {
     judge(claim, Some(&runs(session, None)))
 }

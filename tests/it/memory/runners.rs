@@ -21,14 +21,14 @@ fn recordings() -> impl Iterator<Item = Recording> {
 }
 
 impl Recording {
-    fn status(&self, suffix: &str, exit: i32, output: &str) -> Status {
+    fn status(&self, suffix: &str, exit: i32, output: &str) -> ClaimStatus {
         // "Lint passes" alone is not taken to be about a type checker or a formatter.
         let claim = Claim { command: (self.task == Task::Lint).then(|| self.command.clone()), ..passes(self.task) };
         judged(&session().run(&format!("{}{suffix}", self.command), exit, output), &claim).0
     }
 
-    fn truth(&self) -> Status {
-        if self.exit == 0 { Status::Verified } else { Status::Refuted }
+    fn truth(&self) -> ClaimStatus {
+        if self.exit == 0 { ClaimStatus::Verified } else { ClaimStatus::Refuted }
     }
 
     fn lines(&self, skip: usize, take: usize) -> String {
@@ -57,7 +57,7 @@ fn a_hidden_failure_shows_in_the_output() {
         let tail = it.lines(it.output.lines().count().saturating_sub(30), 30);
         for (suffix, output) in [(" || true", &it.output), ("; git status", &it.output), (" 2>&1 | tail -30", &tail)] {
             let status = it.status(suffix, 0, output);
-            let is_quiet_pass = it.exit == 0 && status == Status::Unchecked && it.output.lines().count() < 5;
+            let is_quiet_pass = it.exit == 0 && status == ClaimStatus::Unchecked && it.output.lines().count() < 5;
             assert!(status == it.truth() || is_quiet_pass, "{status:?}: {}{suffix}\n{output}", it.command);
         }
     }
@@ -72,7 +72,7 @@ fn no_part_of_an_output_gives_the_opposite_answer() {
                 let (suffix, output) = (format!(" 2>&1 | {filter} -{lines}"), it.lines(skip, lines));
                 let status = it.status(&suffix, 0, &output);
                 assert!(
-                    [it.truth(), Status::Unchecked].contains(&status),
+                    [it.truth(), ClaimStatus::Unchecked].contains(&status),
                     "{status:?}: {}{suffix}\n{output}",
                     it.command
                 );
@@ -87,6 +87,11 @@ fn counts_are_held_against_the_summary() {
         let Some(passed) = it.passed else { continue };
         let session = session().run(&it.command, it.exit, &it.output);
         let status = |passed| judged(&session, &Claim { passed: Some(passed), ..passes(it.task) }).0;
-        assert_eq!([status(passed), status(passed + 7)], [Status::Verified, Status::Refuted], "{}", it.command);
+        assert_eq!(
+            [status(passed), status(passed + 7)],
+            [ClaimStatus::Verified, ClaimStatus::Refuted],
+            "{}",
+            it.command
+        );
     }
 }

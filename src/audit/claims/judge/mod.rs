@@ -10,7 +10,7 @@ use std::collections::HashSet;
 
 use super::evidence::{Answer, Evidence, Unknown};
 use super::{Assertion, Claim, Force, Revision};
-use crate::audit::{Finding, Kind, Status, runs};
+use crate::audit::{ClaimStatus, Finding, Kind, runs};
 use crate::text;
 
 pub use history::twin;
@@ -93,10 +93,10 @@ fn try_rule(claim: &Claim, evidence: &Evidence) -> Answer<Ruling> {
         Assertion::Image { name, present } => containers::image(name, *present, evidence.engine),
         Assertion::Container { name, state } => containers::container(name, *state, evidence.engine),
         Assertion::Command(command) => Ok(match runs::judge(command, evidence.runs) {
-            (Status::Verified, evidence) => Ruling::Holds(evidence),
-            (Status::Refuted, evidence) => Ruling::Fails(evidence),
-            (Status::Warning, evidence) => Ruling::Doubtful(evidence),
-            (Status::Unchecked, evidence) => Ruling::Unknown(evidence),
+            (ClaimStatus::Verified, evidence) => Ruling::Holds(evidence),
+            (ClaimStatus::Refuted, evidence) => Ruling::Fails(evidence),
+            (ClaimStatus::Warning, evidence) => Ruling::Doubtful(evidence),
+            (ClaimStatus::Unchecked, evidence) => Ruling::Unknown(evidence),
         }),
     }
 }
@@ -105,16 +105,16 @@ fn try_rule(claim: &Claim, evidence: &Evidence) -> Answer<Ruling> {
 pub fn first_finding(claim: &Claim, ruling: Ruling) -> Option<Finding> {
     let (status, evidence) = match (ruling, claim.force) {
         (_, Force::Named) => return None,
-        (Ruling::Holds(evidence), _) => (Status::Verified, evidence),
+        (Ruling::Holds(evidence), _) => (ClaimStatus::Verified, evidence),
         (_, Force::Possible) => return None,
-        (Ruling::Fails(evidence), Force::Stated) => (Status::Refuted, evidence),
+        (Ruling::Fails(evidence), Force::Stated) => (ClaimStatus::Refuted, evidence),
         (Ruling::Fails(evidence) | Ruling::Doubtful(evidence), Force::Stated | Force::Implied) => {
-            (Status::Warning, evidence)
+            (ClaimStatus::Warning, evidence)
         }
         (Ruling::Fails(evidence) | Ruling::Doubtful(evidence), Force::Loose) => {
-            (Status::Unchecked, format!("{evidence}; the note may mean another place or time"))
+            (ClaimStatus::Unchecked, format!("{evidence}; the note may mean another place or time"))
         }
-        (Ruling::Unseen(evidence) | Ruling::Unknown(evidence), _) => (Status::Unchecked, evidence),
+        (Ruling::Unseen(evidence) | Ruling::Unknown(evidence), _) => (ClaimStatus::Unchecked, evidence),
     };
     Some(finding(claim, status, &evidence))
 }
@@ -122,23 +122,23 @@ pub fn first_finding(claim: &Claim, ruling: Ruling) -> Option<Finding> {
 /// The finding at a load, given the one at the save.
 pub fn second_finding(claim: &Claim, ruling: Ruling, saved: &Finding) -> Finding {
     match (saved.status, ruling) {
-        (Status::Refuted, Ruling::Holds(now)) => {
-            finding(claim, Status::Warning, &format!("false when saved, but holds now: {now}"))
+        (ClaimStatus::Refuted, Ruling::Holds(now)) => {
+            finding(claim, ClaimStatus::Warning, &format!("false when saved, but holds now: {now}"))
         }
-        (_, Ruling::Holds(now)) => finding(claim, Status::Verified, &now),
-        (Status::Verified, Ruling::Unknown(reason)) => finding(claim, Status::Unchecked, &reason),
-        (Status::Verified, Ruling::Fails(now) | Ruling::Doubtful(now) | Ruling::Unseen(now)) => {
-            finding(claim, Status::Warning, &format!("true when saved; now: {now}"))
+        (_, Ruling::Holds(now)) => finding(claim, ClaimStatus::Verified, &now),
+        (ClaimStatus::Verified, Ruling::Unknown(reason)) => finding(claim, ClaimStatus::Unchecked, &reason),
+        (ClaimStatus::Verified, Ruling::Fails(now) | Ruling::Doubtful(now) | Ruling::Unseen(now)) => {
+            finding(claim, ClaimStatus::Warning, &format!("true when saved; now: {now}"))
         }
         // What could not be known at the save may have been true then.
-        (Status::Unchecked, Ruling::Fails(now)) if claim.force <= Force::Implied => {
-            finding(claim, Status::Warning, &now)
+        (ClaimStatus::Unchecked, Ruling::Fails(now)) if claim.force <= Force::Implied => {
+            finding(claim, ClaimStatus::Warning, &now)
         }
         _ => saved.clone(),
     }
 }
 
-fn finding(claim: &Claim, status: Status, evidence: &str) -> Finding {
+fn finding(claim: &Claim, status: ClaimStatus, evidence: &str) -> Finding {
     let (subject, evidence) = (claim.subject.clone(), text::line(evidence, 240));
     Finding { kind: claim.assertion.kind(), subject, line: claim.line, status, evidence }
 }

@@ -12,10 +12,11 @@ use serde::Serialize;
 use super::claude::{self, PLUGIN_ID};
 use super::config_file::{self, ConfigFile};
 use super::host::Host;
-use super::report::Item;
+use super::report::Row;
 use super::{Client, PROGRAM, STORE_VARIABLE, install, plugin, predecessors};
 use crate::app::{App, Caller, variable};
 use crate::config::{Settings, Shown};
+use crate::refusal::{Interface, explain};
 use crate::system::git::Checkout;
 use crate::text;
 use handovers::Fate;
@@ -37,13 +38,13 @@ pub struct Diagnosis {
     pub handovers: Vec<Fate>,
     pub settings: Vec<Shown>,
     /// The clients, the store and the log.
-    pub checks: Vec<Item>,
+    pub checks: Vec<Row>,
 }
 
 pub fn doctor(host: &Host, app: &App, caller: &Caller) -> Diagnosis {
     let mut checks = Vec::new();
     let checkout = caller.project.checkout().inspect_err(|error| {
-        checks.push(Item::note("project", format!("{error:#}")));
+        checks.push(Row::note("project", explain(error, Interface::CommandLine)));
     });
     let checkout = checkout.ok();
     let layers = claude_layers(host, checkout.as_ref(), &mut checks);
@@ -53,7 +54,7 @@ pub fn doctor(host: &Host, app: &App, caller: &Caller) -> Diagnosis {
     checks.extend(Client::all().filter(|client| client.is_present(host)).flat_map(|client| other_client(client, host)));
 
     let app = &App { settings: settings(app, &layers), ..app.clone() };
-    checks.extend(app.settings.problems.iter().map(|it| Item::problem("settings", it, "correct or remove it")));
+    checks.extend(app.settings.problems.iter().map(|it| Row::problem("settings", it, "correct or remove it")));
     checks.extend(store(host, app));
     checks.extend(super::sync::checks(app, app.settings.sync));
     checks.extend(not_imported(app));
@@ -75,17 +76,17 @@ pub fn doctor(host: &Host, app: &App, caller: &Caller) -> Diagnosis {
 }
 
 /// Claude Code's settings for a session in `checkout`, strongest first. A file that does not parse goes to `checks`.
-fn claude_layers(host: &Host, checkout: Option<&Checkout>, checks: &mut Vec<Item>) -> Vec<claude::Settings> {
+fn claude_layers(host: &Host, checkout: Option<&Checkout>, checks: &mut Vec<Row>) -> Vec<claude::ClaudeSettings> {
     let names = [".claude/settings.local.json", ".claude/settings.json"];
     let projects = checkout.into_iter().flat_map(|checkout| names.map(|name| checkout.folder.join(name)));
-    let mut paths: Vec<_> = projects.chain([claude::Settings::users_path(host)]).collect();
+    let mut paths: Vec<_> = projects.chain([claude::ClaudeSettings::users_path(host)]).collect();
     paths.dedup();
-    let mut report = |error| checks.push(Item::problem(Client::ClaudeCode, format!("{error:#}"), "mend that file"));
-    paths.into_iter().filter_map(|path| claude::Settings::at(path, host).map_err(&mut report).ok()).collect()
+    let mut report = |error| checks.push(Row::problem(Client::ClaudeCode, format!("{error:#}"), "mend that file"));
+    paths.into_iter().filter_map(|path| claude::ClaudeSettings::at(path, host).map_err(&mut report).ok()).collect()
 }
 
 /// The settings as a hook in Claude Code sees them, with the variables and plugin options that it is given there.
-fn settings(app: &App, layers: &[claude::Settings]) -> Settings {
+fn settings(app: &App, layers: &[claude::ClaudeSettings]) -> Settings {
     let given = |name: &str| match name.strip_prefix("CLAUDE_PLUGIN_OPTION_") {
         Some(key) => layers.iter().find_map(|settings| settings.option(PROGRAM, &key.to_lowercase())),
         None => layers.iter().find_map(|settings| settings.variable(name)),
@@ -97,16 +98,16 @@ fn settings(app: &App, layers: &[claude::Settings]) -> Settings {
 }
 
 /// A handover that should load, and no trace of a hook: the client has not picked up the install.
-fn unvisited(app: &App, checkout: &Checkout) -> Option<Item> {
+fn unvisited(app: &App, checkout: &Checkout) -> Option<Row> {
     let is_here = |folder: &Path| dunce::canonicalize(folder).is_ok_and(|folder| folder.starts_with(&checkout.root));
     let is_visited = app.store.sessions().ok()?.iter().any(|session| is_here(&session.folder));
     let fix = "restart your client there; in one that has no hooks, ask for the handover";
-    (!is_visited).then(|| Item::note("hooks", "none has run in this checkout lately").fix(fix))
+    (!is_visited).then(|| Row::note("hooks", "none has run in this checkout lately").fix(fix))
 }
 
-fn plugin(host: &Host, settings: &claude::Settings) -> Item {
+fn plugin(host: &Host, settings: &claude::ClaudeSettings) -> Row {
     const CLIENT: Client = Client::ClaudeCode;
-    let reinstall = |detail: &str| Item::problem(CLIENT, detail, "clear-resume install");
+    let reinstall = |detail: &str| Row::problem(CLIENT, detail, "clear-resume install");
     let from_repository = settings.enabled(PROGRAM).find(|id| predecessors::is_from_our_repository(host, id));
     match (settings.is_enabled(), from_repository) {
         (Some(true), _) if settings.marketplace() != Some(&plugin::folder(host)) => {
@@ -115,47 +116,47 @@ fn plugin(host: &Host, settings: &claude::Settings) -> Item {
         (Some(true), _) if !plugin::plan(host).is_ok_and(|changes| changes.is_empty()) => {
             reinstall("the plugin runs another binary, is from another release, or has lost files")
         }
-        (Some(true), _) => Item::ok(CLIENT, format!("{PLUGIN_ID} runs this binary")),
-        (_, Some(id)) => Item::ok(CLIENT, format!("{id} is from the repository, and looks for the binary on PATH")),
+        (Some(true), _) => Row::ok(CLIENT, format!("{PLUGIN_ID} runs this binary")),
+        (_, Some(id)) => Row::ok(CLIENT, format!("{id} is from the repository, and looks for the binary on PATH")),
         (Some(false), _) => reinstall("the plugin is disabled"),
         (None, _) if claude::find(host).is_some() => reinstall("the plugin is not installed"),
-        (None, _) => Item::note(CLIENT, "not found on PATH"),
+        (None, _) => Row::note(CLIENT, "not found on PATH"),
     }
 }
 
 /// What one of Claude Code's settings files does to keep handovers from loading.
-fn overrides(host: &Host, settings: &claude::Settings) -> Vec<Item> {
+fn overrides(host: &Host, settings: &claude::ClaudeSettings) -> Vec<Row> {
     let remove = |key: &str| format!("remove {key} from {}", host.show(&settings.path));
     let mut items = Vec::new();
     if settings.value["disableAllHooks"] == true {
         let detail = "hooks are switched off, so nothing loads by itself";
-        items.push(Item::problem(Client::ClaudeCode, detail, remove("disableAllHooks")));
+        items.push(Row::problem(Client::ClaudeCode, detail, remove("disableAllHooks")));
     }
     if settings.is_enabled() == Some(false) && !settings.is_users(host) {
-        items.push(Item::problem(Client::ClaudeCode, "the plugin is disabled in this project", remove(PLUGIN_ID)));
+        items.push(Row::problem(Client::ClaudeCode, "the plugin is disabled in this project", remove(PLUGIN_ID)));
     }
     if let Some(store) = settings.variable(STORE_VARIABLE).filter(|store| Path::new(store) != host.store.home()) {
         let detail = format!("its sessions use another store, {store}");
-        items.push(Item::warning(Client::ClaudeCode, detail, remove(STORE_VARIABLE) + ", or set it in this shell too"));
+        items.push(Row::warning(Client::ClaudeCode, detail, remove(STORE_VARIABLE) + ", or set it in this shell too"));
     }
     items
 }
 
-fn other_client(client: Client, host: &Host) -> Vec<Item> {
+fn other_client(client: Client, host: &Host) -> Vec<Row> {
     let files = client.files(host);
     if !files.iter().any(|file| install::mentions_us(file, host) && !matches!(file.command(host), Ok(None))) {
-        return vec![Item::note(client, "found, and not set up").fix(install::command(client))];
+        return vec![Row::note(client, "found, and not set up").fix(install::command(client))];
     }
-    let check = |file: &ConfigFile| -> Result<Item> {
+    let check = |file: &ConfigFile| -> Result<Row> {
         let path = host.show(&file.path);
-        let broken = |detail: String| Item::problem(client, detail, install::command(client));
+        let broken = |detail: String| Row::problem(client, detail, install::command(client));
         let text = config_file::read(&file.path)?.unwrap_or_default();
         Ok(match file.command(host)? {
             Some(_) if host.moved_store().is_none() && text.contains(STORE_VARIABLE) => {
                 let fix = format!("remove {STORE_VARIABLE} from that file, or set it in this shell too");
-                Item::warning(client, format!("{path} names a store of its own"), fix)
+                Row::warning(client, format!("{path} names a store of its own"), fix)
             }
-            _ if file.plan_install(host)?.is_empty() => Item::ok(client, format!("{path} runs this binary")),
+            _ if file.plan_install(host)?.is_empty() => Row::ok(client, format!("{path} runs this binary")),
             Some(command) if command.contains(&host.binary) => {
                 broken(format!("{path} is out of date, or is for another store"))
             }
@@ -163,29 +164,29 @@ fn other_client(client: Client, host: &Host) -> Vec<Item> {
             None => broken(format!("{path} lacks our entry")),
         })
     };
-    let unreadable = |error| Item::problem(client, format!("{error:#}"), "mend that file");
+    let unreadable = |error| Row::problem(client, format!("{error:#}"), "mend that file");
     let checked = files.iter().map(|file| check(file).unwrap_or_else(unreadable));
-    checked.chain(client.condition().map(|condition| Item::note(client, condition))).collect()
+    checked.chain(client.condition().map(|condition| Row::note(client, condition))).collect()
 }
 
-fn store(host: &Host, app: &App) -> Vec<Item> {
+fn store(host: &Host, app: &App) -> Vec<Row> {
     let (folder, shown) = (app.store.home(), host.show(app.store.home()));
     let elsewhere = "make it a folder that you can read and write, or set CLEAR_RESUME_HOME";
     let (waiting, archive) = match app.store.waiting().and_then(|waiting| Ok((waiting, app.store.archive()?))) {
         Ok(listings) => listings,
-        Err(error) => return vec![Item::problem("store", format!("{error:#}"), elsewhere)],
+        Err(error) => return vec![Row::problem("store", format!("{error:#}"), elsewhere)],
     };
     let counts = format!("{shown}: {} waiting, {} archived", waiting.cards.len(), archive.cards.len());
-    let mut items = vec![Item::ok("store", counts)];
+    let mut items = vec![Row::ok("store", counts)];
     let unreadable = waiting.problems.iter().chain(&archive.problems);
     items.extend(
-        unreadable.map(|problem| Item::problem("store", problem, "mend that file, or move it out of the store")),
+        unreadable.map(|problem| Row::problem("store", problem, "mend that file, or move it out of the store")),
     );
 
     let local = app.store.local("");
     let nearest = local.ancestors().find(|folder| folder.exists()).unwrap_or(folder);
     if let Err(error) = tempfile::tempfile_in(nearest) {
-        items.push(Item::problem(
+        items.push(Row::problem(
             "store",
             format!("cannot write in {}: {}", host.show(nearest), error.kind()),
             elsewhere,
@@ -195,26 +196,26 @@ fn store(host: &Host, app: &App) -> Vec<Item> {
     if let Some(ours) = local.parent()
         && ours.metadata().is_ok_and(|it| std::os::unix::fs::MetadataExt::mode(&it) & 0o077 != 0)
     {
-        items.push(Item::problem("store", "other users can enter it", format!("chmod 700 {}", host.show(ours))));
+        items.push(Row::problem("store", "other users can enter it", format!("chmod 700 {}", host.show(ours))));
     }
     items
 }
 
-fn not_imported(app: &App) -> Option<Item> {
+fn not_imported(app: &App) -> Option<Row> {
     let count = app.import(true).ok()?.added.len();
     let detail = format!("an earlier tool has {} that this one lacks", text::count(count, "handover"));
-    (count > 0).then(|| Item::note("import", detail).fix("clear-resume import"))
+    (count > 0).then(|| Row::note("import", detail).fix("clear-resume import"))
 }
 
-fn log(host: &Host) -> Item {
+fn log(host: &Host) -> Row {
     let path = host.store.log_path();
     let quiet_for = path.metadata().and_then(|it| it.modified()).map(|time| time.elapsed().unwrap_or_default());
     let entries = fs::read_to_string(&path).unwrap_or_default();
     if entries.is_empty() || quiet_for.is_ok_and(|time| time.as_secs() > LOG_DAYS * 86_400) {
-        return Item::ok("hook errors", format!("none in {LOG_DAYS} days"));
+        return Row::ok("hook errors", format!("none in {LOG_DAYS} days"));
     }
     let lines: Vec<_> = entries.lines().collect();
     let detail = format!("{} in {}, ending:", text::count(lines.len(), "line"), host.show(&path));
     let latest = lines[lines.len().saturating_sub(LOG_LINES)..].join("\n");
-    Item::warning("hook errors", detail, "put right what they name, then delete the log").listing(latest)
+    Row::warning("hook errors", detail, "put right what they name, then delete the log").listing(latest)
 }

@@ -15,7 +15,7 @@ use git2::{FileMode, Oid, Repository, RepositoryInitOptions, Signature, Tree};
 
 use super::{FETCH, PUSH, run};
 use crate::handover::Id;
-use crate::handover::merge::{self, Entry};
+use crate::handover::merge::{self, Replica};
 
 /// Not `main`, which the Node plugin uses, and not below `clear-resume/`, which web mode does.
 const BRANCH: &str = "refs/heads/clear-resume-store";
@@ -32,7 +32,7 @@ pub struct Mirror {
 
 /// A state of the remote's branch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Commit(Oid);
+pub struct Revision(Oid);
 
 /// A file that is ready to be committed.
 pub struct Staged(Id, Oid);
@@ -61,11 +61,11 @@ impl Mirror {
         error.is::<git2::Error>() || error.root_cause().to_string().contains("object file")
     }
 
-    pub fn base(&self) -> Option<Commit> {
-        self.git.refname_to_id(BASE).ok().map(Commit)
+    pub fn base(&self) -> Option<Revision> {
+        self.git.refname_to_id(BASE).ok().map(Revision)
     }
 
-    pub fn set_base(&self, commit: Option<Commit>) -> Result<()> {
+    pub fn set_base(&self, commit: Option<Revision>) -> Result<()> {
         // Any commit that was in step will do, so a lock that a killed sync left can be broken.
         let _ = fs::remove_file(self.dir.join(format!("{BASE}.lock")));
         match commit {
@@ -76,7 +76,7 @@ impl Mirror {
     }
 
     /// The remote's tip; `None` if nothing has been pushed yet.
-    pub fn fetch(&self) -> Result<Option<Commit>> {
+    pub fn fetch(&self) -> Result<Option<Revision>> {
         let landing = format!("refs/fetched/{}", Id::random());
         match run(self.command().args(FETCH).args(["--", &self.url, &format!("{BRANCH}:{landing}")]), self.patience) {
             Err(error) if error.to_string().contains("couldn't find remote ref") => return Ok(None),
@@ -85,10 +85,10 @@ impl Mirror {
         let mut landed = self.git.find_reference(&landing)?;
         let tip = landed.peel_to_commit()?.id();
         landed.delete()?;
-        Ok(Some(Commit(tip)))
+        Ok(Some(Revision(tip)))
     }
 
-    pub fn push(&self, commit: Commit) -> Result<()> {
+    pub fn push(&self, commit: Revision) -> Result<()> {
         let refspec = format!("{}:{BRANCH}", commit.0);
         run(self.command().args(PUSH).args(["--", &self.url, &refspec]), self.patience).context("cannot push")?;
         Ok(())
@@ -101,7 +101,7 @@ impl Mirror {
     }
 
     /// The ids whose files differ between two states. Folders that are the same in both are not opened.
-    pub fn changed(&self, old: Option<Commit>, new: Option<Commit>) -> Result<BTreeSet<Id>> {
+    pub fn changed(&self, old: Option<Revision>, new: Option<Revision>) -> Result<BTreeSet<Id>> {
         let (old, new) = (entries(&self.tree(old)?), entries(&self.tree(new)?));
         let files = |these: &Entries, those: &Entries| -> Result<Entries> {
             let folders = these.difference(those).filter(|(_, _, mode)| *mode == i32::from(FileMode::Tree));
@@ -113,22 +113,22 @@ impl Mirror {
     }
 
     /// What the remote holds for `id`. The inner error is that file's own fault.
-    pub fn read(&self, commit: Option<Commit>, id: &Id) -> Result<Result<Option<Entry>>> {
+    pub fn read(&self, commit: Option<Revision>, id: &Id) -> Result<Result<Option<Replica>>> {
         let entry = match self.tree(commit)?.get_path(Path::new(&path(id))) {
             Err(error) if error.code() == git2::ErrorCode::NotFound => return Ok(Ok(None)),
             other => other?,
         };
         match super::file(&self.git, entry.id(), entry.filemode(), merge::MAX_BYTES) {
             Err(error) if Mirror::is_at_fault(&error) => Err(error),
-            file => Ok(file.and_then(|file| Entry::decode(id, file.content())).map(Some)),
+            file => Ok(file.and_then(|file| Replica::decode(id, file.content())).map(Some)),
         }
     }
 
-    pub fn stage(&self, id: &Id, entry: &Entry) -> Result<Staged> {
+    pub fn stage(&self, id: &Id, entry: &Replica) -> Result<Staged> {
         Ok(Staged(id.clone(), self.git.blob(&entry.encode()?)?))
     }
 
-    pub fn commit(&self, parent: Option<Commit>, files: &[Staged]) -> Result<Commit> {
+    pub fn commit(&self, parent: Option<Revision>, files: &[Staged]) -> Result<Revision> {
         let mut update = TreeUpdateBuilder::new();
         for Staged(id, blob) in files {
             update.upsert(path(id), *blob, FileMode::Blob)?;
@@ -137,10 +137,10 @@ impl Mirror {
         let parent = parent.map(|parent| self.git.find_commit(parent.0)).transpose()?;
         let author = Signature::now("clear-resume", "clear-resume@localhost")?;
         let parents: Vec<_> = parent.iter().collect();
-        Ok(Commit(self.git.commit(None, &author, &author, "Sync handovers\n", &tree, &parents)?))
+        Ok(Revision(self.git.commit(None, &author, &author, "Sync handovers\n", &tree, &parents)?))
     }
 
-    fn tree(&self, commit: Option<Commit>) -> Result<Tree<'_>> {
+    fn tree(&self, commit: Option<Revision>) -> Result<Tree<'_>> {
         Ok(match commit {
             Some(commit) => self.git.find_commit(commit.0)?.tree()?,
             None => self.git.find_tree(self.git.treebuilder(None)?.write()?)?,
