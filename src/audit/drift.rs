@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::audit::claims::evidence::{Answer, History, Unknown, short};
+use crate::audit::claims::evidence::{Answer, History, short};
 use crate::audit::claims::judge::{some_of, twin};
 use crate::audit::snapshot::Snapshot;
 use crate::audit::{Drift, DriftKind};
@@ -33,7 +33,7 @@ pub fn head(snapshot: &Snapshot, git: &dyn History) -> Option<Drift> {
         return None;
     }
     let detail = how_head_moved(then, &now, snapshot, git)
-        .unwrap_or_else(|Unknown(reason)| format!("HEAD moved from {} to {} ({reason})", short(then), short(&now)));
+        .unwrap_or_else(|reason| format!("HEAD moved from {} to {} ({reason})", short(then), short(&now)));
     Some(drift(DriftKind::Head, &detail))
 }
 

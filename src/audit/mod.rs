@@ -41,6 +41,18 @@ pub enum Kind {
     Config,
     Image,
     Container,
+    /// Of a constant, key or default.
+    Value,
+    /// A package in a manifest, and its version.
+    Dependency,
+    Flag,
+    /// Of the environment.
+    Variable,
+    Route,
+    Script,
+    Tag,
+    /// The note as a whole, when it could not be read.
+    Note,
     /// Raised by a reviewer, not by the program.
     Review,
 }
@@ -56,6 +68,17 @@ pub struct Finding {
     pub status: ClaimStatus,
     /// What was found, in one short line.
     pub evidence: String,
+    /// It is unchecked because time ran out or git failed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unfinished: bool,
+}
+
+impl Finding {
+    /// What stands for a note's claims when reading it broke off.
+    pub fn unread() -> Self {
+        let (subject, evidence) = ("the whole note".into(), "reading it failed, which is a bug in clear-resume".into());
+        Finding { kind: Kind::Note, subject, line: 1, status: ClaimStatus::Unchecked, evidence, unfinished: true }
+    }
 }
 
 /// What moved between a save and a load.
@@ -86,6 +109,8 @@ pub enum Verdict {
     Pending,
     /// The review did not come within ten minutes.
     Aborted,
+    /// Time ran out, or git failed, before every claim was tried.
+    Incomplete,
     Warnings,
     /// Something is verified, and nothing is amiss.
     Passed,

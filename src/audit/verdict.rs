@@ -16,6 +16,8 @@ pub fn conclude(note: &str, mut claims: Vec<Finding>, gate: Option<Gate>, review
         Verdict::Failed
     } else if gate.is_some() && reviews.is_empty() {
         Verdict::Pending
+    } else if claims.iter().any(|claim| claim.unfinished) {
+        Verdict::Incomplete
     } else if any(ClaimStatus::Warning) {
         Verdict::Warnings
     } else if any(ClaimStatus::Verified) {
@@ -36,7 +38,7 @@ fn apply(note: &str, claims: &mut Vec<Finding>, remark: &Remark, evidence: Strin
     };
     let open = claims.iter_mut().filter(|claim| claim.status == ClaimStatus::Unchecked && is_named(claim));
     if let Some(claim) = open.min_by_key(|claim| claim.subject.len().abs_diff(quoted.len())) {
-        (claim.status, claim.evidence) = (remark.status, evidence);
+        (claim.status, claim.evidence, claim.unfinished) = (remark.status, evidence, false);
     } else if remark.status != ClaimStatus::Verified {
         let quoting = note.lines().position(|line| plain(line).contains(&quoted)).map(|index| index + 1);
         let line = quoting.or(claims.iter().find(|claim| is_named(claim)).map(|claim| claim.line)).unwrap_or(1);
@@ -46,6 +48,7 @@ fn apply(note: &str, claims: &mut Vec<Finding>, remark: &Remark, evidence: Strin
             line,
             status: remark.status,
             evidence,
+            unfinished: false,
         });
     }
 }
@@ -56,8 +59,7 @@ mod tests {
     use ClaimStatus::*;
 
     fn verdict(claims: &[ClaimStatus], gate: Option<usize>, remarks: Option<&[(&str, ClaimStatus)]>) -> Verdict {
-        let finding =
-            |&status| Finding { kind: Kind::File, subject: "a.rs".into(), line: 1, status, evidence: "".into() };
+        let finding = |&status| Finding { subject: "a.rs".into(), status, unfinished: false, ..Finding::unread() };
         let remark = |&(claim, status): &(&str, _)| Remark { claim: claim.into(), status, evidence: "seen".into() };
         let review = remarks.map(|remarks| Review {
             at: chrono::DateTime::UNIX_EPOCH,
@@ -75,6 +77,14 @@ mod tests {
         assert_eq!(verdict(&[Unchecked, Verified], None, None), Verdict::Passed);
         assert_eq!(verdict(&[Warning, Verified], None, None), Verdict::Warnings);
         assert_eq!(verdict(&[Warning, Refuted], None, None), Verdict::Failed);
+    }
+
+    #[test]
+    fn a_note_that_could_not_be_read_is_incomplete_unless_it_is_refuted() {
+        let beside = |status| vec![Finding::unread(), Finding { status, unfinished: false, ..Finding::unread() }];
+        assert_eq!(conclude("", beside(Verified), None, &[]).verdict, Verdict::Incomplete);
+        assert_eq!(conclude("", beside(Warning), None, &[]).verdict, Verdict::Incomplete);
+        assert_eq!(conclude("", beside(Refuted), None, &[]).verdict, Verdict::Failed);
     }
 
     #[test]

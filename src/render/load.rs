@@ -127,6 +127,7 @@ fn findings(loaded: &Loaded, limit: usize, now: DateTime<Utc>) -> String {
     let audit = &loaded.audit;
     let warning = match audit.verdict {
         Verdict::Failed => "WARNING: this note failed its audit. Do not rely on a refuted claim, and tell the user.\n",
+        Verdict::Incomplete => "WARNING: the audit of this note did not finish. Confirm what you rely on.\n",
         Verdict::Pending | Verdict::Aborted => "WARNING: this note has had no review. Confirm what you rely on.\n",
         _ => "",
     };

@@ -25,7 +25,7 @@ impl Docker {
         let mut docker = Command::new("docker");
         docker.args(command).args(["--no-trunc", "--format", format]);
         let output = process::run(&mut docker, self.deadline).map_err(|error| match error.kind() {
-            ErrorKind::TimedOut => Unknown::from("docker did not answer in time"),
+            ErrorKind::TimedOut => Unknown::CutShort("docker did not answer in time".into()),
             _ => Unknown::from("there is no docker command here"),
         })?;
         if !output.status.success() {

@@ -196,6 +196,31 @@ fn what_another_time_or_place_explains_is_only_doubted() {
 }
 
 #[test]
+fn an_audit_that_git_cuts_short_is_incomplete() {
+    let sandbox = Sandbox::new();
+    let note = "# T\nWrote `README.md`. Everything is committed.";
+    let with_git = |script: Option<&str>, arguments: &[&str]| {
+        let (path, git) = (docker_stand_in(&sandbox), sandbox.root.join("bin/git"));
+        if let Some(script) = script {
+            write(&git, format!("#!/bin/sh\n{script}\n"));
+            fs::set_permissions(&git, fs::Permissions::from_mode(0o755)).unwrap();
+        }
+        run(sandbox.command(BIN).env("PATH", path).args(arguments), note)
+    };
+    assert_has(&with_git(None, &["audit"]).ok(), "Audit: passed (2 verified)");
+    with_git(None, &["save"]).ok();
+    assert_lacks(&with_git(None, &["load", "A", "--peek"]).ok(), "WARNING");
+
+    for (script, cause) in [("exec sleep 60", "ran out of time"), ("exit 128", "git cannot read")] {
+        let ran = with_git(Some(script), &["audit"]);
+        assert_eq!(ran.code, Some(3));
+        assert_has(&ran.out, "Audit: incomplete (1 verified, 1 unchecked)");
+        assert_has(&ran.out, cause);
+    }
+    assert_has(&with_git(None, &["load", "A"]).ok(), "WARNING: the audit of this note did not finish");
+}
+
+#[test]
 fn containers_are_unchecked_without_an_engine() {
     let sandbox = Sandbox::new();
     let note = "- container: parcel-worker — status: running\n- image: parcel-api:2.0";

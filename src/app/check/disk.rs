@@ -57,10 +57,10 @@ impl Disk<'_> {
     pub fn read(&self, path: &str) -> Answer<Vec<u8>> {
         match self.entry(path)? {
             Some(entry) if entry.is_file() && entry.len() <= MAX_FILE_BYTES => {
-                fs::read(self.root.join(path)).map_err(|_| Unknown(format!("{path} cannot be read")))
+                fs::read(self.root.join(path)).map_err(|_| Unknown::Unknowable(format!("{path} cannot be read")))
             }
-            Some(entry) if entry.is_file() => Err(Unknown(format!("{path} is too large to read"))),
-            _ => Err(Unknown(format!("{path} is not a file on disk"))),
+            Some(entry) if entry.is_file() => Err(Unknown::Unknowable(format!("{path} is too large to read"))),
+            _ => Err(Unknown::Unknowable(format!("{path} is not a file on disk"))),
         }
     }
 

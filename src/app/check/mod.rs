@@ -34,24 +34,27 @@ pub struct Scene<'a> {
     pub deadline: Instant,
 }
 
-/// A fault in reading a note's wording costs its audit, which is then `unchecked`, and never the handover.
-fn extract(note: &str) -> Vec<Claim> {
-    std::panic::catch_unwind(|| claims::extract(note)).unwrap_or_default()
+/// A fault in reading a note's wording costs its audit, which is then incomplete, and never the handover.
+fn extract(note: &str) -> (Vec<Claim>, Option<Finding>) {
+    match std::panic::catch_unwind(|| claims::extract(note)) {
+        Ok(claims) => (claims, None),
+        Err(_) => (Vec::new(), Some(Finding::unread())),
+    }
 }
 
 /// Audits normalized Markdown, and takes the snapshot for [`at_load`].
 pub fn at_save(note: &str, scene: Scene) -> (Vec<Finding>, Snapshot) {
-    let claims = extract(note);
+    let (claims, fault) = extract(note);
     let repo = Repo::open(scene.root, scene.deadline);
     let project = Worktree::new(scene, &repo, note, &claims, None);
     let rulings = rule_all(&claims, scene, &project, &BTreeMap::new());
-    let findings = rulings.into_iter().filter_map(|(claim, ruling)| judge::first_finding(claim, ruling)).collect();
-    (findings, snapshot(&claims, &project))
+    let findings = rulings.into_iter().filter_map(|(claim, ruling)| judge::first_finding(claim, ruling));
+    (findings.chain(fault).collect(), snapshot(&claims, &project))
 }
 
 /// Audits a saved note again, and reports `head`, `branch` and `file` drift.
 pub fn at_load(note: &str, scene: Scene, saved: &[Finding], snapshot: &Snapshot) -> (Vec<Finding>, Vec<Drift>) {
-    let mut claims = extract(note);
+    let (mut claims, fault) = extract(note);
     let repo = Repo::open(scene.root, scene.deadline);
     let settled = settle(&mut claims, scene, &repo, saved, snapshot);
     let was_audited = !saved.is_empty() || !snapshot.files.is_empty();
@@ -70,7 +73,7 @@ pub fn at_load(note: &str, scene: Scene, saved: &[Finding], snapshot: &Snapshot)
             None => judge::first_finding(claim, ruling),
         };
     let rulings = rule_all(&claims, scene, &project, &snapshot.commits);
-    let findings = rulings.into_iter().filter_map(again).chain(settled).collect();
+    let findings = rulings.into_iter().filter_map(again).chain(settled).chain(fault).collect();
 
     let mut drifts = Vec::new();
     if let Ok(repo) = &repo {
@@ -127,7 +130,7 @@ fn rule_all<'c>(
     let rule = |claim: &Claim| match claim.assertion {
         Assertion::Command(_) => judge::rule(claim, &evidence),
         _ if !is_there => Ruling::Unknown("the project's folder is gone".into()),
-        _ if Instant::now() >= scene.deadline => Ruling::Unknown(Unknown::out_of_time().0),
+        _ if Instant::now() >= scene.deadline => Ruling::Unknown(Unknown::out_of_time()),
         _ => judge::rule(claim, &evidence),
     };
     let mut order: Vec<_> = claims.iter().enumerate().filter(|(_, claim)| claim.force != Force::Named).collect();

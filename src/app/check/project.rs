@@ -120,7 +120,7 @@ impl<'a> Worktree<'a> {
                 return Err("the project is not a git repository".into());
             }
             let started = self.started_status.take().unwrap_or_else(|| self.start_status());
-            started.join().unwrap_or_else(|_| Err("git status failed".into()))
+            started.join().unwrap_or_else(|_| Err(Unknown::CutShort("git status failed".into())))
         };
         self.status.get_or_init(finish).as_deref().map_err(Clone::clone)
     }
@@ -134,6 +134,9 @@ impl<'a> Worktree<'a> {
             };
             let mut folders = folders.iter().filter(|folder| self.disk.entry(folder).is_ok());
             let complete = folders.all(|folder| self.disk.walk(folder, MAX_WALKED, &mut files));
+            if Instant::now() >= self.disk.deadline {
+                return Err(Unknown::out_of_time());
+            }
             if complete { Ok(files) } else { Err("the project has too many files to search in time".into()) }
         };
         self.tracked.get_or_init(list).as_deref().map_err(Clone::clone)

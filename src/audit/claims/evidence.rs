@@ -8,19 +8,31 @@ use crate::text;
 
 /// Why a question cannot be answered from here.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Unknown(pub String);
+pub enum Unknown {
+    /// The answer is not to be had: a shallow clone, another project.
+    Unknowable(String),
+    /// The asking broke off, which leaves the audit incomplete.
+    CutShort(String),
+}
 
 pub type Answer<T> = Result<T, Unknown>;
 
 impl Unknown {
     pub fn out_of_time() -> Self {
-        "the audit ran out of time".into()
+        Unknown::CutShort("the audit ran out of time".into())
+    }
+}
+
+impl std::fmt::Display for Unknown {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let (Unknown::Unknowable(reason) | Unknown::CutShort(reason)) = self;
+        out.write_str(reason)
     }
 }
 
 impl From<&str> for Unknown {
     fn from(reason: &str) -> Self {
-        Unknown(reason.to_owned())
+        Unknown::Unknowable(reason.to_owned())
     }
 }
 

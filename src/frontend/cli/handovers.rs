@@ -169,7 +169,11 @@ impl Shell {
         };
         let through = if audit.claims.len() <= SHORT_REPORT { ClaimStatus::Verified } else { ClaimStatus::Unchecked };
         self.output.show(&audit, || report::audit(&audit, through, UNLIMITED) + &report::drift(&drift, UNLIMITED))?;
-        Ok(if audit.verdict == Verdict::Failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+        Ok(ExitCode::from(match audit.verdict {
+            Verdict::Failed => 1,
+            Verdict::Incomplete => 3,
+            _ => 0,
+        }))
     }
 }
 

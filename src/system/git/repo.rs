@@ -23,7 +23,8 @@ impl From<git2::Error> for Unknown {
     fn from(error: git2::Error) -> Self {
         match error.code() {
             git2::ErrorCode::NotFound => "this clone lacks that part of the history".into(),
-            _ => Unknown(format!("git cannot tell: {}", error.message())),
+            git2::ErrorCode::Ambiguous => "several objects have an id that starts so".into(),
+            _ => Unknown::CutShort(format!("git cannot tell: {}", error.message())),
         }
     }
 }

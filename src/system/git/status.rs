@@ -25,10 +25,10 @@ pub fn status(root: &Path, paths: &[String], deadline: Instant) -> Answer<Vec<Ch
     git.args(["--untracked-files=all", "--ignored=matching", "--ignore-submodules=dirty", "--"]).args(paths);
     let output = process::run(&mut git, deadline).map_err(|error| match error.kind() {
         ErrorKind::TimedOut => Unknown::out_of_time(),
-        _ => Unknown::from("the git command cannot be run"),
+        _ => Unknown::CutShort("the git command cannot be run".into()),
     })?;
     if !output.status.success() {
-        return Err("git cannot read this checkout's status".into());
+        return Err(Unknown::CutShort("git cannot read this checkout's status".into()));
     }
     let mut changes: Vec<_> = String::from_utf8_lossy(&output.stdout).split('\0').filter_map(entry).collect();
     for change in changes.iter_mut().filter(|change| !filters.is_empty() && change.state == ChangeState::Modified) {

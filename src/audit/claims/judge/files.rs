@@ -164,7 +164,7 @@ fn status(path: &str, said: &FileState, files: &dyn Files) -> Answer<Ruling> {
 }
 
 fn filtered(path: &str) -> Unknown {
-    Unknown(format!("only its git filter could tell whether {path} changed, and an audit runs none"))
+    Unknown::Unknowable(format!("only its git filter could tell whether {path} changed, and an audit runs none"))
 }
 
 fn changed_in(name: &str, id: &str, evidence: &Evidence) -> Answer<Ruling> {

@@ -26,7 +26,7 @@ pub enum Ruling {
     /// Nothing was found, and nothing need have been.
     Unseen(String),
     /// The question has no answer here.
-    Unknown(String),
+    Unknown(Unknown),
 }
 
 impl Ruling {
@@ -47,7 +47,7 @@ pub fn rule(claim: &Claim, evidence: &Evidence) -> Ruling {
         Ok(Ruling::Fails(found)) if claim.assertion.is_pending() && evidence.files.is_note_committed() => {
             Ruling::Doubtful(format!("{found}; the note was committed, perhaps with that work"))
         }
-        ruling => ruling.unwrap_or_else(|Unknown(reason)| Ruling::Unknown(reason)),
+        ruling => ruling.unwrap_or_else(Ruling::Unknown),
     }
 }
 
@@ -96,7 +96,7 @@ fn try_rule(claim: &Claim, evidence: &Evidence) -> Answer<Ruling> {
             (ClaimStatus::Verified, evidence) => Ruling::Holds(evidence),
             (ClaimStatus::Refuted, evidence) => Ruling::Fails(evidence),
             (ClaimStatus::Warning, evidence) => Ruling::Doubtful(evidence),
-            (ClaimStatus::Unchecked, evidence) => Ruling::Unknown(evidence),
+            (ClaimStatus::Unchecked, evidence) => Ruling::Unknown(Unknown::Unknowable(evidence)),
         }),
     }
 }
@@ -106,6 +106,7 @@ pub fn first_finding(claim: &Claim, ruling: Ruling) -> Option<Finding> {
     let (status, evidence) = match (ruling, claim.force) {
         (_, Force::Named) => return None,
         (Ruling::Holds(evidence), _) => (ClaimStatus::Verified, evidence),
+        (Ruling::Unknown(Unknown::CutShort(reason)), _) => return Some(unfinished(claim, &reason)),
         (_, Force::Possible) => return None,
         (Ruling::Fails(evidence), Force::Stated) => (ClaimStatus::Refuted, evidence),
         (Ruling::Fails(evidence) | Ruling::Doubtful(evidence), Force::Stated | Force::Implied) => {
@@ -114,7 +115,9 @@ pub fn first_finding(claim: &Claim, ruling: Ruling) -> Option<Finding> {
         (Ruling::Fails(evidence) | Ruling::Doubtful(evidence), Force::Loose) => {
             (ClaimStatus::Unchecked, format!("{evidence}; the note may mean another place or time"))
         }
-        (Ruling::Unseen(evidence) | Ruling::Unknown(evidence), _) => (ClaimStatus::Unchecked, evidence),
+        (Ruling::Unseen(evidence) | Ruling::Unknown(Unknown::Unknowable(evidence)), _) => {
+            (ClaimStatus::Unchecked, evidence)
+        }
     };
     Some(finding(claim, status, &evidence))
 }
@@ -126,7 +129,10 @@ pub fn second_finding(claim: &Claim, ruling: Ruling, saved: &Finding) -> Finding
             finding(claim, ClaimStatus::Warning, &format!("false when saved, but holds now: {now}"))
         }
         (_, Ruling::Holds(now)) => finding(claim, ClaimStatus::Verified, &now),
-        (ClaimStatus::Verified, Ruling::Unknown(reason)) => finding(claim, ClaimStatus::Unchecked, &reason),
+        (ClaimStatus::Verified | ClaimStatus::Unchecked, Ruling::Unknown(Unknown::CutShort(reason))) => {
+            unfinished(claim, &reason)
+        }
+        (ClaimStatus::Verified, Ruling::Unknown(reason)) => finding(claim, ClaimStatus::Unchecked, &reason.to_string()),
         (ClaimStatus::Verified, Ruling::Fails(now) | Ruling::Doubtful(now) | Ruling::Unseen(now)) => {
             finding(claim, ClaimStatus::Warning, &format!("true when saved; now: {now}"))
         }
@@ -134,13 +140,17 @@ pub fn second_finding(claim: &Claim, ruling: Ruling, saved: &Finding) -> Finding
         (ClaimStatus::Unchecked, Ruling::Fails(now)) if claim.force <= Force::Implied => {
             finding(claim, ClaimStatus::Warning, &now)
         }
-        _ => saved.clone(),
+        _ => Finding { unfinished: false, ..saved.clone() },
     }
 }
 
 fn finding(claim: &Claim, status: ClaimStatus, evidence: &str) -> Finding {
     let (subject, evidence) = (claim.subject.clone(), text::line(evidence, 240));
-    Finding { kind: claim.assertion.kind(), subject, line: claim.line, status, evidence }
+    Finding { kind: claim.assertion.kind(), subject, line: claim.line, status, evidence, unfinished: false }
+}
+
+fn unfinished(claim: &Claim, reason: &str) -> Finding {
+    Finding { unfinished: true, ..finding(claim, ClaimStatus::Unchecked, reason) }
 }
 
 /// "a, b, c and 2 more".
