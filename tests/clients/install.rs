@@ -70,6 +70,21 @@ fn uninstall_leaves_no_settings_file_that_it_made_but_keeps_later_edits() {
 }
 
 #[test]
+fn uninstall_in_another_profile_leaves_this_one_working() {
+    isolated(|rig| {
+        let other = rig.root.join("other profile");
+        let there = |command| run(rig.command(BIN).env("CLAUDE_CONFIG_DIR", &other).arg(command), "").ok();
+        ours(rig, &["install"]).ok();
+        there("install");
+        assert!(other.join("settings.json").exists());
+        there("uninstall");
+        assert!(!other.join("settings.json").exists());
+        assert_lacks(&claude(rig, &["plugin", "list"]), "failed");
+        assert!(works(rig));
+    });
+}
+
+#[test]
 fn a_refused_option_is_an_error() {
     isolated(|rig| {
         let ran = ours(rig, &["install", "--config", "nudge_at=6"]);

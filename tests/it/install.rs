@@ -243,3 +243,67 @@ fn a_binary_at_an_awkward_path_takes_over_and_its_hook_runs_in_a_shell() {
     run(sandbox.setup_command(&binary).arg("uninstall"), "").ok();
     assert!(!path.exists());
 }
+
+/// Where `install` found the binary, and what becomes of that place.
+#[cfg(unix)]
+mod lasting {
+    use std::os::unix::fs::symlink;
+
+    use super::*;
+
+    fn unpack(sandbox: &Sandbox, folder: &str) -> PathBuf {
+        let binary = sandbox.root.join(folder).join("clear-resume");
+        fs::create_dir_all(binary.parent().unwrap()).unwrap();
+        run(sandbox.command("cp").arg(BIN).arg(&binary), "").ok();
+        binary
+    }
+
+    /// Installs through `program`, with `bin` as the `PATH`, and returns the command that the config then names.
+    fn install(sandbox: &Sandbox, program: impl AsRef<std::ffi::OsStr>) -> PathBuf {
+        let mut command = sandbox.setup_command(program);
+        run(command.env("PATH", sandbox.root.join("bin")).args(["install", "--client", "gemini"]), "").ok();
+        let settings = value(&sandbox.home.join(".gemini/settings.json"));
+        let server = settings["mcpServers"]["handover"]["command"].as_str().unwrap();
+        assert_has(settings["hooks"]["SessionStart"][0]["hooks"][0]["command"].as_str().unwrap(), server);
+        server.into()
+    }
+
+    #[test]
+    fn a_package_managers_link_is_named_and_outlives_an_upgrade() {
+        let sandbox = Sandbox::new();
+        let (old, link) = (unpack(&sandbox, "pkgs/0.3"), sandbox.root.join("bin/clear-resume"));
+        fs::create_dir(link.parent().unwrap()).unwrap();
+        symlink("../pkgs/0.3/clear-resume", &link).unwrap();
+        for program in [Path::new("clear-resume"), &link, &old] {
+            assert_eq!(install(&sandbox, program), link);
+        }
+
+        fs::rename(sandbox.root.join("pkgs/0.3"), sandbox.root.join("pkgs/0.4")).unwrap();
+        fs::remove_file(&link).unwrap();
+        symlink("../pkgs/0.4/clear-resume", &link).unwrap();
+        assert_has(&run(sandbox.setup_command(&link).arg("doctor"), "").ok(), "settings.json runs this binary");
+    }
+
+    #[test]
+    fn a_linked_folder_is_named_too_and_another_binary_on_the_path_is_not() {
+        let sandbox = Sandbox::new();
+        let file = unpack(&sandbox, "pkgs/0.3");
+        unpack(&sandbox, "bin");
+        assert_eq!(install(&sandbox, &file), file);
+        symlink("0.3", sandbox.root.join("pkgs/current")).unwrap();
+        let linked = sandbox.root.join("pkgs/current/clear-resume");
+        assert_eq!(install(&sandbox, &linked), linked);
+    }
+
+    #[test]
+    fn a_binary_in_a_cache_is_copied_and_outlives_the_sweep() {
+        let sandbox = Sandbox::new();
+        for folder in ["home/.npm/_npx/3fa9/node_modules/native/bin", "uv/archive-v0/x1/bin"] {
+            let cached = unpack(&sandbox, folder);
+            let named = install(&sandbox, &cached);
+            fs::remove_file(cached).unwrap();
+            assert!(named.starts_with(sandbox.store()), "{named:?}");
+            assert_eq!(install(&sandbox, &named), named);
+        }
+    }
+}

@@ -1,6 +1,5 @@
 //! Claude Code: our plugin goes in and out through `claude plugin`, and its settings say what is installed.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -156,11 +155,9 @@ pub fn uninstall(host: &Host, request: &Request) -> Result<Vec<Row>> {
         None => None,
         Some(_) if request.dry_run => Some(format!("would remove plugin {PLUGIN_ID}")),
         Some(_) => {
-            // This uninstalls the marketplace's plugin too.
+            // This uninstalls the marketplace's plugin too. Its files stay in the store, for other profiles.
             run(&require(host)?, &["marketplace", "remove", MARKETPLACE])?;
             restore(settings.path.clone())?;
-            // Nothing reads these files now, so they do no harm if they stay.
-            let _ = fs::remove_dir_all(plugin::folder(host));
             Some(format!("plugin {PLUGIN_ID} removed; restart Claude Code"))
         }
     };

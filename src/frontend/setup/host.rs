@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 
+use super::binary;
 use crate::system::store::Store;
 
 /// An operating system's family.
@@ -22,14 +23,15 @@ pub struct Host {
     pub(super) system: System,
     pub(super) home: PathBuf,
     pub(super) variables: HashMap<OsString, OsString>,
-    /// The absolute path of this binary.
+    /// The absolute path by which clients start this binary.
     pub(super) binary: String,
     pub(super) store: Store,
 }
 
 impl Host {
     pub fn current() -> Result<Host> {
-        let binary = env::current_exe().and_then(dunce::canonicalize).context("cannot find this binary's path")?;
+        let store = Store::locate()?;
+        let binary = binary::lasting_path(&store)?;
         Ok(Host {
             system: match env::consts::OS {
                 "macos" => System::MacOs,
@@ -39,7 +41,7 @@ impl Host {
             home: env::home_dir().context("no home folder was found")?,
             variables: env::vars_os().collect(),
             binary: binary.into_os_string().into_string().map_err(|path| anyhow!("the path {path:?} is not UTF-8"))?,
-            store: Store::locate()?,
+            store,
         })
     }
 

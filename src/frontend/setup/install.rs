@@ -9,7 +9,7 @@ use super::config_file::{self, ConfigFile, Rewrite};
 use super::entry::{Entry, Shape};
 use super::host::Host;
 use super::report::{Report, Row};
-use super::{Client, PROGRAM, claude, predecessors, self_test};
+use super::{Client, PROGRAM, binary, claude, predecessors, self_test};
 use crate::app::App;
 use crate::config::Settings;
 
@@ -31,6 +31,10 @@ pub fn install(host: &Host, app: &App, request: &Request) -> Result<Report> {
     request.options.iter().try_for_each(|option| check_option(option))?;
 
     let mut items = Vec::new();
+    if !request.dry_run && binary::keep(&host.store)? {
+        let copy = host.show(host.binary.as_ref());
+        items.push(Row::note("binary", format!("is in a cache, so clients will run a copy of it: {copy}")));
+    }
     if is_plain && request.options.is_empty() && claude::find(host).is_none() {
         let detail = "not found on PATH, so no plugin was installed. Any other MCP client takes this config:";
         items.push(Row::note(Client::ClaudeCode, detail).listing(Entry::Server(Shape::Standard).add("", host)?));

@@ -1,5 +1,6 @@
 //! Putting the program into agent clients, taking it out again, and finding out why it does not work.
 
+mod binary;
 mod claude;
 mod clients;
 mod config_file;

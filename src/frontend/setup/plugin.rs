@@ -7,6 +7,7 @@ use anyhow::Result;
 use include_dir::{Dir, include_dir};
 use serde_json::{Value, json};
 
+use super::binary;
 use super::config_file::Rewrite;
 use super::host::Host;
 
@@ -38,6 +39,7 @@ pub fn plan(host: &Host) -> Result<Vec<Rewrite>> {
 /// Writes a copy below `root`, and returns the folder to give to Claude Code's `--plugin-dir`.
 pub fn unpack(root: &Path) -> Result<PathBuf> {
     let host = Host::current()?;
+    binary::keep(&host.store)?;
     host.store.create_dir(root)?;
     plan_in(&host, root)?.iter().try_for_each(Rewrite::apply)?;
     Ok(root.join("plugin"))
