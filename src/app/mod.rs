@@ -10,6 +10,7 @@ pub mod find;
 pub mod import;
 pub mod load;
 pub mod nudge;
+mod pin;
 pub mod relay;
 pub mod rescue;
 pub mod save;

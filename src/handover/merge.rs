@@ -34,6 +34,7 @@ pub struct Progress {
     /// The revision, the status that it gave, and whether the handover has been beaten since.
     standing: (u64, Status, bool),
     slot: (u64, Slot),
+    pin: (u64, bool),
     restored_at: Option<DateTime<Utc>>,
     reviews: BTreeSet<Review>,
 }
@@ -43,6 +44,7 @@ impl Progress {
         Progress {
             standing: (card.revision, card.status, card.by_name_only),
             slot: (card.slot_revision, card.slot.clone()),
+            pin: (card.pin_revision, card.pinned),
             restored_at: card.restored_at,
             reviews: reviews.iter().cloned().collect(),
         }
@@ -60,6 +62,7 @@ impl Progress {
         Progress {
             standing: std::cmp::max_by_key(self.standing, other.standing, order),
             slot: self.slot.max(other.slot),
+            pin: self.pin.max(other.pin),
             restored_at: self.restored_at.max(other.restored_at),
             reviews: &self.reviews | &other.reviews,
         }
@@ -72,6 +75,7 @@ impl Progress {
         }
         (card.revision, card.status, card.by_name_only) = self.standing;
         (card.slot_revision, card.slot) = self.slot;
+        (card.pin_revision, card.pinned) = self.pin;
         card.restored_at = self.restored_at;
         *reviews = self.reviews.into_iter().collect();
         if !reviews.is_empty() {
@@ -129,7 +133,8 @@ impl Replica {
         let handover: Box<Handover> = serde_json::from_slice(bytes).context("it is damaged")?;
         let Handover { card, body, snapshot, .. } = &*handover;
         ensure!(card.id == *id, "it is a stray copy of {}", card.id);
-        ensure!(card.revision.max(card.slot_revision) <= MAX_REVISION, "its revision is out of range");
+        let revision = card.revision.max(card.slot_revision).max(card.pin_revision);
+        ensure!(revision <= MAX_REVISION, "its revision is out of range");
         note::check_size(body.len())?;
         let mut paths = snapshot.files.keys().chain(snapshot.symbols.values()).map(Path::new);
         ensure!(stays_inside(&card.place.folder) && paths.all(stays_inside), "it points outside its project");
@@ -154,8 +159,20 @@ mod tests {
         let time = || (0..3_i64).prop_map(|second| DateTime::from_timestamp(second, 0).unwrap());
         let review = time().prop_map(|at| Review { at, independent: true, remarks: Vec::new() });
         let reviews = prop::collection::btree_set(review, 0..2);
-        ((1..3_u64, status, any::<bool>()), (0..2_u64, slot), prop::option::of(time()), reviews)
-            .prop_map(|(standing, slot, restored_at, reviews)| Progress { standing, slot, restored_at, reviews })
+        (
+            (1..3_u64, status, any::<bool>()),
+            (0..2_u64, slot),
+            (0..3_u64, any::<bool>()),
+            prop::option::of(time()),
+            reviews,
+        )
+            .prop_map(|(standing, slot, pin, restored_at, reviews)| Progress {
+                standing,
+                slot,
+                pin,
+                restored_at,
+                reviews,
+            })
     }
 
     proptest! {

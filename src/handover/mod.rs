@@ -69,6 +69,12 @@ pub struct Card {
     /// Goes up by one with each change of slot.
     #[serde(default)]
     pub slot_revision: u64,
+    /// A pinned handover never goes stale.
+    #[serde(default)]
+    pub pinned: bool,
+    /// Goes up by one with each pin and unpin.
+    #[serde(default)]
+    pub pin_revision: u64,
     pub place: Place,
     pub branch: Option<String>,
     pub source: Source,
@@ -259,6 +265,8 @@ impl Card {
             restored_at: None,
             revision: 1,
             slot_revision: 0,
+            pinned: false,
+            pin_revision: 0,
             place,
             branch: None,
             source,
@@ -342,6 +350,8 @@ impl Card {
             restored_at: None,
             revision: 1,
             slot_revision: 0,
+            pinned: false,
+            pin_revision: 0,
             place: Place { root: "/code/harbour".into(), ..Place::default() },
             branch: Some("main".into()),
             source: Source::Written,

@@ -155,7 +155,7 @@ fn screen(Candidate { card, holder, nearness }: &Candidate, start: &Start) -> Re
         Reason::OtherProject
     } else if card.source == Source::Web {
         Reason::Untrusted
-    } else if age.as_seconds_f64() > start.max_age_days * 86_400.0 {
+    } else if !card.pinned && age.as_seconds_f64() > start.max_age_days * 86_400.0 {
         Reason::Stale
     } else if -age > CLOCK_SLACK {
         Reason::Future

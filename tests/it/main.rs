@@ -15,6 +15,7 @@ mod install;
 mod memory;
 mod nudge;
 mod passphrases;
+mod pin;
 mod relay;
 mod rescue;
 mod schemas;

@@ -3,6 +3,7 @@
 mod handovers;
 pub mod json;
 mod output;
+mod pin;
 mod relay;
 mod setup;
 mod stats;
@@ -64,6 +65,10 @@ enum CliCommand {
     Drop(handovers::DropArgs),
     /// Make an archived handover wait again
     Restore(handovers::RestoreArgs),
+    /// Keep a handover from going stale
+    Pin(pin::PinArgs),
+    /// Let a pinned handover age again
+    Unpin(pin::PinArgs),
     /// Check a note's claims against the project
     #[command(
         after_help = "Examples:\n  clear-resume audit HANDOFF.md\n  clear-resume audit --claim \"Everything is pushed\""
@@ -153,6 +158,8 @@ fn run(Cli { project, json, command }: Cli) -> Result<ExitCode> {
         CliCommand::Load(arguments) => shell()?.load(arguments)?,
         CliCommand::Drop(arguments) => shell()?.drop(arguments)?,
         CliCommand::Restore(arguments) => shell()?.restore(arguments)?,
+        CliCommand::Pin(arguments) => shell()?.pin(arguments, true)?,
+        CliCommand::Unpin(arguments) => shell()?.pin(arguments, false)?,
         CliCommand::Audit(arguments) => return shell()?.audit(arguments),
         CliCommand::Rescue(arguments) => shell()?.rescue(arguments)?,
         CliCommand::Auto(options) => return auto::main(shell()?.app, *options, project.as_deref(), json),
