@@ -147,7 +147,9 @@ impl App {
             transcript.is_some() && card.transcript == transcript && caller.session.loaded.as_ref() != Some(&card.id)
         };
         let activity = activity.unwrap_or_default();
+        let id = Id::random();
         let (chain, carried) = Chain::extend(Hop {
+            id: &id.to_string(),
             parent: parent.as_ref().map(|parent| &parent.chain),
             redraft: source == Source::Written && parent.as_ref().is_some_and(|parent| is_draft(&parent.card)),
             note: &note,
@@ -156,6 +158,7 @@ impl App {
             now: self.now,
         });
         let card = Card {
+            id,
             mode,
             verdict: audit.verdict,
             branch: checkout.branch(),

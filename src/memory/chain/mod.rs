@@ -32,7 +32,7 @@ const MOST_UNITS: usize = 30_000;
 #[serde(default)]
 pub struct Chain {
     /// Oldest first.
-    items: Vec<Item>,
+    items: Vec<CarriedItem>,
     /// Which session of the chain saved this, from 1.
     hop: u32,
     last_id: u32,
@@ -48,26 +48,28 @@ pub struct Chain {
 
 /// One thing that is carried.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[schemars(rename = "CarriedItem")]
-struct Item {
+pub struct CarriedItem {
     /// Shown as `c12`.
     id: u32,
-    kind: Kind,
+    pub kind: CarriedKind,
     /// Word for word, redacted, on one line.
-    text: String,
+    pub text: String,
     /// For a long text, what is shown when room is short.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     gist: Option<String>,
-    at: DateTime<Utc>,
+    pub at: DateTime<Utc>,
+    /// The id of the handover that first held it. Format 1 did not record this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub from: Option<String>,
     hop: u32,
     /// The higher, the later it is cut.
     weight: i8,
 }
 
+/// What sort of thing is carried.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-#[schemars(rename = "CarriedKind")]
-enum Kind {
+pub enum CarriedKind {
     /// The user's first words in the chain.
     Task,
     /// The user's other words.
@@ -76,8 +78,17 @@ enum Kind {
     Decision,
 }
 
+impl CarriedKind {
+    /// Whether the user typed it, and not a model.
+    pub fn is_users(self) -> bool {
+        matches!(self, CarriedKind::Task | CarriedKind::Said)
+    }
+}
+
 /// What one save adds to a chain and takes from it.
 pub struct Hop<'a> {
+    /// The id of the handover that is being saved.
+    pub id: &'a str,
     /// The chain of the handover that the session loaded or replaces.
     pub parent: Option<&'a Chain>,
     /// Whether `parent` is an earlier draft by this same session, which `note` corrects.
@@ -139,12 +150,30 @@ impl Chain {
         chain.hear(prompts, hop.now);
         chain.read(hop.note, hop.now);
         reply.extend(names.iter().map(|name| chain.retire(name, inherited)));
+        let new = chain.items.iter_mut().filter(|item| item.id > inherited);
+        new.for_each(|item| item.from = Some(hop.id.to_owned()));
         let dropped = chain.bound();
         if dropped > 0 {
             reply.push(format!("The chain is full: {} that mattered least left it.", count(dropped, "item")));
         }
         reply.extend(chain.summary(hop.note));
         (chain, reply.join("\n"))
+    }
+
+    /// All that is carried, oldest first.
+    pub fn items(&self) -> impl Iterator<Item = &CarriedItem> {
+        self.items.iter()
+    }
+
+    /// Removes all that came from the handover `id`, and tells whether there was any. Call it for each draft too.
+    ///
+    /// Items of format 1 name no handover, so they are known by `its_chain`: they are those that its session added.
+    pub fn forget(&mut self, id: &str, its_chain: &Chain) -> bool {
+        let is_its = |item: &CarriedItem| match &item.from {
+            Some(from) => from == id,
+            None => item.hop == its_chain.hop && its_chain.items.contains(item),
+        };
+        self.items.extract_if(.., |item| is_its(item)).count() > 0
     }
 
     /// Takes in prompts that the chain has not met.
@@ -156,7 +185,7 @@ impl Chain {
         for text in last.keys() {
             *openings.entry(weigh::opening(text)).or_default() += 1;
         }
-        let opens_chain = !self.items.iter().any(|item| matches!(item.kind, Kind::Task | Kind::Said));
+        let opens_chain = !self.items.iter().any(|item| item.kind.is_users());
         for (index, prompt) in prompts.iter().enumerate() {
             let is_task = opens_chain && index == 0;
             if !is_task && last[&prompt.text] != index {
@@ -166,11 +195,13 @@ impl Chain {
             let at = if prompt.at == UNDATED { now } else { prompt.at };
             let is_routine = openings[&weigh::opening(&prompt.text)] > 3;
             let item = match is_task {
-                true => self.item(Kind::Task, &words, at, i8::MAX),
-                false => self.item(Kind::Said, &words, at, weigh::weigh(&words) - if is_routine { 3 } else { 0 }),
+                true => self.item(CarriedKind::Task, &words, at, i8::MAX),
+                false => {
+                    self.item(CarriedKind::Said, &words, at, weigh::weigh(&words) - if is_routine { 3 } else { 0 })
+                }
             };
-            self.items.retain(|old| old.kind != Kind::Said || old.text != item.text);
-            if !self.items.iter().any(|old| old.kind == Kind::Task && old.text == item.text) {
+            self.items.retain(|old| old.kind != CarriedKind::Said || old.text != item.text);
+            if !self.items.iter().any(|old| old.kind == CarriedKind::Task && old.text == item.text) {
                 self.items.push(item);
             }
         }
@@ -179,7 +210,9 @@ impl Chain {
     /// Takes in a note's prohibitions and decisions. Those of an earlier draft stay until they are retired.
     fn read(&mut self, note: &Note, now: DateTime<Utc>) {
         let mut known: HashSet<_> = self.items.iter().map(|item| (item.kind, item.text.clone())).collect();
-        for (role, kind, weight) in [(Role::Prohibitions, Kind::Prohibition, 8), (Role::Decisions, Kind::Decision, 1)] {
+        for (role, kind, weight) in
+            [(Role::Prohibitions, CarriedKind::Prohibition, 8), (Role::Decisions, CarriedKind::Decision, 1)]
+        {
             for words in note.items(role) {
                 let bare = words.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
                 let is_blank = ["", "none", "none yet", "nothing", "n/a", "无", "暂无"].contains(&bare.as_str());
@@ -192,12 +225,12 @@ impl Chain {
         }
     }
 
-    fn item(&mut self, kind: Kind, words: &str, at: DateTime<Utc>, weight: i8) -> Item {
+    fn item(&mut self, kind: CarriedKind, words: &str, at: DateTime<Utc>, weight: i8) -> CarriedItem {
         let text = flatten(words);
-        let room = if kind == Kind::Task { 600 } else { 300 };
+        let room = if kind == CarriedKind::Task { 600 } else { 300 };
         let gist = (units(&text) > room * 3 / 2).then(|| weigh::gist(words, room));
         self.last_id += 1;
-        Item { id: self.last_id, kind, text, gist, at, hop: self.hop, weight }
+        CarriedItem { id: self.last_id, kind, text, gist, at, from: None, hop: self.hop, weight }
     }
 
     /// Ends all items. A save that only `corrects` the last one ends what earlier sessions left, if they left anything:
@@ -214,8 +247,8 @@ impl Chain {
     /// rule often repeat a part of it.
     fn retire(&mut self, name: &str, inherited: u32) -> String {
         let part = name.trim_matches(['"', '\'', '…', '.', ' ']).to_lowercase();
-        let has_part = |item: &Item| !part.is_empty() && item.text.to_lowercase().contains(&part);
-        let ways: [&dyn Fn(&Item) -> bool; 4] = [
+        let has_part = |item: &CarriedItem| !part.is_empty() && item.text.to_lowercase().contains(&part);
+        let ways: [&dyn Fn(&CarriedItem) -> bool; 4] = [
             &|item| part.split(' ').next() == Some(&format!("c{}", item.id)),
             &|item| has_part(item) && item.text.trim_end_matches('.').len() <= name.len(),
             &|item| has_part(item) && item.id <= inherited,

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::{Chain, Item, Kind, flatten, weigh};
+use super::{CarriedItem, CarriedKind, Chain, flatten, weigh};
 use crate::note::{Note, Role};
 use crate::text::{self, count, units};
 
@@ -12,14 +12,14 @@ const ORDER: &str = "Oldest first; a later line overrides an earlier one.";
 /// How many items a save's reply names.
 const NAMED: usize = 8;
 
-impl Item {
+impl CarriedItem {
     /// Without the bullet and the date.
     fn line(&self, in_full: bool) -> String {
         let label = match self.kind {
-            Kind::Task => "user, opening task",
-            Kind::Said => "user",
-            Kind::Prohibition => "prohibited",
-            Kind::Decision => "decided",
+            CarriedKind::Task => "user, opening task",
+            CarriedKind::Said => "user",
+            CarriedKind::Prohibition => "prohibited",
+            CarriedKind::Decision => "decided",
         };
         let text = self.gist.as_ref().filter(|_| !in_full).unwrap_or(&self.text);
         format!("{label}: {text}")
@@ -58,10 +58,10 @@ impl Chain {
         order.retain(|at| {
             let item = &self.items[*at];
             !match item.kind {
-                Kind::Task => goal.contains(&item.text),
-                Kind::Said => item.weight >= weigh::RULE && prohibitions.contains(&item.text),
-                Kind::Prohibition => prohibitions.contains(&item.text),
-                Kind::Decision => decisions.contains(&item.text),
+                CarriedKind::Task => goal.contains(&item.text),
+                CarriedKind::Said => item.weight >= weigh::RULE && prohibitions.contains(&item.text),
+                CarriedKind::Prohibition => prohibitions.contains(&item.text),
+                CarriedKind::Decision => decisions.contains(&item.text),
             }
         });
         order
@@ -110,10 +110,10 @@ impl Chain {
     /// What is carried beside `note`, for the reply to a save.
     pub(super) fn summary(&self, note: &Note) -> Option<String> {
         let order = self.ranked_beside(note);
-        let kinds: [(&str, &[Kind]); 3] = [
-            ("user message", &[Kind::Task, Kind::Said]),
-            ("prohibition", &[Kind::Prohibition]),
-            ("decision", &[Kind::Decision]),
+        let kinds: [(&str, &[CarriedKind]); 3] = [
+            ("user message", &[CarriedKind::Task, CarriedKind::Said]),
+            ("prohibition", &[CarriedKind::Prohibition]),
+            ("decision", &[CarriedKind::Decision]),
         ];
         let counts = kinds.iter().filter_map(|(noun, kinds)| {
             let found = order.iter().filter(|at| kinds.contains(&self.items[**at].kind)).count();

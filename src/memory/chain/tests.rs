@@ -43,6 +43,7 @@ impl Save<'_> {
         let session = self.parent.map_or(0, |parent| i64::from(parent.hop) - i64::from(self.redraft)) * 1000;
         let prompt = |(text, at): (&&str, i64)| Prompt { at: time(at), text: text.to_string() };
         Chain::extend(Hop {
+            id: &format!("h{}", session / 1000),
             parent: self.parent,
             redraft: self.redraft,
             note: &Note::parse(self.note),
@@ -108,7 +109,7 @@ fn a_line_is_dated_when_the_day_changes_and_dates_count_against_the_limit() {
     let day = |day: i64, text: &str| Prompt { at: time(day * 24 * 60), text: text.to_owned() };
     let prompts = [day(0, "Task"), day(0, "Use tabs"), day(1, "why is it red?"), day(0, "Never push")];
     let note = Note::parse("");
-    let hop = Hop { parent: None, redraft: false, note: &note, prompts: &prompts, retire: &[], now: time(0) };
+    let hop = Hop { id: "h0", parent: None, redraft: false, note: &note, prompts: &prompts, retire: &[], now: time(0) };
     let (chain, _) = Chain::extend(hop);
     let all = shown(&chain);
     assert!(all.ends_with("Task\n- user: Use tabs\n- 2027-01-16 user: why is it red?\n- 2027-01-15 user: Never push"));
@@ -189,5 +190,21 @@ fn all_starts_a_new_chain_from_this_sessions_words() {
     for parent in [&draft, &direct] {
         let (chain, _) = Save { parent: Some(parent), redraft: true, retire: &["all"], ..save }.run();
         assert_eq!(chain.items.iter().map(|item| &item.text).collect::<Vec<_>>(), ["New task"]);
+    }
+}
+
+#[test]
+fn forgetting_a_handover_removes_what_it_first_held_in_either_format() {
+    for is_format_1 in [false, true] {
+        let save = |parent, prompts, note| {
+            let (mut chain, _) = Save { parent, prompts, note, ..Save::default() }.run();
+            chain.items.iter_mut().for_each(|item| drop(item.from.take_if(|_| is_format_1)));
+            chain
+        };
+        let first = save(None, &["Build the importer"], "");
+        let second = save(Some(&first), &["Never use the staging key"], "## Do not\n- push");
+        let mut third = save(Some(&second), &["Always use tabs"], "");
+        assert!(third.forget("h1", &second) && !third.forget("h1", &second));
+        assert_eq!(third.items().map(|item| &item.text).collect::<Vec<_>>(), ["Build the importer", "Always use tabs"]);
     }
 }

@@ -55,8 +55,15 @@ fn damage_costs_only_the_lines_that_it_is_in() {
         let odd = Claim { command: Some(soup(rng)), scope: vec![soup(rng)], ..passes(Task::Test) };
         let body = rescue::compose(&activity, &[], None).1;
         let (note, now) = (Note::parse(&body), chrono::DateTime::UNIX_EPOCH);
-        let hop =
-            Hop { parent: None, redraft: false, note: &note, prompts: &activity.prompts, retire: &[soup(rng)], now };
+        let hop = Hop {
+            id: "a",
+            parent: None,
+            redraft: false,
+            note: &note,
+            prompts: &activity.prompts,
+            retire: &[soup(rng)],
+            now,
+        };
         let carried = Chain::extend(hop).0.render(&note, 3000).0;
         for shown in [judge(&odd, Some(&runs)).1, Trail::of(&activity, Path::new(ROOT)).render(), carried, body.clone()]
         {
