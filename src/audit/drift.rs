@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::audit::claims::evidence::{Answer, History, short};
-use crate::audit::claims::judge::{some_of, twin};
+use crate::audit::evidence::{Answer, History, short};
+use crate::audit::judge::{some_of, twin};
 use crate::audit::snapshot::Snapshot;
 use crate::audit::{Drift, DriftKind};
 use crate::text::{self, count};

@@ -2,8 +2,12 @@
 
 pub mod claims;
 pub mod drift;
+pub mod evidence;
+pub mod judge;
+pub mod paths;
 pub mod runs;
 pub mod snapshot;
+pub mod source;
 pub mod verdict;
 
 use std::fmt;

@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::process::Command;
 use std::time::Instant;
 
-use crate::audit::claims::evidence::{Answer, Container, Engine, Image, Unknown};
+use crate::audit::evidence::{Answer, Container, Engine, Image, Unknown};
 use crate::system::process;
 
 /// The engine, asked at most once for each list.

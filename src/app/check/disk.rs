@@ -5,8 +5,8 @@ use std::fs::{self, Metadata};
 use std::path::Path;
 use std::time::{Instant, UNIX_EPOCH};
 
-use crate::audit::claims::evidence::{Answer, Unknown};
-use crate::audit::claims::paths;
+use crate::audit::evidence::{Answer, Unknown};
+use crate::audit::paths;
 use crate::audit::snapshot::fingerprint;
 
 /// Larger files are data, and are not read.

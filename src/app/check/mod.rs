@@ -7,9 +7,10 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 use std::time::Instant;
 
-use crate::audit::claims::evidence::{Answer, ChangeState, Evidence, History, Unknown};
-use crate::audit::claims::judge::{self, Ruling, some_of};
-use crate::audit::claims::{self, Assertion, Claim, FileState, Force, paths};
+use crate::audit::claims::{self, Assertion, Claim, FileState, Force};
+use crate::audit::evidence::{Answer, ChangeState, Evidence, History, Unknown};
+use crate::audit::judge::{self, Ruling, some_of};
+use crate::audit::paths;
 use crate::audit::runs::Runs;
 use crate::audit::snapshot::fingerprint;
 use crate::audit::{ClaimStatus, Drift, Finding, Kind, drift};

@@ -9,10 +9,11 @@ use std::time::Instant;
 
 use super::Scene;
 use super::disk::{Disk, outside};
-use crate::audit::claims::evidence::{Answer, Change, ChangeState, Commit, Files, Located, Unknown};
-use crate::audit::claims::source::{self, Occurrence};
-use crate::audit::claims::{Assertion, Claim, Force, paths};
+use crate::audit::claims::{Assertion, Claim, Force};
+use crate::audit::evidence::{Answer, Change, ChangeState, Commit, Files, Located, Unknown};
+use crate::audit::paths;
 use crate::audit::snapshot::Snapshot;
+use crate::audit::source::{self, Occurrence};
 use crate::system::git::{self, Repo};
 
 /// How many files are listed of a folder that git does not list, and of one that it ignores.

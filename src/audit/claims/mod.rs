@@ -1,10 +1,6 @@
-//! What a note claims, and how each claim stands against evidence. Nothing here touches the disk or git.
+//! What a note claims.
 
-pub mod evidence;
 mod extract;
-pub mod judge;
-pub mod paths;
-pub mod source;
 
 use crate::audit::{Kind, runs};
 

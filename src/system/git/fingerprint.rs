@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use crate::audit::claims::evidence::ChangeState;
+use crate::audit::evidence::ChangeState;
 use crate::session::stall::Fingerprint;
 
 /// A larger file is known by its size and time, not its content.

@@ -5,7 +5,7 @@ use std::collections::{BinaryHeap, HashSet};
 use git2::{ErrorCode, Oid, Repository};
 
 use super::Repo;
-use crate::audit::claims::evidence::{Absorbed, Answer, Commit, History, Ref, RefKind};
+use crate::audit::evidence::{Absorbed, Answer, Commit, History, Ref, RefKind};
 
 /// How many commits a log goes back.
 const LOG_DEPTH: usize = 200;

@@ -7,8 +7,8 @@ use std::time::Instant;
 
 use git2::{ObjectType, Oid, Repository, Tree, TreeWalkMode, TreeWalkResult};
 
-use crate::audit::claims::evidence::{Answer, Commit, History, Ref, Unknown};
-use crate::audit::claims::paths;
+use crate::audit::evidence::{Answer, Commit, History, Ref, Unknown};
+use crate::audit::paths;
 
 pub struct Repo {
     pub(super) git: Repository,

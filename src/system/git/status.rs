@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use git2::{AttrCheckFlags, Repository};
 
-use crate::audit::claims::evidence::{Answer, Change, ChangeState, Unknown};
+use crate::audit::evidence::{Answer, Change, ChangeState, Unknown};
 use crate::system::process;
 
 /// The changed, untracked and ignored paths at or below `paths`; with none, in the whole checkout.

@@ -4,7 +4,8 @@ use super::cues::*;
 use super::files::Words;
 use super::sentence::Sentence;
 use super::shapes;
-use crate::audit::claims::{Assertion, Claim, Force, paths};
+use crate::audit::claims::{Assertion, Claim, Force};
+use crate::audit::paths;
 use crate::text::among;
 
 const CONFIG_EXTENSIONS: &str = "env toml yaml yml json jsonc ini cfg conf properties";

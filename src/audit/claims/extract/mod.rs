@@ -18,7 +18,8 @@ mod vocabulary;
 
 use std::collections::HashSet;
 
-use super::{Assertion, BranchState, Claim, FileState, Force, paths};
+use super::{Assertion, BranchState, Claim, FileState, Force};
+use crate::audit::paths;
 use cues::*;
 use mood::Mood;
 use passages::Passage;

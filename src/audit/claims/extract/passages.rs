@@ -4,7 +4,7 @@ use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
 use super::cues::*;
 use super::tokens::cues_of;
-use crate::audit::claims::paths;
+use crate::audit::paths;
 use crate::note::DIALECT;
 
 /// A heading, paragraph, list item, table row or line of code.

@@ -1,9 +1,9 @@
 //! What a run of characters is by its shape alone: a path, a commit id, an identifier, a command or a number.
 
 use super::cues::*;
-use crate::audit::claims::paths;
-use crate::audit::claims::source::DECLARATIONS;
+use crate::audit::paths;
 use crate::audit::runs;
+use crate::audit::source::DECLARATIONS;
 use crate::text::among;
 
 const EXTENSIONS: &str = "rs py pyi ipynb js jsx mjs cjs ts tsx mts vue svelte astro go java kt kts scala swift c h cc cpp \

@@ -3,7 +3,7 @@
 use super::Ruling;
 use super::history::{commits, first_containing};
 use crate::audit::claims::Revision;
-use crate::audit::claims::evidence::{Absorbed, Answer, History, Ref, RefKind, short};
+use crate::audit::evidence::{Absorbed, Answer, History, Ref, RefKind, short};
 
 const TRUNKS: [&str; 4] = ["main", "master", "trunk", "develop"];
 

@@ -2,7 +2,7 @@
 
 use super::{Ruling, some_of};
 use crate::audit::claims::ContainerState;
-use crate::audit::claims::evidence::{Answer, Engine};
+use crate::audit::evidence::{Answer, Engine};
 
 fn is_id(name: &str, id: &str) -> bool {
     name.len() >= 7 && id.trim_start_matches("sha256:").starts_with(name.trim_start_matches("sha256:"))

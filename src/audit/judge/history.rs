@@ -1,8 +1,9 @@
 //! Claims that a commit or a branch exists, and where.
 
 use super::Ruling;
-use crate::audit::claims::evidence::{Answer, Commit, Evidence, History, Ref, RefKind, short};
-use crate::audit::claims::{BranchState, Place, paths};
+use crate::audit::claims::{BranchState, Place};
+use crate::audit::evidence::{Answer, Commit, Evidence, History, Ref, RefKind, short};
+use crate::audit::paths;
 use crate::audit::snapshot::fingerprint;
 
 pub fn commit(id: &str, place: &Place, wording: &str, evidence: &Evidence) -> Answer<Ruling> {

@@ -8,8 +8,8 @@ mod symbols;
 
 use std::collections::HashSet;
 
-use super::evidence::{Answer, Evidence, Unknown};
-use super::{Assertion, Claim, Force, Revision};
+use crate::audit::claims::{Assertion, Claim, Force, Revision};
+use crate::audit::evidence::{Answer, Evidence, Unknown};
 use crate::audit::{ClaimStatus, Finding, Kind, runs};
 use crate::text;
 

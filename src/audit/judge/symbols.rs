@@ -1,9 +1,9 @@
 //! Claims that a name is in the code, or a key in a configuration file. Values are never shown.
 
 use super::Ruling;
-use crate::audit::claims::evidence::{Answer, Files};
-use crate::audit::claims::paths;
-use crate::audit::claims::source::{self, Occurrence};
+use crate::audit::evidence::{Answer, Files};
+use crate::audit::paths;
+use crate::audit::source::{self, Occurrence};
 
 pub fn symbol(name: &str, file: Option<&str>, present: bool, files: &dyn Files) -> Answer<Ruling> {
     let word = source::last_part(name);

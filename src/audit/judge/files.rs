@@ -1,9 +1,9 @@
 //! Claims about files and the working tree.
 
 use super::{Ruling, some_of};
-use crate::audit::claims::evidence::{Answer, ChangeState, Evidence, Files, Located, Ref, RefKind, Unknown};
-use crate::audit::claims::paths::{self, USUAL_FOLDERS};
 use crate::audit::claims::{FileState, Force, Tree};
+use crate::audit::evidence::{Answer, ChangeState, Evidence, Files, Located, Ref, RefKind, Unknown};
+use crate::audit::paths::{self, USUAL_FOLDERS};
 use crate::text::{among, count};
 
 /// Folders and extensions of what programs make, which may be gone or not yet there.
