@@ -15,6 +15,16 @@ pub fn prefix(text: &str, limit: usize) -> &str {
     over.map_or(text, |(at, _)| &text[..at])
 }
 
+/// The first and last `kept` bytes of a long text, cut at white space so that no secret is split.
+pub fn ends(text: &str, kept: usize) -> String {
+    if text.len() <= 2 * kept {
+        return text.to_owned();
+    }
+    let (head, tail) = (text.floor_char_boundary(kept), text.floor_char_boundary(text.len() - kept));
+    let is_word = |c: char| c.is_ascii_graphic();
+    format!("{} … {}", text[..head].trim_end_matches(is_word), text[tail..].trim_start_matches(is_word))
+}
+
 /// Whether `c` could steer a terminal, or reorder or break the text around it.
 fn is_steering(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')

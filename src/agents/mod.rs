@@ -2,3 +2,5 @@
 
 pub mod claude;
 pub mod prompt;
+mod rows;
+pub mod transcript;

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::save::CleanNote;
 use super::{App, Caller, optional};
-use crate::agents::claude::transcript;
+use crate::agents::transcript;
 use crate::app::check;
 use crate::audit::{Audit, Remark, Review, verdict};
 use crate::session::outcome::Loaded;

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::{App, Caller, optional};
 use crate::activity::{Activity, Prompt};
-use crate::agents::claude::transcript;
+use crate::agents::transcript;
 use crate::handover::{Card, Handover, Id, Source, Status};
 use crate::session::Session;
 use crate::session::outcome::Loaded;
@@ -32,7 +32,9 @@ impl App {
 
     /// In a run every prompt is ours, so the task stands for the user's words.
     fn with_task(&self, mut activity: Activity) -> Activity {
-        activity.prompts.splice(..0, self.auto_task.clone().map(|text| Prompt { at: self.now, text }));
+        activity
+            .prompts
+            .splice(..0, self.auto_task.clone().map(|text| Prompt { at: self.now, text, ..Prompt::default() }));
         activity
     }
 

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::session::Visit;
 use super::{App, variable};
-use crate::agents::claude::transcript;
+use crate::agents::transcript;
 use crate::session::{Session, nudge};
 
 /// The user's override of the size within which Claude Code compacts.
@@ -25,7 +25,7 @@ impl App {
             return Ok(None);
         }
         let threshold = nudge::threshold(self.settings.nudge_at, model_window, compaction_window());
-        let size = visit.transcript.as_deref().and_then(transcript::context_tokens);
+        let size = visit.transcript.as_deref().and_then(transcript::usage).map(|usage| usage.tokens);
         let Some(size) = size.filter(|size| *size >= threshold) else { return Ok(None) };
         // Parallel tool calls each run the hook; one of them asks.
         self.store.update_session(&visit.session, |session| {

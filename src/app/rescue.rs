@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use super::save::{CleanNote, Draft};
 use super::{App, Caller, optional};
 use crate::activity::Activity;
-use crate::agents::claude::transcript;
+use crate::agents::transcript;
 use crate::app::check;
 use crate::handover::{Card, Mode, Source, rescue};
 use crate::memory::chain;
@@ -93,9 +93,7 @@ impl App {
             dunce::canonicalize(&session.folder).is_ok_and(|folder| Checkout::root_of(&folder) == checkout.root)
                 && has_stopped()
         });
-        sessions.sort_by_cached_key(|session| {
-            Reverse(session.transcript.as_ref().and_then(|path| path.metadata().ok()?.modified().ok()))
-        });
+        sessions.sort_by_cached_key(|session| Reverse(session.transcript.as_deref().and_then(transcript::modified)));
         sessions.into_iter().find_map(with_activity).context(Refusal::NothingToRescue(checkout.root.clone()))
     }
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::{App, Caller};
-use crate::agents::claude::transcript;
+use crate::agents::transcript;
 use crate::handover::select::Nearness;
 use crate::handover::{Card, Id};
 use crate::session::stats::{Link, Stats};

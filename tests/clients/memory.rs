@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Mutex, mpsc};
 
 use clear_resume::activity::{Action, Activity};
-use clear_resume::agents::claude::transcript;
+use clear_resume::agents::transcript;
 use serde_json::json;
 
 use crate::rig::model::{Lane, call, fail, hang, say};
@@ -53,7 +53,7 @@ fn subagents_images_skills_compaction_and_a_half_written_line() {
         let mut window = rig.headless(&["--allowedTools", "Bash", "Write", "Edit", "Agent"]);
         window.send("Convert the gauge in @dot.gif to metres");
         window.send("/tidy the imports");
-        let tokens = || transcript::context_tokens(&main_transcript(rig));
+        let tokens = || transcript::usage(&main_transcript(rig)).map(|usage| usage.tokens);
         wait_for(|| tokens().filter(|tokens| *tokens == 54_321), || format!("the size, not {:?}", tokens()));
         window.send("/compact");
         wait_for(|| tokens().is_none().then_some(()), || "the size to be forgotten".into());

@@ -29,5 +29,6 @@ mod store;
 mod support;
 #[cfg(unix)]
 mod sync;
+mod transcripts;
 #[cfg(unix)]
 mod web;

@@ -1,3 +1,3 @@
 //! What we know of Claude Code.
 
-pub mod transcript;
+pub(super) mod transcript;

@@ -41,7 +41,7 @@ struct Save<'a> {
 impl Save<'_> {
     fn run(&self) -> (Chain, String) {
         let session = self.parent.map_or(0, |parent| i64::from(parent.hop) - i64::from(self.redraft)) * 1000;
-        let prompt = |(text, at): (&&str, i64)| Prompt { at: time(at), text: text.to_string() };
+        let prompt = |(text, at): (&&str, i64)| Prompt { at: time(at), text: text.to_string(), ..Prompt::default() };
         Chain::extend(Hop {
             id: &format!("h{}", session / 1000),
             parent: self.parent,
@@ -106,7 +106,7 @@ fn few_rules_of_the_corpus_are_cut_from_a_long_chain() {
 
 #[test]
 fn a_line_is_dated_when_the_day_changes_and_dates_count_against_the_limit() {
-    let day = |day: i64, text: &str| Prompt { at: time(day * 24 * 60), text: text.to_owned() };
+    let day = |day: i64, text: &str| Prompt { at: time(day * 24 * 60), text: text.to_owned(), ..Prompt::default() };
     let prompts = [day(0, "Task"), day(0, "Use tabs"), day(1, "why is it red?"), day(0, "Never push")];
     let note = Note::parse("");
     let hop = Hop { id: "h0", parent: None, redraft: false, note: &note, prompts: &prompts, retire: &[], now: time(0) };

@@ -49,7 +49,7 @@ fn damage_costs_only_the_lines_that_it_is_in() {
 
         let activity = transcript::read(file.path()).unwrap();
         assert_eq!(activity.prompts[0].text, "The opening task", "seed {seed}");
-        assert_eq!(transcript::context_tokens(file.path()), None);
+        assert_eq!(transcript::usage(file.path()), None);
         let runs = Runs::gather(&activity, Path::new(ROOT), None);
         assert_eq!(judge(&passes(Task::Test), Some(&runs)).0, ClaimStatus::Refuted, "seed {seed}");
         let odd = Claim { command: Some(soup(rng)), scope: vec![soup(rng)], ..passes(Task::Test) };

@@ -8,7 +8,7 @@ mod sessions;
 
 use std::path::Path;
 
-use clear_resume::agents::claude::transcript;
+use clear_resume::agents::transcript;
 use clear_resume::audit::ClaimStatus;
 use clear_resume::audit::runs::{Claim, Runs, Task, judge};
 

@@ -1,6 +1,7 @@
 //! What tells the sort of a line without parsing it.
 
-use super::wire::Key;
+use crate::activity::Work;
+use crate::agents::rows::json::Key;
 
 /// The tools that we follow.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,6 +26,14 @@ impl Tool {
             _ => return None,
         })
     }
+
+    pub fn work(self) -> Work {
+        match self {
+            Tool::Shell => Work::Ran,
+            Tool::Edit => Work::Edited,
+            _ => Work::Called,
+        }
+    }
 }
 
 /// What is looked for in lines that are not parsed.
@@ -40,6 +49,7 @@ pub(super) struct Keys {
     pub text: Key,
     pub queued: Key,
     pub feedback: Key,
+    pub uuid: Key,
 }
 
 /// What stands before the words that a user types when refusing a call.
@@ -59,6 +69,7 @@ impl Keys {
             text: Key::new("\"text\""),
             queued: Key::new("\"queued_command\""),
             feedback: Key::new(FEEDBACK),
+            uuid: Key::new("\"uuid\""),
         }
     }
 }

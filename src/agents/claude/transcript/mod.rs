@@ -1,48 +1,52 @@
 //! The only code that reads Claude Code's transcripts.
 
-mod abridge;
+mod branch;
 mod context;
 mod keys;
-mod lines;
 mod result;
 mod scan;
+mod todos;
 mod wire;
 
+use std::cmp::Reverse;
 use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use chrono::DateTime;
 
-use crate::activity::{Action, Activity, Launch, Step};
-pub use context::{context_history, context_tokens};
+use crate::activity::Collector;
+use crate::agents::rows::json::{self, Key};
+use crate::agents::rows::{self, Reader, Rows};
+use keys::{Keys, is_bookkeeping};
 
-/// How many bytes of steps are kept of a session and its subagents together.
-const STEP_BYTES: usize = 16 * 1024 * 1024;
+/// Its files open with rows of many types, so it takes what no other reader knows.
+pub const READER: Reader = Reader { client: "Claude Code", recognises: |_| true, read, usages: context::usages };
 
-/// Reads a session's transcript, and those of its subagents.
-pub fn read(path: &Path) -> Result<Activity> {
-    let keys = keys::Keys::new();
-    let mut activity =
-        scan::file(path, &keys).with_context(|| format!("cannot read the transcript {}", path.display()))?;
-    for subagent in subagents(&path.with_extension("").join("subagents"), 2) {
-        activity.steps.extend(scan::file(&subagent, &keys).map(|found| found.steps).unwrap_or_default());
-        activity.steps.sort_by_key(|step| step.at);
-        let mut used = 0;
-        let first_too_old = activity.steps.iter().rposition(|step| {
-            used += size(step);
-            used > STEP_BYTES
-        });
-        activity.steps.drain(..first_too_old.map_or(0, |at| at + 1));
+fn read(path: &Path, collector: &mut Collector) -> io::Result<()> {
+    let keys = Keys::new();
+    let mut rows = Rows::open(path, u64::MAX)?;
+    if let Some(launch) =
+        rows.first(|row| Some(rows::launch(&*keys.cwd.values(row).last().filter(|_| !is_bookkeeping(row))?)))?
+    {
+        collector.launched_in(launch);
     }
-    Ok(activity)
-}
+    let rewound = scan::file(rows, &keys, collector)?;
 
-/// What a step counts for. The fixed part also bounds their number.
-fn size(step: &Step) -> usize {
-    8192 + match &step.action {
-        Action::Edit(_) => 0,
-        Action::Run(command) => command.script.len() + command.output.len(),
+    let mut subagents = subagents(&path.with_extension("").join("subagents"), 2);
+    let modified = |path: &PathBuf| Some(DateTime::from(path.metadata().ok()?.modified().ok()?));
+    subagents.retain(|path| collector.since().is_none_or(|since| modified(path) > Some(since)));
+    subagents.sort_by_cached_key(|path| Reverse((modified(path), path.clone())));
+    let timestamp = Key::new("\"timestamp\"");
+    for mut rows in subagents.iter().filter_map(|path| Rows::open(path, u64::MAX).ok()) {
+        let started = rows.first(|row| json::time(&timestamp.values(row).last()?)).ok().flatten();
+        if !started.is_some_and(|started| rewound.iter().any(|turns| turns.contains(&started))) {
+            collector.start_subagent();
+            // A subagent's file that cannot be read costs only itself.
+            drop(scan::file(rows, &keys, collector));
+        }
     }
+    Ok(())
 }
 
 /// The transcripts in `folder`, and up to `depth` folders below it.
@@ -55,10 +59,32 @@ fn subagents(folder: &Path, depth: usize) -> Vec<PathBuf> {
             _ => {}
         }
     }
-    found.sort();
     found
 }
 
-fn launch(folder: &Path) -> Launch {
-    Launch { written: folder.to_owned(), real: dunce::canonicalize(folder).ok() }
+/// Where a transcript has gone. When a session moves, its file keeps its name and goes to the new folder's directory.
+pub fn moved(path: &Path) -> Option<PathBuf> {
+    let projects = path.parent()?.parent().filter(|folder| folder.ends_with("projects") && !path.exists())?;
+    let name = path.file_name()?;
+    fs::read_dir(projects).ok()?.flatten().map(|entry| entry.path().join(name)).find(|path| path.is_file())
+}
+
+/// The folder that a session has moved to, if its transcript is no longer filed under `launched`.
+pub fn moved_to(path: &Path, launched: &Path) -> Option<PathBuf> {
+    let directory = path.parent()?.file_name()?.to_str()?;
+    let is_filed_under = |folder: &Path| {
+        let letter = |unit| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).unwrap_or(b'-');
+        folder.to_string_lossy().encode_utf16().map(letter).eq(directory.bytes())
+    };
+    if is_filed_under(launched) {
+        return None;
+    }
+    let (cwd, mut rows) = (Keys::new().cwd, Rows::open(path, 16 * rows::LONG).ok()?);
+    loop {
+        let row = rows.previous().ok()??;
+        let Some(folder) = cwd.values(rows.bytes(row).ok()?).last() else { continue };
+        if let Some(home) = Path::new(&*folder).ancestors().find(|folder| is_filed_under(folder)) {
+            return home.is_dir().then(|| home.to_owned());
+        }
+    }
 }

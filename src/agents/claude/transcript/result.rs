@@ -1,12 +1,9 @@
 //! How a tool call ended, from the way the client words its result.
 
-use super::wire::{Block, Details, Line, decode};
+use super::wire::{Details, Line};
 use crate::activity::{Command, End};
 use crate::agents::prompt::element;
-
-/// How much is kept of each end of an output, and of what the user or the model wrote, in bytes.
-pub(super) const OUTPUT_END: usize = 16 * 1024;
-pub(super) const TEXT_END: usize = 4 * 1024;
+use crate::agents::rows::json::{ContentBlock, decode, number};
 
 /// Starts of the errors for calls that were never run.
 const REFUSALS: [&str; 6] =
@@ -16,7 +13,7 @@ const BACKGROUND: [&str; 3] =
     ["Command running in background", "Command did not complete within", "Command was manually backgrounded"];
 
 /// A call's result.
-pub(super) struct Outcome {
+pub(super) struct CallResult {
     pub is_error: bool,
     /// `None` if it never ran.
     pub end: Option<End>,
@@ -26,12 +23,18 @@ pub(super) struct Outcome {
     pub answers: Vec<String>,
 }
 
-impl Outcome {
+impl CallResult {
     pub fn pending() -> Self {
-        Outcome { is_error: false, end: Some(End::Pending), output: String::new(), is_cut: false, answers: Vec::new() }
+        CallResult {
+            is_error: false,
+            end: Some(End::Pending),
+            output: String::new(),
+            is_cut: false,
+            answers: Vec::new(),
+        }
     }
 
-    pub fn of(line: &Line, block: &Block) -> Self {
+    pub fn of(line: &Line, block: &ContentBlock) -> Self {
         let details: Details = decode(line.tool_use_result);
         let text = block.content.text();
         let is_error = block.is_error == Some(true);
@@ -49,27 +52,16 @@ impl Outcome {
             _ if !details.background_task_id.is_empty() || opens(&BACKGROUND) => Some(End::Pending),
             _ => Some(End::Exit(0)),
         };
-        let is_cut =
-            text.len() > 2 * OUTPUT_END || text.starts_with("<persisted-output>") || text.contains(" truncated] ...");
+        let is_cut = text.starts_with("<persisted-output>") || text.contains(" truncated] ...");
         let answers =
             details.answers.iter().filter_map(|(asked, answer)| Some(format!("{asked} → {}", answer.as_str()?)));
-        Outcome { is_error, end, output: ends(&text, OUTPUT_END), is_cut, answers: answers.collect() }
+        CallResult { is_error, end, output: text.into_owned(), is_cut, answers: answers.collect() }
     }
 
     /// `None` if it never ran.
     pub fn command(self, script: &str) -> Option<Command> {
-        Some(Command { script: ends(script, TEXT_END), end: self.end?, output: self.output, is_cut: self.is_cut })
+        Some(Command { script: script.to_owned(), end: self.end?, output: self.output, is_cut: self.is_cut })
     }
-}
-
-/// The start and the end of a long text, cut at white space so that no secret is split.
-pub(super) fn ends(text: &str, kept: usize) -> String {
-    if text.len() <= 2 * kept {
-        return text.to_owned();
-    }
-    let (head, tail) = (text.floor_char_boundary(kept), text.floor_char_boundary(text.len() - kept));
-    let is_word = |c: char| c.is_ascii_graphic();
-    format!("{} … {}", text[..head].trim_end_matches(is_word), text[tail..].trim_start_matches(is_word))
 }
 
 /// The call that a notice about a background command is for, and how the command ended.
@@ -83,9 +75,4 @@ pub(super) fn notified(message: &str) -> Option<(String, End)> {
         _ => return None,
     };
     Some((element(notice, "tool-use-id")?.to_owned(), end))
-}
-
-/// The number that `text` starts with.
-pub(super) fn number(text: &str) -> Option<i32> {
-    text.split(|c: char| !c.is_ascii_digit() && c != '-').next()?.parse().ok()
 }

@@ -1,17 +1,52 @@
 //! What a session did, as far as its transcript tells. It knows no client's format.
 
+mod collect;
+mod event;
+mod steps;
+
 use std::path::{Component, Path, PathBuf};
 
 use chrono::{DateTime, Utc};
+
+pub use collect::Collector;
+pub use event::{Event, Usage};
 
 /// The time of an event that its transcript does not date.
 pub const UNDATED: DateTime<Utc> = DateTime::UNIX_EPOCH;
 
 /// Something that the user typed.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Prompt {
     pub at: DateTime<Utc>,
     pub text: String,
+    /// Whether it was typed during a turn, and so did not start one.
+    pub is_queued: bool,
+    /// The last text that the model wrote before it. Known for the latest few hundred prompts, as is `answer`.
+    pub question: Option<String>,
+    /// The last text that the model wrote in its turn.
+    pub answer: Option<String>,
+    /// The most that the model did between it and the end of its turn.
+    pub work: Work,
+}
+
+/// What a model did with its tools, from least to most.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Work {
+    #[default]
+    Nothing,
+    /// It called a tool that is neither a shell nor an editor.
+    Called,
+    Ran,
+    Edited,
+}
+
+/// A plan that the user approved.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Plan {
+    pub at: DateTime<Utc>,
+    pub text: String,
+    /// Where the client keeps it.
+    pub file: Option<PathBuf>,
 }
 
 /// Something that the session or one of its subagents did.
@@ -61,15 +96,25 @@ pub struct Launch {
 }
 
 /// A session's doings, oldest first. Nothing in it is redacted.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Activity {
+    /// The client that wrote the transcript, as people call it.
+    pub client: &'static str,
     pub prompts: Vec<Prompt>,
-    /// Of steps that repeat, only the last.
+    /// Of steps that repeat, only the last. Old commands that only looked at files are left out.
     pub steps: Vec<Step>,
+    /// Whether the oldest steps did not fit, so that a run may be missing.
+    pub lacks_steps: bool,
+    /// The plan that was approved last.
+    pub plan: Option<Plan>,
     /// The to-do items that are still open.
     pub todos: Vec<String>,
     /// The last text that the model wrote.
     pub last_answer: Option<String>,
+    /// The few texts that it wrote before that.
+    pub earlier_answers: Vec<String>,
+    /// When the conversation was last compacted.
+    pub compacted_at: Option<DateTime<Utc>>,
     /// The API error that came in place of the last reply.
     pub api_error: Option<String>,
     pub launch: Option<Launch>,

@@ -1,0 +1,213 @@
+//! What every client's reader is built on: a file's rows from last to first, in bounded memory.
+
+mod abridge;
+pub mod json;
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::hash::{BuildHasher, RandomState};
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::ops::Range;
+use std::path::Path;
+
+use abridge::abridge;
+
+use crate::activity::{Collector, Event, Launch};
+
+/// How much is read at a time, and how much the first time, since a hook wants only the last reply.
+const WINDOW: u64 = 64 * 1024;
+const FIRST_WINDOW: u64 = 12 * 1024;
+
+/// A longer row is given without the middles of its long strings.
+pub const LONG: u64 = 128 * 1024;
+
+/// One client's transcripts.
+pub struct Reader {
+    /// As people call it.
+    pub client: &'static str,
+    /// Whether a file that opens with these bytes is in its format.
+    pub recognises: fn(&[u8]) -> bool,
+    /// Gives the collector a session's events, newest first, and then those of its subagents.
+    pub read: fn(&Path, &mut Collector) -> io::Result<()>,
+    /// The main conversation's usages and compactions, newest first, from about so many of the last bytes.
+    pub usages: fn(&Path, u64) -> io::Result<Events>,
+}
+
+pub type Events = Box<dyn Iterator<Item = Event>>;
+
+pub fn launch(folder: impl AsRef<Path>) -> Launch {
+    Launch { written: folder.as_ref().to_owned(), real: dunce::canonicalize(folder).ok() }
+}
+
+pub fn open(path: &Path) -> io::Result<File> {
+    // Opening a pipe would block.
+    if !path.metadata()?.is_file() {
+        return Err(io::Error::other("it is not a file"));
+    }
+    File::open(path)
+}
+
+/// A row is named by its place in the file.
+pub struct Rows {
+    file: File,
+    length: u64,
+    window: Vec<u8>,
+    /// Where `window` starts in the file.
+    start: u64,
+    /// Where the last row given starts.
+    cursor: u64,
+    /// Holds what is asked for outside the window.
+    spare: Vec<u8>,
+    /// No row that starts before this is given.
+    floor: u64,
+}
+
+impl Rows {
+    /// Gives the lines in the last `reach` bytes of the file.
+    pub fn open(path: &Path, reach: u64) -> io::Result<Self> {
+        let file = open(path)?;
+        let length = file.metadata()?.len();
+        let floor = length.saturating_sub(reach);
+        Ok(Rows { file, length, window: Vec::new(), start: length, cursor: length + 1, spare: Vec::new(), floor })
+    }
+
+    /// The row before the last one given.
+    pub fn previous(&mut self) -> io::Result<Option<Range<u64>>> {
+        let row = self.before(self.cursor)?;
+        self.cursor = row.as_ref().map_or(0, |row| row.start);
+        Ok(row)
+    }
+
+    /// Passes over all that lies from `offset` on.
+    pub fn skip_to(&mut self, offset: u64) {
+        self.cursor = self.cursor.min(offset);
+    }
+
+    /// The row before the one that starts at `next`.
+    pub fn before(&mut self, next: u64) -> io::Result<Option<Range<u64>>> {
+        let Some(end) = next.checked_sub(1) else { return Ok(None) };
+        let mut searched = end;
+        while searched > self.floor {
+            if searched <= self.start || searched > self.start + self.window.len() as u64 {
+                // The first refill takes in the row's end again, so that a short row is whole in the window.
+                let to = if end - searched < WINDOW / 2 { end } else { searched };
+                self.start = to.saturating_sub(if self.window.is_empty() { FIRST_WINDOW } else { WINDOW });
+                fill(&mut self.file, &mut self.window, self.start..to)?;
+            }
+            if let Some(at) = memchr::memrchr(b'\n', &self.window[..(searched - self.start) as usize]) {
+                return Ok(Some(self.start + at as u64 + 1..end));
+            }
+            searched = self.start;
+        }
+        Ok((searched == 0 && end > 0).then_some(0..end))
+    }
+
+    /// What `find` first makes of one of the file's opening lines.
+    pub fn first<T>(&mut self, mut find: impl FnMut(&[u8]) -> Option<T>) -> io::Result<Option<T>> {
+        const MOST_ROWS: usize = 200;
+        let (mut start, mut searched, mut tried) = (0, 0, 0);
+        while start < self.length && tried < MOST_ROWS {
+            let to = self.length.min(searched + FIRST_WINDOW);
+            let newline = memchr::memchr(b'\n', self.bytes(searched..to)?).map(|at| searched + at as u64);
+            searched = to;
+            if let Some(end) = newline.or((to == self.length).then_some(to)) {
+                if let Some(found) = find(self.bytes(start..end)?) {
+                    return Ok(Some(found));
+                }
+                (start, searched, tried) = (end + 1, end + 1, tried + 1);
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn bytes(&mut self, range: Range<u64>) -> io::Result<&[u8]> {
+        if range.start >= self.start && range.end <= self.start + self.window.len() as u64 {
+            return Ok(&self.window[(range.start - self.start) as usize..(range.end - self.start) as usize]);
+        }
+        if range.end - range.start > LONG {
+            self.file.seek(SeekFrom::Start(range.start))?;
+            let row = BufReader::with_capacity(WINDOW as usize, (&self.file).take(range.end - range.start));
+            abridge(row, &mut self.spare)?;
+        } else {
+            fill(&mut self.file, &mut self.spare, range)?;
+        }
+        Ok(&self.spare)
+    }
+
+    /// The first bytes of a row: enough to tell what sort it is.
+    pub fn head(&mut self, row: &Range<u64>) -> io::Result<&[u8]> {
+        self.bytes(row.start..row.end.min(row.start + 2048))
+    }
+
+    /// What `event` makes of each row whose head `may_hold` one.
+    pub fn events(
+        mut self,
+        may_hold: impl Fn(&[u8]) -> bool + 'static,
+        mut event: impl FnMut(&[u8]) -> Option<Event> + 'static,
+    ) -> Events {
+        Box::new(std::iter::from_fn(move || {
+            loop {
+                let row = self.previous().ok()??;
+                if may_hold(self.head(&row).ok()?)
+                    && let Some(event) = event(self.bytes(row).ok()?)
+                {
+                    return Some(event);
+                }
+            }
+        }))
+    }
+}
+
+/// Where the latest results are. Read backwards, a result comes before its call, which tells whether it is wanted.
+#[derive(Default)]
+pub struct Results {
+    hasher: RandomState,
+    /// By the hash of the call's id.
+    rows: VecDeque<(u64, Range<u64>)>,
+}
+
+impl Results {
+    /// How many other results may lie between a call and its own.
+    const IN_FLIGHT: usize = 256;
+
+    pub fn note(&mut self, call: &str, row: &Range<u64>) {
+        if self.rows.len() == Self::IN_FLIGHT {
+            self.rows.pop_front();
+        }
+        self.rows.push_back((self.hasher.hash_one(call), row.clone()));
+    }
+
+    pub fn row<'a>(&self, call: &str, rows: &'a mut Rows) -> io::Result<Option<&'a [u8]>> {
+        let call = self.hasher.hash_one(call);
+        self.rows.iter().rfind(|(id, _)| *id == call).map(|(_, row)| rows.bytes(row.clone())).transpose()
+    }
+}
+
+fn fill(file: &mut File, buffer: &mut Vec<u8>, range: Range<u64>) -> io::Result<()> {
+    buffer.resize((range.end - range.start) as usize, 0);
+    file.seek(SeekFrom::Start(range.start))?;
+    file.read_exact(buffer)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_of_any_length_come_back_whole() {
+        let window = WINDOW as usize;
+        let lengths = [3, 0, window - 1, window, 1, window + 1, window / 2, 3 * window, 7, window / 2 - 1, 5];
+        let written: Vec<_> = lengths.iter().zip(b'a'..).map(|(length, byte)| vec![byte; *length]).collect();
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, written.join(&b'\n')).unwrap();
+
+        let mut rows = Rows::open(file.path(), u64::MAX).unwrap();
+        for expected in written.iter().rev() {
+            assert!(rows.first(|row| (row == expected).then_some(())).unwrap().is_some());
+            let row = rows.previous().unwrap().unwrap();
+            rows.before(row.start / 2).unwrap();
+            assert!(rows.bytes(row).unwrap() == expected);
+        }
+        assert_eq!(rows.previous().unwrap(), None);
+    }
+}

@@ -1,0 +1,25 @@
+//! What is read from each client's transcripts.
+
+mod claude;
+
+use std::path::Path;
+
+use crate::support::{BIN, Sandbox, run};
+
+/// The status of "All tests pass." by `transcript`.
+#[track_caller]
+fn tests_pass(sandbox: &Sandbox, transcript: &Path) -> String {
+    let audit = ["audit", "--json", "--claim", "All tests pass.", "--transcript"];
+    run(sandbox.command(BIN).args(audit).arg(transcript), "").json()["claims"][0]["status"].as_str().unwrap().into()
+}
+
+/// The whole record that a rescue of `transcript` stores.
+#[track_caller]
+fn rescued(sandbox: &Sandbox, transcript: &Path) -> String {
+    let summary = run(sandbox.command(BIN).args(["rescue", "--json", "--transcript"]).arg(transcript), "").json();
+    assert!(summary["id"].is_string(), "{summary}");
+    std::fs::read_to_string(sandbox.record(&summary)).unwrap()
+}
+
+const PASSED: &str = "test result: ok. 4 passed; 0 failed; 0 ignored";
+const FAILED: &str = "test result: FAILED. 3 passed; 1 failed; 0 ignored";
