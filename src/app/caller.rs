@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::{App, variable};
+use crate::agents::transcript;
 use crate::handover::{Id, SavedFrom, Window};
 use crate::refusal::Refusal;
 use crate::session::Session;
@@ -80,7 +81,7 @@ impl App {
     /// Other clients do not tell their sessions apart, so `last_loaded`, the server's last load, stands in.
     pub fn server_caller(&self, project: Project, last_loaded: Option<Id>) -> Caller {
         match window::parent_pid().and_then(window::find).filter(|window| self.store.window(window).is_some()) {
-            Some(window) => self.window_caller(project, window),
+            Some(window) => self.window_caller(project, window).moved(),
             None => {
                 let mut caller = Caller::windowless(project, SavedFrom::Attended);
                 caller.session.loaded = last_loaded;
@@ -103,6 +104,15 @@ impl App {
 }
 
 impl Caller {
+    /// A server stays where it was started, so one that was not told of a project follows its session.
+    fn moved(self) -> Caller {
+        let transcript = self.session.transcript.as_deref().filter(|_| matches!(self.project, Project::Assumed(_)));
+        match transcript.and_then(|path| transcript::moved_to(path, &self.session.folder)) {
+            Some(folder) => Caller { project: Project::Assumed(folder), ..self },
+            None => self,
+        }
+    }
+
     pub fn windowless(project: Project, kind: SavedFrom) -> Caller {
         Caller { project, window: None, session_id: None, session: Session::default(), kind, is_subagent: false }
     }

@@ -94,7 +94,10 @@ fn a_session_that_moved_is_read_and_audited_where_it_is_now() {
     };
     let mut window = sandbox.own_window();
     window.skip_start();
-    window.event("SessionStart", json!({ "source": "startup", "transcript_path": filed_under(&sandbox.project) }));
+    let mut start: Value =
+        serde_json::from_str(&window.payload("SessionStart", json!({ "source": "startup" }))).unwrap();
+    start["transcript_path"] = json!(filed_under(&sandbox.project));
+    run(window.command().arg("hook"), start.to_string()).ok();
     let tree = sandbox.project.join(".claude/worktrees/oven");
     sandbox.git(&["worktree", "add", "-q", "-b", "oven", tree.to_str().unwrap()]);
     write(tree.join("src/oven.rs"), "fn heat() {}\n");
