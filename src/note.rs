@@ -5,7 +5,7 @@ use std::ops::Range;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use crate::refusal::Refusal;
-use crate::text::among;
+use crate::text::{self, among};
 
 /// The largest note that is accepted, in bytes.
 pub const MAX_BYTES: usize = 256 * 1024;
@@ -85,6 +85,8 @@ pub struct Section<'a> {
     pub heading: String,
     /// The section as written, heading included.
     pub text: &'a str,
+    /// The same, without its heading.
+    pub content: &'a str,
     /// Its outermost list items and its paragraphs, as written, without list markers.
     pub items: Vec<&'a str>,
 }
@@ -141,9 +143,10 @@ impl<'a> Note<'a> {
                 .map(|block| unmark(&text[block.start.max(start.content).min(block.end)..block.end.min(end)]))
                 .filter(|item| !item.is_empty())
                 .collect();
+            let content = text[start.content.min(end)..end].trim();
             let text = text[start.at..end].trim_end();
             if !text.is_empty() {
-                sections.push(Section { role, heading: start.heading.clone(), text, items });
+                sections.push(Section { role, heading: start.heading.clone(), text, content, items });
             }
         }
         Note { sections }
@@ -164,6 +167,15 @@ impl<'a> Note<'a> {
             .map(|section| section.heading.as_str());
         let mut items = self.items(Role::Goal).chain(self.sections.iter().flat_map(|section| section.items.clone()));
         heading.or_else(|| items.next()?.lines().next()).or(opening.map(|section| section.heading.as_str()))
+    }
+
+    /// The first thing to do, as one line. An appended note repeats its headings; the last is the current one.
+    pub fn next_action(&self) -> Option<String> {
+        let sections = self.sections.iter().filter(|section| section.role == Role::Next && !section.items.is_empty());
+        let heading = &sections.clone().next()?.heading;
+        let current = sections.rev().find(|section| section.heading == *heading)?;
+        let open = current.items.iter().find(|item| !item.to_lowercase().starts_with("[x]"))?;
+        Some(text::line(open.trim_start_matches("[ ]"), 160))
     }
 
     /// How many distinct uncertainties say how to verify them.

@@ -41,10 +41,14 @@ impl App {
         Ok(line)
     }
 
-    /// Makes a handover wait again: fresh, nobody's, and in its old slot if that is free.
+    /// Makes a handover wait again: fresh, nobody's, and in its old slot if that is free. Its task is open again.
     pub fn restore(&self, name: &str) -> Result<Card> {
-        let Card { id, slot, .. } = self.find(name)?.card;
+        let card = self.find(name)?.card;
         let transaction = self.begin()?;
+        if card.done_at.is_some() {
+            self.set_done(&transaction, &card, None)?;
+        }
+        let Card { id, slot, .. } = card;
         let mut others = self.store.waiting()?.cards;
         others.retain(|card| card.id != id);
         let slot = self.store.free_slot(&others, Some(&slot))?;
@@ -54,6 +58,7 @@ impl App {
             card.restored_at = Some(self.now);
             card.owner = None;
             card.by_name_only = false;
+            card.lent_to.clear();
         })
     }
 }

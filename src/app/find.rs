@@ -1,4 +1,4 @@
-//! Finding handovers: by name, as a list, and as candidates for a session.
+//! Finding handovers: by name, and as candidates for a session.
 
 use anyhow::{Context, Result, bail};
 
@@ -9,7 +9,6 @@ use crate::handover::slot::Slot;
 use crate::handover::{Card, Handover, Id, SavedFrom, Status};
 use crate::refusal::Refusal;
 use crate::system::git::Checkout;
-use crate::system::store::Listing;
 use crate::system::window;
 use crate::{render, text};
 
@@ -60,29 +59,6 @@ impl App {
 
     pub(super) fn read(&self, id: &Id) -> Result<Handover> {
         self.store.read(id)?.with_context(|| format!("handover {id} has been erased"))
-    }
-
-    /// Waiting handovers, this project's first; then, with `all`, the archive. `query` must be in the title or body.
-    pub fn list(&self, caller: &Caller, query: Option<&str>, all: bool) -> Result<Listing> {
-        self.store.settle();
-        let unfetched = self.refresh_web(caller, None).err();
-        let mut listing = self.store.waiting()?;
-        listing.problems.extend(unfetched.map(|error| format!("{error:#}")));
-        if all {
-            let archive = self.store.archive()?;
-            listing.cards.extend(archive.cards);
-            listing.problems.extend(archive.problems);
-        }
-        if let Some(query) = query.map(str::to_lowercase) {
-            let has = |text: &str| text.to_lowercase().contains(&query);
-            let body = |card: &Card| self.store.read(&card.id).ok().flatten().map(|handover| handover.body);
-            listing.cards.retain(|card| has(&card.title) || body(card).is_some_and(|body| has(&body)));
-        }
-        if let Some(checkout) = caller.project.checkout_if_any()? {
-            let machine = self.store.machine();
-            listing.cards.sort_by_cached_key(|card| (!card.is_waiting(), checkout.nearness(&card.place, &machine)));
-        }
-        Ok(listing)
     }
 
     /// Each of `waiting` with the rule that loads it for `caller` or holds it back.

@@ -4,22 +4,18 @@ use std::fs::File;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use chrono::TimeDelta;
 
 use super::{App, Caller, Pace, optional};
 use crate::app::check;
-use crate::audit::{Drift, DriftKind, verdict};
+use crate::audit::verdict;
 use crate::handover::passphrase::LAST;
 use crate::handover::select::{Nearness, Reach, Reason};
 use crate::handover::{Card, Handover, Id, Owner, Source};
+use crate::render;
 use crate::session::outcome::{Loaded, News};
 use crate::system::git::Checkout;
 use crate::system::store::Transaction;
 use crate::system::window;
-use crate::{render, text};
-
-/// The age from which a load reports drift.
-const OLD: TimeDelta = TimeDelta::hours(24);
 
 /// What a session gets without naming a handover.
 #[derive(Debug, Default)]
@@ -124,24 +120,8 @@ impl App {
         };
         let folder = root.join(&card.place.folder);
         let scene = self.scene(root, &folder, handover.runs.as_ref());
-        let (claims, mut drift) = check::at_load(body, scene, &handover.claims, &handover.snapshot);
-
-        let saved_in = text::line(&card.place.root.to_string_lossy(), 200);
-        let moved = match here {
-            Some(here) if here.root == card.place.root => None,
-            Some(here) if here.root == *root => Some(format!("saved in {saved_in}; checked against this checkout")),
-            _ if is_gone => Some(format!("saved in {saved_in}, which is not on this machine now")),
-            Some(_) => Some(format!("the work is in {saved_in}, not in this session's folder")),
-            None => None,
-        };
-        drift.extend(moved.map(|detail| Drift { kind: DriftKind::Project, detail }));
-        if self.now - card.saved_at > OLD {
-            drift.push(Drift {
-                kind: DriftKind::Age,
-                detail: format!("saved {}", render::ago(card.saved_at, self.now)),
-            });
-        }
-
+        let (mut claims, mut drift) = check::at_load(body, scene, &handover.claims, &handover.snapshot);
+        drift.extend(self.work_drift(&handover, root, here, &mut claims));
         let mut audit = verdict::conclude(body, claims, handover.gate, &handover.reviews);
         audit.verdict = card.overdue(audit.verdict, self.now);
         let mut loaded = Loaded { handover, audit, drift, copy: None };

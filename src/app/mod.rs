@@ -8,6 +8,7 @@ pub mod caller;
 pub mod check;
 pub mod find;
 pub mod import;
+pub mod list;
 pub mod load;
 pub mod nudge;
 mod pin;
@@ -15,8 +16,10 @@ pub mod relay;
 pub mod rescue;
 pub mod save;
 pub mod session;
+mod standing;
 pub mod stats;
 mod sync;
+mod task;
 mod web;
 
 use std::path::Path;

@@ -136,8 +136,14 @@ impl App {
             draft;
         let transcript = transcript.and_then(|path| std::path::absolute(path).ok());
         let note = Note::parse(&body);
-        let runs = self.runs(activity.as_ref(), checkout, parent.as_ref());
-        let (claims, snapshot) = check::at_save(&body, self.scene(&checkout.root, &checkout.folder, runs.as_ref()));
+        let parent = parent.filter(|parent| parent.card.done_at.is_none());
+        let (work, runs, (claims, snapshot)) = std::thread::scope(|scope| {
+            let root = &checkout.root;
+            let work = scope.spawn(move || self.work(root));
+            let runs = self.runs(activity.as_ref(), checkout, parent.as_ref());
+            let audited = check::at_save(&body, self.scene(root, &checkout.folder, runs.as_ref()));
+            (work.join().unwrap_or_default(), runs, audited)
+        });
         let gate = (mode == Mode::Passphrase).then(|| Gate {
             uncertainties: note.verifiable_uncertainties(),
             required: self.settings.min_uncertainties,
@@ -169,8 +175,17 @@ impl App {
             ..Card::new(title, checkout.place(self.store.machine()), source, self.now)
         };
         let trail = Trail::of(&activity, &checkout.root);
-        let handover = Handover { claims, gate, snapshot, runs, trail, chain, ..Handover::new(card, body) };
-        Saved { handover, audit, masked, carried, unread: None, replaced: None, published: None }
+        let handover = Handover { claims, gate, snapshot, work, runs, trail, chain, ..Handover::new(card, body) };
+        Saved {
+            handover,
+            audit,
+            masked,
+            carried,
+            is_shared: self.shares(),
+            unread: None,
+            replaced: None,
+            published: None,
+        }
     }
 
     /// The command evidence of a session and of the chain before it.

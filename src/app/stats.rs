@@ -6,6 +6,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use super::list::ListRequest;
 use super::{App, Caller};
 use crate::agents::transcript;
 use crate::handover::select::Nearness;
@@ -15,9 +16,9 @@ use crate::session::stats::{Link, Stats};
 impl App {
     pub fn stats(&self, caller: &Caller) -> Result<Stats> {
         let (checkout, machine) = (caller.project.checkout()?, self.store.machine());
-        let listing = self.list(caller, None, true)?;
+        let listing = self.list(caller, ListRequest { all: true, ..ListRequest::default() })?;
         listing.problems.iter().for_each(|problem| tracing::warn!("skipped: {problem}"));
-        let mut cards = listing.cards;
+        let mut cards: Vec<_> = listing.rows.into_iter().map(|row| row.card).collect();
         // A transcript's path holds only on the machine that saved the handover.
         cards.retain(|card| {
             card.place.machine == machine && checkout.nearness(&card.place, &machine) != Nearness::Elsewhere

@@ -9,6 +9,7 @@ pub mod runs;
 pub mod snapshot;
 pub mod source;
 pub mod verdict;
+pub mod work;
 
 use std::fmt;
 
@@ -94,6 +95,14 @@ pub enum DriftKind {
     File,
     Project,
     Age,
+    /// Fetched commits touch its files.
+    Upstream,
+    /// A merge, rebase or the like is under way.
+    Operation,
+    /// Its branch has landed.
+    Merged,
+    /// Its uncommitted or unpushed work is not here.
+    Missing,
 }
 
 /// One thing that moved between a save and a load.

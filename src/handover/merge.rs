@@ -31,8 +31,8 @@ pub enum Replica {
 /// The part of a record that changes after the save and matters to other machines.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Progress {
-    /// The revision, the status that it gave, and whether the handover has been beaten since.
-    standing: (u64, Status, bool),
+    /// The revision, the status that it gave, whether the handover has been beaten since, and its task's end.
+    standing: (u64, Status, bool, Option<DateTime<Utc>>),
     slot: (u64, Slot),
     pin: (u64, bool),
     restored_at: Option<DateTime<Utc>>,
@@ -42,7 +42,7 @@ pub struct Progress {
 impl Progress {
     pub fn of(Handover { card, reviews, .. }: &Handover) -> Progress {
         Progress {
-            standing: (card.revision, card.status, card.by_name_only),
+            standing: (card.revision, card.status, card.by_name_only, card.done_at),
             slot: (card.slot_revision, card.slot.clone()),
             pin: (card.pin_revision, card.pinned),
             restored_at: card.restored_at,
@@ -58,7 +58,7 @@ impl Progress {
             Status::Replaced => 2,
             Status::Waiting => 3,
         };
-        let order = |&(revision, status, beaten): &(u64, Status, bool)| (revision, rank(status), beaten);
+        let order = |&(revision, status, beaten, done): &(_, _, _, _)| (revision, rank(status), beaten, done);
         Progress {
             standing: std::cmp::max_by_key(self.standing, other.standing, order),
             slot: self.slot.max(other.slot),
@@ -73,7 +73,7 @@ impl Progress {
         if card.revision != self.standing.0 {
             card.owner = None;
         }
-        (card.revision, card.status, card.by_name_only) = self.standing;
+        (card.revision, card.status, card.by_name_only, card.done_at) = self.standing;
         (card.slot_revision, card.slot) = self.slot;
         (card.pin_revision, card.pinned) = self.pin;
         card.restored_at = self.restored_at;
@@ -160,7 +160,7 @@ mod tests {
         let review = time().prop_map(|at| Review { at, independent: true, remarks: Vec::new() });
         let reviews = prop::collection::btree_set(review, 0..2);
         (
-            (1..3_u64, status, any::<bool>()),
+            (1..3_u64, status, any::<bool>(), prop::option::of(time())),
             (0..2_u64, slot),
             (0..3_u64, any::<bool>()),
             prop::option::of(time()),

@@ -4,8 +4,10 @@ pub mod import;
 pub mod merge;
 pub mod passphrase;
 pub mod rescue;
+pub mod search;
 pub mod select;
 pub mod slot;
+pub mod task;
 pub mod web;
 
 use std::fmt;
@@ -18,13 +20,16 @@ use serde::{Deserialize, Serialize};
 
 use crate::audit::runs::Runs;
 use crate::audit::snapshot::Snapshot;
+use crate::audit::work::Work;
 use crate::audit::{Finding, Gate, Review, Verdict};
 use crate::handover::slot::Slot;
+use crate::memory::chain::CarriedKind;
 use crate::memory::chain::Chain;
 use crate::memory::trail::Trail;
+use crate::note::{Note, Role};
 
 /// The format that this release writes, and the newest that it reads.
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 
 /// The longest title, in UTF-16 units.
 pub const TITLE_UNITS: usize = 120;
@@ -45,6 +50,8 @@ pub struct Handover {
     pub gate: Option<Gate>,
     pub reviews: Vec<Review>,
     pub snapshot: Snapshot,
+    #[serde(default, skip_serializing_if = "Work::is_empty")]
+    pub work: Work,
     /// Absent when no transcript could be read.
     pub runs: Option<Runs>,
     pub trail: Trail,
@@ -62,9 +69,21 @@ pub struct Card {
     /// As of the save or the last review.
     pub verdict: Verdict,
     pub saved_at: DateTime<Utc>,
+    /// The first line under the note's next action.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub next_action: Option<String>,
+    /// When it last left the waiting ones for a session on this machine.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub loaded_at: Option<DateTime<Utc>>,
+    /// When its task was finished.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub done_at: Option<DateTime<Utc>>,
+    /// The other branches on which a session has seen it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lent_to: Vec<Option<String>>,
     /// Freshness counts from here, if set.
     pub restored_at: Option<DateTime<Utc>>,
-    /// Goes up by one with each change of status, and with each restore.
+    /// Goes up by one with each change of status, each restore, and the end of its task.
     pub revision: u64,
     /// Goes up by one with each change of slot.
     #[serde(default)]
@@ -206,7 +225,8 @@ pub fn format_of(bytes: &[u8]) -> serde_json::Result<u32> {
 
 impl Handover {
     /// A record of `body` alone, with no findings.
-    pub fn new(card: Card, body: String) -> Handover {
+    pub fn new(mut card: Card, body: String) -> Handover {
+        card.next_action = Note::parse(&body).next_action();
         Handover {
             format: FORMAT,
             card,
@@ -215,10 +235,19 @@ impl Handover {
             gate: None,
             reviews: Vec::new(),
             snapshot: Snapshot::default(),
+            work: Work::default(),
             runs: None,
             trail: Trail::default(),
             chain: Chain::default(),
         }
+    }
+
+    /// The decisions of its task that still stand. One that came from another tool has only its note's.
+    pub fn decisions(&self) -> Vec<&str> {
+        if self.chain == Chain::default() {
+            return Note::parse(&self.body).items(Role::Decisions).collect();
+        }
+        self.chain.items().filter(|item| item.kind == CarriedKind::Decision).map(|item| &*item.text).collect()
     }
 }
 
@@ -262,6 +291,10 @@ impl Card {
             status: Status::Waiting,
             verdict: Verdict::Unchecked,
             saved_at,
+            next_action: None,
+            loaded_at: None,
+            done_at: None,
+            lent_to: Vec::new(),
             restored_at: None,
             revision: 1,
             slot_revision: 0,
@@ -339,29 +372,8 @@ impl fmt::Display for Status {
 impl Card {
     /// A waiting `clear` handover in slot A, saved on `main` at the epoch.
     pub fn sample() -> Card {
-        Card {
-            id: Id::from_bits(0),
-            slot: Slot::first(),
-            title: "Tide units".into(),
-            mode: Mode::Clear,
-            status: Status::Waiting,
-            verdict: Verdict::Unchecked,
-            saved_at: DateTime::UNIX_EPOCH,
-            restored_at: None,
-            revision: 1,
-            slot_revision: 0,
-            pinned: false,
-            pin_revision: 0,
-            place: Place { root: "/code/harbour".into(), ..Place::default() },
-            branch: Some("main".into()),
-            source: Source::Written,
-            signature: None,
-            saved_from: SavedFrom::Attended,
-            owner: None,
-            by_name_only: false,
-            transcript: None,
-            parent: None,
-            replaces: None,
-        }
+        let place = Place { root: "/code/harbour".into(), ..Place::default() };
+        let card = Card::new("Tide units".into(), place, Source::Written, DateTime::UNIX_EPOCH);
+        Card { id: Id::from_bits(0), branch: Some("main".into()), ..card }
     }
 }

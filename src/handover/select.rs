@@ -3,6 +3,8 @@
 use std::path::Path;
 
 use chrono::{DateTime, TimeDelta, Utc};
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use crate::handover::{Card, Mode, SavedFrom, Source};
 
@@ -18,7 +20,8 @@ pub enum Holder {
 }
 
 /// How near to the starting session a handover was saved, nearest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
 pub enum Nearness {
     Checkout,
     Repository,
@@ -141,6 +144,11 @@ pub fn decide(candidates: &[Candidate], start: &Start) -> Vec<Reason> {
     reasons
 }
 
+/// Whether it is too old to load by itself.
+pub fn is_stale(card: &Card, max_age_days: f64, now: DateTime<Utc>) -> bool {
+    !card.pinned && (now - fresh_from(card)).as_seconds_f64() > max_age_days * 86_400.0
+}
+
 fn fresh_from(card: &Card) -> DateTime<Utc> {
     card.restored_at.unwrap_or(card.saved_at)
 }
@@ -155,7 +163,7 @@ fn screen(Candidate { card, holder, nearness }: &Candidate, start: &Start) -> Re
         Reason::OtherProject
     } else if card.source == Source::Web {
         Reason::Untrusted
-    } else if !card.pinned && age.as_seconds_f64() > start.max_age_days * 86_400.0 {
+    } else if is_stale(card, start.max_age_days, start.now) {
         Reason::Stale
     } else if -age > CLOCK_SLACK {
         Reason::Future

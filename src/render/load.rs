@@ -5,9 +5,10 @@ use std::path::Path;
 use chrono::{DateTime, Utc};
 
 use super::fit::{CARRIED_UNITS, Fitted, fit};
-use super::{ago, defuse, inline, label, quoted, report, sharing, whereabouts};
+use super::{ago, defuse, inline, label, list, quoted, report, sharing, whereabouts};
 use crate::audit::{ClaimStatus, Verdict};
 use crate::handover::{self, Id, Mode, Source};
+use crate::note::Note;
 use crate::session::outcome::Loaded;
 use crate::text::{self, units};
 
@@ -15,6 +16,8 @@ use crate::text::{self, units};
 pub const HOOK_UNITS: usize = 10_000;
 /// The same for a tool's result, with a margin.
 pub const TOOL_UNITS: usize = 45_000;
+/// Parts our findings from the note, for a person.
+pub const RULE: &str = "────────────────";
 /// Kept for the line that names what was cut.
 const CUTS_UNITS: usize = 600;
 
@@ -88,6 +91,24 @@ pub fn copy(loaded: &Loaded, now: DateTime<Utc>) -> String {
     )
 }
 
+/// One handover for a person: every finding that matters, then under [`RULE`] the note and what it carries.
+pub fn for_person(loaded: &Loaded, now: DateTime<Utc>) -> String {
+    let (card, all) = (&loaded.handover.card, usize::MAX / 2);
+    let standing = list::standing(card, false).filter(|_| !card.is_waiting());
+    let standing = standing.unwrap_or_else(|| format!("waiting: continue {}", card.slot));
+    let trust = sharing::provenance(card).map(|provenance| format!("; {provenance}")).unwrap_or_default();
+    format!(
+        "{} (id {})\nSaved {} in {}; {standing}{trust}\n{}{}{RULE}\n{}",
+        label(card),
+        card.id,
+        ago(card.saved_at, now),
+        whereabouts(card),
+        report::audit(&loaded.audit, ClaimStatus::Warning, all),
+        report::drift(&loaded.drift, all),
+        fit(&loaded.handover, all, all).text
+    )
+}
+
 /// The line that the user sees, and the copy's path. `home` is shown as `~`, to keep their name off a shared screen.
 pub fn notice(loaded: &Loaded, home: Option<&Path>, now: DateTime<Utc>) -> String {
     let card = &loaded.handover.card;
@@ -98,10 +119,12 @@ pub fn notice(loaded: &Loaded, home: Option<&Path>, now: DateTime<Utc>) -> Strin
     let drift = if kinds.is_empty() { String::new() } else { format!(" Drift: {}.", kinds.join(", ")) };
     let copy = loaded.copy.as_ref().map(|path| {
         let short = home.and_then(|home| path.strip_prefix(home).ok()).map(|rest| Path::new("~").join(rest));
-        format!(" Copy: {}", inline(&short.as_ref().unwrap_or(path).to_string_lossy(), 400))
+        format!("\nCopy: {}", inline(&short.as_ref().unwrap_or(path).to_string_lossy(), 400))
     });
     let (age, verdict) = (ago(card.saved_at, now), report::verdict(&loaded.audit));
-    format!("Loaded {}{again}, saved {age}. Audit: {verdict}.{drift}{}", label(card), copy.unwrap_or_default())
+    let next = Note::parse(&loaded.handover.body).next_action().map(|next| format!(" Next: {}", inline(&next, 160)));
+    let next = next.unwrap_or_default();
+    format!("Loaded {}{again}, saved {age}. Audit: {verdict}.{drift}{next}{}", label(card), copy.unwrap_or_default())
 }
 
 fn heading(loaded: &Loaded, now: DateTime<Utc>) -> String {
@@ -111,6 +134,7 @@ fn heading(loaded: &Loaded, now: DateTime<Utc>) -> String {
         Source::Rescued => "rescued from a transcript",
     };
     let earlier = match card.status {
+        _ if card.done_at.is_some() => " Its task was marked as done.",
         handover::Status::Waiting => "",
         handover::Status::Loaded => " It was loaded before, so its work may be done.",
         handover::Status::Dropped => " It was dropped.",

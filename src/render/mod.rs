@@ -1,5 +1,6 @@
 //! The words that people and models read. Text from a note reaches them only through [`label`], [`quoted`] or a frame.
 
+pub mod columns;
 mod fit;
 pub mod list;
 pub mod load;
@@ -7,6 +8,7 @@ pub mod report;
 pub mod save;
 pub mod sharing;
 pub mod stats;
+pub mod task;
 
 use chrono::{DateTime, Utc};
 

@@ -31,6 +31,7 @@ pub fn reply(saved: &Saved, replaces: &str) -> String {
     }
     lines.push(super::defuse(saved.carried.trim_end()));
     lines.push(destination(card));
+    lines.extend(saved.is_shared.then(|| super::sharing::left_behind(&handover.work)));
     lines.extend(saved.published.as_ref().map(super::sharing::published));
     lines.retain(|line| !line.is_empty());
     lines.join("\n")

@@ -3,6 +3,7 @@
 use chrono::{DateTime, Utc};
 
 use super::{ago, inline, quoted};
+use crate::audit::work::Work;
 use crate::handover::{Card, Signature, Source};
 use crate::session::outcome::{News, Published, Synced};
 use crate::text;
@@ -43,6 +44,16 @@ pub fn beyond_erase(syncs: bool, is_web: bool) -> String {
                 remote and of each machine's mirror.";
     let web = "\nIf web mode pushed it, it stays on origin until its clear-resume/ branch is overwritten or deleted.";
     [(syncs, sync), (is_web, web)].into_iter().filter(|(on, _)| *on).map(|(_, words)| words).collect()
+}
+
+/// What will not reach another machine with the note; empty if all of the work is pushed.
+pub fn left_behind(work: &Work) -> String {
+    let parts = [(work.uncommitted.len(), "uncommitted file"), (work.unpushed, "unpushed commit")];
+    let parts: Vec<_> = parts.into_iter().filter(|(n, _)| *n > 0).map(|(n, noun)| text::count(n, noun)).collect();
+    match parts.is_empty() {
+        true => String::new(),
+        false => format!("Only the note goes to other machines, not the {} here.", parts.join(" and ")),
+    }
 }
 
 pub fn published(published: &Published) -> String {

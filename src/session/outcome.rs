@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::audit::{Audit, Drift};
+use crate::handover::select::Nearness;
 use crate::handover::{Card, Handover, Id};
 use crate::session::Stuck;
 
@@ -22,6 +23,8 @@ pub struct Saved {
     /// Why the transcript could not be read.
     pub unread: Option<String>,
     pub replaced: Option<Card>,
+    /// Whether it goes to other machines.
+    pub is_shared: bool,
     /// Present in web mode.
     pub published: Option<Published>,
 }
@@ -34,6 +37,25 @@ pub struct Loaded {
     pub drift: Vec<Drift>,
     /// The readable copy, if one was written.
     pub copy: Option<PathBuf>,
+}
+
+/// The handovers that a list or a search found, and what is wrong with each file that could not be read.
+#[derive(Clone, Debug, Default)]
+pub struct Listed {
+    pub rows: Vec<ListedCard>,
+    /// Whether the limit left some out.
+    pub has_more: bool,
+    pub problems: Vec<String>,
+}
+
+/// A handover in a list, as seen from the caller's project.
+#[derive(Clone, Debug)]
+pub struct ListedCard {
+    pub card: Card,
+    pub nearness: Nearness,
+    pub is_stale: bool,
+    /// In a search, the line that matched.
+    pub snippet: Option<String>,
 }
 
 /// A handover that is gone for good.

@@ -123,7 +123,8 @@ fn a_title_names_its_handover_as_given_and_as_listed() {
     let title = format!("The  \"tide\" {}", "gauge ".repeat(30));
     sandbox.save("x", &["--title", &title]);
     sandbox.cli(&["load", "--peek", &title]).ok();
-    sandbox.cli(&["load", "--peek", sandbox.cli(&["list"]).ok().split('"').nth(1).unwrap()]).ok();
+    let listed = sandbox.cli(&["list"]).ok();
+    sandbox.cli(&["load", "--peek", listed.split("  ").find(|cell| cell.contains("tide")).unwrap().trim()]).ok();
 }
 
 #[test]

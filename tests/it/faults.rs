@@ -133,7 +133,7 @@ fn a_damaged_or_newer_record_is_reported_left_alone_and_hides_no_other() {
         ["Damaged", "Newer", "Sound"].map(|title| sandbox.save(&format!("# {title}\nwords"), &[]));
     let whole = fs::read(sandbox.record(&damaged)).unwrap();
     write(sandbox.record(&damaged), &whole[..whole.len() - 20]);
-    write(sandbox.record(&newer), r#"{"format":2,"shape":"unknown"}"#);
+    write(sandbox.record(&newer), r#"{"format":99,"shape":"unknown"}"#);
 
     let listed = sandbox.cli(&["list"]);
     assert_has(&listed.out, "Sound");
@@ -142,7 +142,7 @@ fn a_damaged_or_newer_record_is_reported_left_alone_and_hides_no_other() {
     assert_has(sandbox.window().start("startup").model(), "# Sound");
     assert_has(&sandbox.log(), "is damaged");
     assert_has(&sandbox.cli(&["drop", "--forever", newer["id"].as_str().unwrap()]).err, "newer release");
-    assert_eq!(fs::read_to_string(sandbox.record(&newer)).unwrap(), r#"{"format":2,"shape":"unknown"}"#);
+    assert_eq!(fs::read_to_string(sandbox.record(&newer)).unwrap(), r#"{"format":99,"shape":"unknown"}"#);
     sandbox.cli(&["drop", "--forever", damaged["id"].as_str().unwrap()]).ok();
     assert!(!sandbox.record(&damaged).exists());
 }

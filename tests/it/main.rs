@@ -23,12 +23,16 @@ mod selection;
 mod server;
 #[cfg(unix)]
 mod snapshots;
+#[cfg(unix)]
+mod standing;
 mod stats;
 mod store;
 #[path = "../support/mod.rs"]
 mod support;
 #[cfg(unix)]
 mod sync;
+#[cfg(unix)]
+mod tasks;
 mod transcripts;
 #[cfg(unix)]
 mod web;

@@ -17,7 +17,10 @@ use crate::support::{files, write};
 fn schemas_are_current() {
     let types = [
         ("record", schema_for!(Handover)),
-        ("output/list", schema_for!(Vec<json::Summary>)),
+        ("output/list", schema_for!(Vec<json::ListRow>)),
+        ("output/summary", schema_for!(json::Summary)),
+        ("output/log", schema_for!(Vec<json::LogStep>)),
+        ("output/export", schema_for!(clear_resume::render::task::Export)),
         ("output/save", schema_for!(json::SaveOutput)),
         ("output/load", schema_for!(json::LoadOutput)),
         ("output/audit", schema_for!(Audit)),

@@ -69,7 +69,7 @@ fn a_store_of_format_1_opens_whole() {
         write(sandbox.store().join(file.strip_prefix(&fixture).unwrap()), &bytes);
         if let Ok(stored @ Value::Object(_)) = serde_json::from_slice(&bytes) {
             let id = stored["card"]["id"].as_str().unwrap().parse().unwrap();
-            assert_eq!(json!(Store::at(sandbox.store()).read(&id).unwrap()), stored);
+            assert_holds(&json!(Store::at(sandbox.store()).read(&id).unwrap()), &stored);
         }
     }
     let rescued = "C Rescued: Convert the gauge readings to metres loaded";
@@ -93,4 +93,17 @@ fn a_store_of_format_1_opens_whole() {
     assert_has(&sandbox.cli(&["restore", "D"]).ok(), "continue D");
     assert!(Store::at(sandbox.store()).is_erased(&"ncenwbm0m2".parse().unwrap()));
     assert_eq!(sandbox.save("# New\nx", &[])["slot"], "G");
+}
+
+/// Whether `read` has all that `stored` has. A later format may add fields.
+#[track_caller]
+fn assert_holds(read: &Value, stored: &Value) {
+    match stored {
+        Value::Object(fields) => fields.iter().for_each(|(name, field)| assert_holds(&read[name], field)),
+        Value::Array(items) => {
+            assert_eq!(read.as_array().map(Vec::len), Some(items.len()));
+            items.iter().enumerate().for_each(|(at, item)| assert_holds(&read[at], item));
+        }
+        _ => assert_eq!(read, stored),
+    }
 }

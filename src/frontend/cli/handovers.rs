@@ -9,14 +9,16 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+use super::tasks::NameArgs;
 use super::{Shell, json};
+use crate::app::list::ListRequest;
 use crate::app::load::Receipt;
 use crate::app::save;
 use crate::audit::{Audit, ClaimStatus, Verdict};
 use crate::handover::{Id, Mode};
 use crate::render::load::Reader;
 use crate::render::{self, report};
-use crate::session::outcome::Saved;
+use crate::session::outcome::{Listed, Saved};
 use crate::{note, text};
 
 /// An audit of more claims than this counts the verified ones and does not list them.
@@ -44,13 +46,22 @@ pub struct SaveArgs {
     transcript: Option<PathBuf>,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct ListArgs {
-    /// Text in the title or body
+    /// Words in a title, a note, a decision or what you said
     query: Option<String>,
     /// Include the archive
     #[arg(long)]
     all: bool,
+    /// Show at most this many
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+    /// Skip this many first
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+    offset: usize,
+    /// With --json, give each task once, as the text does, and not every handover
+    #[arg(long)]
+    tasks: bool,
 }
 
 #[derive(Args)]
@@ -69,12 +80,6 @@ pub struct DropArgs {
     /// Erase it and its copies. This cannot be undone
     #[arg(long)]
     forever: bool,
-}
-
-#[derive(Args)]
-pub struct RestoreArgs {
-    /// A slot, id or exact title
-    handover: String,
 }
 
 #[derive(Args)]
@@ -122,18 +127,26 @@ impl Shell {
         self.output.show(json::SaveOutput::of(saved, self.app.now), || render::save::reply(saved, "--replaces"))
     }
 
-    pub(super) fn list(&self, ListArgs { query, all }: ListArgs) -> Result<()> {
-        let (listing, now) = (self.app.list(&self.caller, query.as_deref(), all)?, self.app.now);
-        listing.problems.iter().for_each(|problem| tracing::warn!("skipped: {problem}"));
-        let summaries: Vec<_> = listing.cards.iter().map(|card| json::Summary::of(card, now)).collect();
-        self.output.show(summaries, || render::list::found(&listing.cards, &[], query.as_deref(), now, UNLIMITED))
+    pub(super) fn list(&self, ListArgs { query, all, limit, offset, tasks }: ListArgs) -> Result<()> {
+        let (query, now) = (query.as_deref(), self.app.now);
+        let request = ListRequest { query, all, by_task: tasks || !self.output.json, offset, limit };
+        let Listed { rows, has_more, problems } = self.app.list(&self.caller, request)?;
+        problems.iter().for_each(|problem| tracing::warn!("skipped: {problem}"));
+        let summaries: Vec<_> = rows.iter().map(|row| json::ListRow::of(row, now)).collect();
+        self.output.show(summaries, || match rows.is_empty() && !has_more {
+            true => render::list::nothing(query),
+            false => {
+                let more = has_more.then(|| format!("\nThere are more: --offset {}", offset + rows.len()));
+                render::columns::table(&rows, self.output.terminal(), now) + &more.unwrap_or_default()
+            }
+        })
     }
 
     pub(super) fn load(&self, LoadArgs { handover, peek }: LoadArgs) -> Result<()> {
         let _turn = (!peek).then(|| self.app.turn_to_load());
         let Some(loaded) = self.app.load(&self.caller, handover.as_deref(), peek)? else {
             eprintln!("{}", render::list::NONE_PICKED);
-            return self.list(ListArgs { query: None, all: false });
+            return self.list(ListArgs::default());
         };
         let (reader, now) = (Reader::Onlooker { limit: UNLIMITED }, self.app.now);
         self.output.show(json::LoadOutput::of(&loaded, peek, now), || {
@@ -153,7 +166,7 @@ impl Shell {
         self.output.show(json::Summary::of(&card, self.app.now), || render::list::dropped(&card))
     }
 
-    pub(super) fn restore(&self, RestoreArgs { handover }: RestoreArgs) -> Result<()> {
+    pub(super) fn restore(&self, NameArgs { handover }: NameArgs) -> Result<()> {
         let card = self.app.restore(&handover)?;
         let words = || format!("Restored {}. Pass-phrase: continue {}", render::label(&card), card.slot);
         self.output.show(json::Summary::of(&card, self.app.now), words)

@@ -8,10 +8,12 @@ use serde::Serialize;
 
 use crate::app::import::Imported;
 use crate::audit::{Audit, Drift, Verdict};
+use crate::handover::select::Nearness;
 use crate::handover::slot::Slot;
+use crate::handover::task::Milestone;
 use crate::handover::{Card, Id, Mode, Signature, Source, Status};
 use crate::refusal::{Interface, Refusal};
-use crate::session::outcome::{Loaded, Published, Saved};
+use crate::session::outcome::{ListedCard, Loaded, Published, Saved};
 
 /// A handover in brief.
 #[derive(Serialize, JsonSchema)]
@@ -33,6 +35,49 @@ pub struct Summary<'a> {
     signature: Option<&'a Signature>,
     /// The handover whose chain it continues.
     parent: Option<&'a Id>,
+    /// Null if the note has none, and in a handover that 0.1.0 saved.
+    next_action: Option<&'a str>,
+    pinned: bool,
+    /// Whether its task has been finished.
+    done: bool,
+    /// When a session on this machine last got it.
+    loaded_at: Option<DateTime<Utc>>,
+}
+
+/// What `list` prints of each handover.
+#[derive(Serialize, JsonSchema)]
+pub struct ListRow<'a> {
+    #[serde(flatten)]
+    summary: Summary<'a>,
+    /// How near to the caller's project it was saved.
+    nearness: Nearness,
+    /// Whether it is waiting, and too old to load by itself.
+    stale: bool,
+    /// In a search, the line that matched.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    snippet: Option<&'a str>,
+}
+
+impl<'a> ListRow<'a> {
+    pub fn of(row: &'a ListedCard, now: DateTime<Utc>) -> Self {
+        let summary = Summary::of(&row.card, now);
+        ListRow { summary, nearness: row.nearness, stale: row.is_stale, snippet: row.snippet.as_deref() }
+    }
+}
+
+/// What `log` prints of each step, oldest first.
+#[derive(Serialize, JsonSchema)]
+pub struct LogStep<'a> {
+    #[serde(flatten)]
+    summary: Summary<'a>,
+    /// What was first decided in this step.
+    decided: &'a [&'a str],
+}
+
+impl<'a> LogStep<'a> {
+    pub fn of(step: &'a Milestone, now: DateTime<Utc>) -> Self {
+        LogStep { summary: Summary::of(step.card, now), decided: &step.decided }
+    }
 }
 
 /// What `save` and `rescue` print.
@@ -48,7 +93,7 @@ pub struct SaveOutput<'a> {
     web: Option<&'a Published>,
 }
 
-/// What `load` prints.
+/// What `load` and `show` print.
 #[derive(Serialize, JsonSchema)]
 pub struct LoadOutput<'a> {
     #[serde(flatten)]
@@ -120,6 +165,10 @@ impl<'a> Summary<'a> {
             source: card.source,
             signature: card.signature.as_ref(),
             parent: card.parent.as_ref(),
+            next_action: card.next_action.as_deref(),
+            pinned: card.pinned,
+            done: card.done_at.is_some(),
+            loaded_at: card.loaded_at,
         }
     }
 }

@@ -8,6 +8,7 @@ mod relay;
 mod setup;
 mod stats;
 pub mod sync;
+mod tasks;
 
 use std::io;
 use std::path::PathBuf;
@@ -24,12 +25,13 @@ use crate::system::log;
 use crate::system::store::Store;
 use crate::text;
 use output::Printer;
+use tasks::NameArgs;
 
 const EXAMPLES: &str = "\
 Examples:
   clear-resume install            Set up Claude Code
   clear-resume save HANDOFF.md    Check a note and store it
-  clear-resume load A --peek      Read handover A and leave it waiting
+  clear-resume show A             Read handover A and leave it waiting
   clear-resume audit HANDOFF.md   Check any note; exit 1 if a claim is false
   clear-resume doctor             Find out why a handover did not load
 
@@ -60,15 +62,24 @@ enum CliCommand {
     /// Print a handover, freshly checked, and archive it
     #[command(alias = "continue", after_help = "Example:\n  clear-resume load A --peek")]
     Load(handovers::LoadArgs),
+    /// Print a handover, freshly checked, and change nothing
+    Show(NameArgs),
+    /// Tell a handover's whole task, step by step
+    Log(NameArgs),
+    /// Print a task as Markdown, for a pull request or a colleague
+    #[command(after_help = "Example:\n  clear-resume export A | gh pr create --body-file -")]
+    Export(NameArgs),
+    /// Finish a task, so that nothing of it is carried further
+    Done(NameArgs),
     /// Move a handover to the archive
     #[command(alias = "remove")]
     Drop(handovers::DropArgs),
-    /// Make an archived handover wait again
-    Restore(handovers::RestoreArgs),
+    /// Make an archived handover wait again, and open its task
+    Restore(NameArgs),
     /// Keep a handover from going stale
-    Pin(pin::PinArgs),
+    Pin(NameArgs),
     /// Let a pinned handover age again
-    Unpin(pin::PinArgs),
+    Unpin(NameArgs),
     /// Check a note's claims against the project
     #[command(
         after_help = "Examples:\n  clear-resume audit HANDOFF.md\n  clear-resume audit --claim \"Everything is pushed\""
@@ -156,6 +167,10 @@ fn run(Cli { project, json, command }: Cli) -> Result<ExitCode> {
         CliCommand::Save(arguments) => shell()?.save(arguments)?,
         CliCommand::List(arguments) => shell()?.list(arguments)?,
         CliCommand::Load(arguments) => shell()?.load(arguments)?,
+        CliCommand::Show(arguments) => shell()?.show(arguments)?,
+        CliCommand::Log(arguments) => shell()?.log(arguments)?,
+        CliCommand::Export(arguments) => shell()?.export(arguments)?,
+        CliCommand::Done(arguments) => shell()?.done(arguments)?,
         CliCommand::Drop(arguments) => shell()?.drop(arguments)?,
         CliCommand::Restore(arguments) => shell()?.restore(arguments)?,
         CliCommand::Pin(arguments) => shell()?.pin(arguments, true)?,

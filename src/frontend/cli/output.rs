@@ -1,13 +1,19 @@
 //! Printing a command's result: JSON for scripts, or text with colour on a terminal.
 
-use std::io::Write;
+use std::io::{Write, stdout};
 
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 use serde::Serialize;
 
+use crate::app::variable;
+use crate::render::columns::Terminal;
+use crate::render::load::RULE;
+
 /// The starts of lines that stand out in a report.
-const EMPHASIS: [(&str, AnsiColor); 10] = [
+const EMPHASIS: &[(&str, AnsiColor)] = &[
+    ("Audit: incomplete", AnsiColor::Yellow),
+    ("Changed since the save:", AnsiColor::Yellow),
     ("Audit: failed", AnsiColor::Red),
     ("Audit: warnings", AnsiColor::Yellow),
     ("Audit: passed", AnsiColor::Green),
@@ -29,20 +35,32 @@ pub struct Printer {
 impl Printer {
     /// Prints `value` with `--json`, and otherwise what `text` gives.
     pub fn show(self, value: impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
-        let shown = match self.json {
-            true => crate::text::printable_json(&serde_json::to_string_pretty(&value)?),
-            false if anstream::AutoStream::choice(&std::io::stdout()) == anstream::ColorChoice::Never => text(),
-            false => paint(&text()),
-        };
-        let mut stdout = anstream::AutoStream::always(std::io::stdout().lock());
+        self.show_verbatim(value, || if self.terminal().has_colour { paint(&text()) } else { text() })
+    }
+
+    /// The same, for text that is all someone else's.
+    pub fn show_verbatim(self, value: impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
+        let shown =
+            if self.json { crate::text::printable_json(&serde_json::to_string_pretty(&value)?) } else { text() };
+        let mut stdout = anstream::AutoStream::always(stdout().lock());
         stdout.write_all(format!("{}\n", shown.trim_end()).as_bytes())?;
         Ok(stdout.flush()?)
+    }
+
+    /// A pipe has no width, unless `COLUMNS` gives one.
+    pub fn terminal(self) -> Terminal {
+        let measured = || terminal_size::terminal_size_of(stdout()).map(|(width, _)| width.0.into());
+        Terminal {
+            width: variable("COLUMNS").and_then(|width| width.parse().ok()).or_else(measured).unwrap_or(usize::MAX),
+            has_colour: anstream::AutoStream::choice(&stdout()) != anstream::ColorChoice::Never,
+        }
     }
 }
 
 /// Colours our own lines, and none from where a note begins.
 fn paint(text: &str) -> String {
-    let (ours, note) = text.split_at(text.find("\n<record-").unwrap_or(text.len()));
+    let start = ["<record-", RULE].into_iter().filter_map(|mark| text.find(&format!("\n{mark}"))).min();
+    let (ours, note) = text.split_at(start.unwrap_or(text.len()));
     let line = |line: &str| {
         let painted = EMPHASIS.iter().find_map(|(start, colour)| {
             let style = Style::new().bold().fg_color(Some((*colour).into()));

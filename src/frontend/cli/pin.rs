@@ -1,19 +1,13 @@
 //! The `pin` and `unpin` commands.
 
 use anyhow::Result;
-use clap::Args;
 
+use super::tasks::NameArgs;
 use super::{Shell, json};
 use crate::render::label;
 
-#[derive(Args)]
-pub struct PinArgs {
-    /// A slot, id or exact title
-    handover: String,
-}
-
 impl Shell {
-    pub(super) fn pin(&self, PinArgs { handover }: PinArgs, pinned: bool) -> Result<()> {
+    pub(super) fn pin(&self, NameArgs { handover }: NameArgs, pinned: bool) -> Result<()> {
         let card = self.app.pin(&handover, pinned)?;
         self.output.show(json::Summary::of(&card, self.app.now), || match (pinned, card.is_waiting()) {
             (true, true) => format!("Pinned {}. It will not go stale.", label(&card)),

@@ -10,6 +10,7 @@ use serde_json::Value;
 use super::STAMP;
 use super::tools::{AuditInput, DropInput, ListInput, LoadInput, SaveInput, SharedInput, Tool};
 use crate::app::caller::Project;
+use crate::app::list::ListRequest;
 use crate::app::load::Receipt;
 use crate::app::save::SaveRequest;
 use crate::app::{App, Caller};
@@ -19,7 +20,7 @@ use crate::render::load::{Reader, TOOL_UNITS};
 use crate::render::{self, report};
 
 /// The most rows of a list; a longer one could pass a client's limit on results.
-const ROWS: usize = 150;
+const ROWS: usize = 40;
 
 /// One request's view of the world.
 pub struct Call {
@@ -71,8 +72,11 @@ impl Call {
                 self.load(&caller(&shared), handover.as_deref(), peek.unwrap_or(false))
             }
             Tool::Drop => {
-                let DropInput { handover, .. } = decode(arguments)?;
-                Ok(render::list::dropped(&app.drop(&handover)?).into())
+                let DropInput { handover, done, .. } = decode(arguments)?;
+                Ok(match done {
+                    Some(true) => render::task::finished(&app.finish(&handover)?).into(),
+                    _ => render::list::dropped(&app.drop(&handover)?).into(),
+                })
             }
             Tool::Audit => {
                 let arguments: AuditInput = decode(arguments)?;
@@ -86,8 +90,8 @@ impl Call {
     }
 
     fn list(&self, caller: &Caller, query: Option<&str>, all: bool) -> Result<String> {
-        let listing = self.app.list(caller, query, all)?;
-        Ok(render::list::found(&listing.cards, &listing.problems, query, self.app.now, ROWS))
+        let request = ListRequest { query, all, by_task: true, offset: 0, limit: Some(ROWS) };
+        Ok(render::list::found(&self.app.list(caller, request)?, query, self.app.now))
     }
 
     pub fn load(&self, caller: &Caller, name: Option<&str>, peek: bool) -> Result<ToolReply> {

@@ -20,9 +20,11 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
 pub use tools::Tool;
 
-use crate::app::{App, Pace};
+use crate::app::list::ListRequest;
+use crate::app::{App, Pace, variable};
 use crate::refusal::{Interface, explain};
 use crate::render;
+use crate::session::outcome::ListedCard;
 use crate::system::store::Store;
 use calls::Call;
 use delivery::{Deliveries, Stdio};
@@ -115,6 +117,10 @@ impl ServerHandler for Server {
     }
 
     async fn list_prompts(&self, _: Page, _: CallContext) -> Result<ListPromptsResult, ErrorData> {
+        // The plugin has skills for these, and each prompt would be one more entry in its menu.
+        if variable("CLAUDE_PLUGIN_ROOT").is_some() {
+            return Ok(ListPromptsResult::default());
+        }
         let argument = |name, description| {
             Some(vec![PromptArgument::new(name).with_description(description).with_required(false)])
         };
@@ -171,9 +177,9 @@ impl ServerHandler for Server {
             };
             self.watching.call_once(|| drop(tokio::spawn(tell)));
         }
-        let listing = self.call(|call| call.app.list(&call.caller(None), None, false)).await;
+        let listing = self.call(|call| call.app.list(&call.caller(None), ListRequest::default())).await;
         let listing = listing.map_err(|error| ErrorData::internal_error(format!("{error:#}"), None))?;
-        let resources = listing.cards.iter().map(|card| {
+        let resources = listing.rows.iter().map(|ListedCard { card, .. }| {
             Resource::new(format!("{SCHEME}{}", card.slot), render::label(card)).with_mime_type("text/markdown")
         });
         Ok(ListResourcesResult::with_all_items(resources.collect()))

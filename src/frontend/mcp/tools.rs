@@ -38,7 +38,7 @@ pub struct SaveInput {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct ListInput {
-    /// Text in the title or body
+    /// Words in a note, a past decision or what the user said
     pub query: Option<String>,
     /// Include the archive
     pub all: Option<bool>,
@@ -60,6 +60,8 @@ pub struct LoadInput {
 pub struct DropInput {
     /// Slot, id or title
     pub handover: String,
+    /// Its task is finished: carry nothing further
+    pub done: Option<bool>,
     // Names are the same in every project, so it is accepted and not needed.
     #[serde(flatten)]
     _shared: SharedInput,
@@ -144,9 +146,10 @@ impl Tool {
                  last\", unless you have that handover already.",
                 flat_schema::<LoadInput>(),
             ),
-            Tool::Drop => {
-                ("Archive a handover unread, as for \"drop A\". It can be restored.", flat_schema::<DropInput>())
-            }
+            Tool::Drop => (
+                "Archive a handover unread, as for \"drop A\", or end its task. It can be restored.",
+                flat_schema::<DropInput>(),
+            ),
             Tool::Audit => (
                 "Check claims about files, commits, branches and test runs against git and the transcript, or review a \
                  handover.",

@@ -6,6 +6,7 @@ mod history;
 pub mod remote;
 mod repo;
 mod status;
+mod work;
 
 use std::path::Path;
 use std::process::Command;

@@ -9,12 +9,13 @@ use std::fs::File;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use chrono::Utc;
 
 use super::files::{self, Durability};
 use super::{ARCHIVE, COPIES, ERASED, Store, WAITING};
 use crate::handover::merge::Progress;
 use crate::handover::slot::Slot;
-use crate::handover::{Card, Handover, Id, Source, Status};
+use crate::handover::{Card, FORMAT, Handover, Id, Source, Status};
 
 const LOCK: &str = "lock";
 
@@ -63,10 +64,15 @@ impl Transaction {
         let mut after = before.clone();
         change(&mut after);
         if after != before {
+            after.format = FORMAT;
             // While a record waits, it hides the one that it replaced. That must outlast this change.
             self.archive_replaced(&before.card)?;
             let (old, new) = (&before.card, &mut after.card);
-            new.revision += u64::from((old.status, old.restored_at) != (new.status, new.restored_at));
+            let standing = |card: &Card| (card.status, card.restored_at, card.done_at);
+            new.revision += u64::from(standing(old) != standing(new));
+            if old.status != Status::Loaded && new.status == Status::Loaded {
+                new.loaded_at = Some(Utc::now());
+            }
             new.slot_revision += u64::from(old.slot != new.slot);
             if Progress::of(&before) == Progress::of(&after) { self.write(&after)? } else { self.put(&after)? }
         }

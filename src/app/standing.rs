@@ -1,0 +1,69 @@
+//! Where a handover's work stands: recording it at a save, and holding a checkout against it at a load.
+
+use std::path::Path;
+
+use chrono::TimeDelta;
+
+use super::App;
+use crate::audit::work::{Standing, Work};
+use crate::audit::{Drift, DriftKind, Finding};
+use crate::handover::{Card, Handover, Source};
+use crate::system::git::{self, Checkout, Repo};
+use crate::{render, text};
+
+/// The age from which a load reports drift.
+const OLD: TimeDelta = TimeDelta::hours(24);
+
+impl App {
+    /// What only the checkout at `root` has.
+    pub(super) fn work(&self, root: &Path) -> Work {
+        let deadline = self.deadline();
+        let work = |repo: Repo| repo.work(&git::status(root, &[], deadline).unwrap_or_default(), self.shares());
+        Repo::open(root, deadline).map(work).unwrap_or_default()
+    }
+
+    /// Whether a save goes to other machines.
+    pub(super) fn shares(&self) -> bool {
+        self.settings.web || self.settings.sync && self.store.remote().is_ok_and(|remote| remote.is_some())
+    }
+
+    /// The drift of the work itself. `root` is where it is checked, and `here` the reader's checkout.
+    pub(super) fn work_drift(
+        &self,
+        handover: &Handover,
+        root: &Path,
+        here: Option<&Checkout>,
+        findings: &mut [Finding],
+    ) -> Vec<Drift> {
+        let Card { place, saved_at, source, .. } = &handover.card;
+        let (saved_in, is_gone) = (text::line(&place.root.to_string_lossy(), 200), !place.root.is_dir());
+        let elsewhere = match () {
+            _ if place.machine != self.store.machine() => Some(format!("on another machine, in {saved_in}")),
+            _ if is_gone => Some(format!("in {saved_in}, which is gone")),
+            _ => None,
+        };
+        let repo = Repo::open(root, self.deadline()).ok().filter(|_| *source != Source::Web);
+        let mut drift = Vec::new();
+        if let Some(standing) = repo.as_ref().map(|repo| standing(handover, repo)) {
+            standing.correct(findings);
+            drift = standing.drift(handover.snapshot.files.keys(), elsewhere.as_deref());
+        }
+
+        let moved = match here {
+            Some(here) if here.root == place.root => None,
+            Some(here) if here.root == root => Some(format!("saved in {saved_in}; checked against this checkout")),
+            _ if is_gone => Some(format!("saved in {saved_in}, which is not on this machine now")),
+            Some(_) => Some(format!("the work is in {saved_in}, not in this session's folder")),
+            None => None,
+        };
+        drift.extend(moved.map(|detail| Drift { kind: DriftKind::Project, detail }));
+        if self.now - saved_at > OLD {
+            drift.push(Drift { kind: DriftKind::Age, detail: format!("saved {}", render::ago(*saved_at, self.now)) });
+        }
+        drift
+    }
+}
+
+fn standing<'a>(Handover { work, snapshot, card, .. }: &'a Handover, git: &'a Repo) -> Standing<'a> {
+    Standing { work, head: snapshot.head.as_deref(), branch: card.branch.as_deref(), git }
+}
