@@ -58,9 +58,13 @@ fn a_rewind_to_the_start_leaves_nothing_before_it() {
 #[test]
 fn forks_that_pass_over_no_prompt_and_lost_parents_are_harmless() {
     let late_hook = json!({ "parentUuid": "1", "type": "attachment", "message": {} });
+    let other_process =
+        json!({ "parentUuid": "3", "type": "user", "message": { "content": "<command-name>/context</command-name>" } });
     let bare_boundary = json!({ "parentUuid": null, "type": "system", "subtype": "compact_boundary" });
     for changes in [
         vec![],
+        vec![(8, other_process), (9, json!({ "parentUuid": "7" }))],
+        vec![(9, json!({ "parentUuid": "2" }))],
         vec![(9, json!({ "parentUuid": "5" }))],
         vec![(8, late_hook), (9, json!({ "parentUuid": "7" }))],
         vec![(9, json!({ "parentUuid": "gone" })), (4, json!({ "parentUuid": "lost" }))],

@@ -1,7 +1,8 @@
 //! Finds the turns that a rewind abandoned.
 //!
 //! Nothing marks a rewind: the next prompt names an earlier line as its parent. Parallel calls and hook attachments
-//! fork too, so a fork counts only if it passes over something that the user typed.
+//! fork too, and so does a second process that resumes the session to run `/context`. So a fork counts only if it
+//! leads to a new turn, and what it passes over opens with something that the user typed.
 
 use std::collections::HashSet;
 use std::io;
@@ -26,7 +27,7 @@ pub(super) struct LiveBranch {
 impl LiveBranch {
     /// Moves `rows` past the turns that were abandoned for `message`, which starts at the offset `start`.
     pub fn follow(&mut self, message: &Line, start: u64, rows: &mut Rows, keys: &Keys) -> io::Result<()> {
-        if message.uuid.is_empty() || message.is_sidechain {
+        if message.uuid.is_empty() || message.is_sidechain || is_aside(message) {
             return Ok(());
         }
         let (mut parent, mut next) = (message.parent().to_owned(), start);
@@ -47,18 +48,20 @@ impl LiveBranch {
                 ids.insert(stable_hash(id.bytes()));
             }
             let is_result = keys.result.is_in(bytes);
-            let may_be_typed = !is_result && !is_bookkeeping(bytes) && keys.user.is_in(bytes);
-            let line = Some(bytes).filter(|_| !is_result && is_parent || may_be_typed).and_then(Line::parse);
+            let may_be_typed = !is_bookkeeping(bytes) && keys.user.is_in(bytes);
+            let line = Some(bytes).filter(|_| !is_result && (is_parent || may_be_typed)).and_then(Line::parse);
             if is_parent {
                 abandoned = passed;
                 // A notice or an attachment may have been the first line after the rewind.
-                let Some(aside) = line.filter(|line| !matches!(&*line.kind, "user" | "assistant")) else { break };
+                let Some(aside) = line.filter(is_aside) else { break };
                 parent = aside.parent().to_owned();
                 if parent.is_empty() && &*aside.subtype == "compact_boundary" {
                     break;
                 }
             } else if let Some(line) = line.filter(is_typed) {
                 passed = Some((next, line.time()));
+            } else if is_result || keys.assistant.is_in(bytes) {
+                passed = None;
             }
         }
         if let Some((offset, from)) = abandoned {
@@ -66,6 +69,15 @@ impl LiveBranch {
             self.rewound.extend(from.zip(message.time()).map(|(from, to)| from..to));
         }
         Ok(())
+    }
+}
+
+/// Whether a line is neither a reply nor what a reply is asked for.
+fn is_aside(line: &Line) -> bool {
+    let is_local = |text: &str| text.starts_with("<command-name>") || text.starts_with("<local-command-");
+    match &*line.kind {
+        "user" => line.is_meta || line.message.content.texts().any(is_local),
+        kind => kind != "assistant",
     }
 }
 
