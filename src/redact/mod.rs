@@ -1,6 +1,8 @@
 //! Masks secrets in text before it is stored. Plain scans, with nothing to compile at run time.
 
+mod candidate;
 mod named;
+mod pem;
 mod placed;
 mod shaped;
 #[cfg(test)]
@@ -29,9 +31,19 @@ struct Secret {
 
 /// Masks every secret that is known by its shape, by the name it is given or by its place.
 pub fn redact(text: &str) -> Redacted {
-    let mut secrets = shaped::find(text);
+    sparing(text, |_| false)
+}
+
+/// The same, but for the ids that `is_commit` knows. Nothing in "token: 3fa91c2d…" tells a commit from a key.
+pub fn sparing(text: &str, is_commit: impl Fn(&str) -> bool) -> Redacted {
+    let mut secrets = pem::find(text);
+    secrets.extend(shaped::find(text));
     secrets.extend(named::find(text));
     secrets.extend(placed::find(text));
+    secrets.retain(|secret| {
+        let found = &text[secret.at.clone()];
+        !(value::could_be_commit(found) && is_commit(found))
+    });
     secrets.sort_by_key(|secret| secret.at.start);
 
     let mut redacted = Redacted { text: String::with_capacity(text.len()), masked: Vec::new() };

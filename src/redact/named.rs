@@ -1,5 +1,6 @@
 //! Secrets that are known by the name they are given: in assignments, headers, flags and sentences.
 
+use super::candidate::Candidate;
 use super::tie::{Tie, tie};
 use super::{Secret, ahead, behind, run, value, words};
 
@@ -18,10 +19,10 @@ pub(super) enum Sort {
 #[rustfmt::skip]
 const NAMES: &[(Sort, &[&str])] = &[
     (Sort::Password, &["password", "passwd", "passphrase", "passcode", "storepass", "keypass", "requirepass",
-        "mnemonic"]),
+        "mnemonic", "seedphrase", "recoveryphrase"]),
     (Sort::Token, &["token", "secret", "apikey", "accesskey", "secretkey", "privatekey", "signingkey", "encryptionkey",
         "masterkey", "accountkey", "authkey", "appkey", "licensekey", "subscriptionkey", "secretkeybase", "credential",
-        "credentials", "authorization", "bearer", "cookie"]),
+        "credentials", "authorization", "bearer", "cookie", "clientkeydata", "sharedkey", "sessionkey", "adminkey"]),
 ];
 
 /// May follow a name, as in `DB_PASSWORD_STAGING`.
@@ -51,6 +52,9 @@ const FLAGS: &[(&[&str], &[&str])] = &[
     (&["ldapsearch", "ldapadd", "ldapmodify"], &["-w"]),
     (&["ssh-keygen"], &["-N", "-P"]),
     (&["curl"], &["-u", "--user", "--proxy-user"]),
+    (&["http", "xh"], &["--auth"]),
+    (&["smbclient", "rpcclient"], &["-U", "--user"]),
+    (&["mosquitto_pub", "mosquitto_sub", "ipmitool", "bcp"], &["-P"]),
 ];
 
 /// MySQL's `-p` takes a password only with no space between.
@@ -119,13 +123,13 @@ fn after_flag(text: &str, at: usize, flag: &str) -> Option<Secret> {
     let rest = text[at..].strip_prefix(flag.trim_end())?;
     let spaced = rest.strip_prefix([' ', '=']).filter(|_| flag != ATTACHED);
     let mut rest = spaced.or((!flag.starts_with("--")).then_some(rest))?;
-    let mut found = Value::at(text, rest, false)?;
-    if flag == "-u" || flag.ends_with("user") {
-        rest = found.text.split_once(':')?.1;
-        found = Value { start: found.start + found.text.len() - rest.len(), text: rest, ..found };
+    let mut found = Candidate::at(text, rest, false)?;
+    if ["-u", "-U", "--auth"].contains(&flag) || flag.ends_with("user") {
+        rest = found.text.split_once([':', '%'])?.1;
+        found = Candidate { start: found.start + found.text.len() - rest.len(), text: rest, ..found };
     }
     let is_secret = !value::is_stand_in(found.text) && !value::is_ordinary(found.text);
-    is_secret.then(|| found.secret(text, Sort::Password))
+    is_secret.then(|| found.secret(text, "password"))
 }
 
 /// The secret that follows `name`, which is at `at`.
@@ -146,12 +150,22 @@ fn after_name(text: &str, at: usize, name: &str, sort: Sort) -> Option<Secret> {
     if lower.ends_with("cookie") {
         return cookies(text, rest.trim_start_matches(['"', '\'']));
     }
-    judge(text, at, name, sort, tie, rest)
+    let is_seed = lower.ends_with("phrase") || lower.ends_with("mnemonic");
+    is_seed.then(|| seed_words(text, rest)).flatten().or_else(|| judge(text, at, name, sort, tie, rest))
+}
+
+/// The twelve or more plain words of a wallet's phrase, if they start `rest`.
+fn seed_words(text: &str, rest: &str) -> Option<Secret> {
+    let phrase = run(ahead(rest, 256), |c| c == ' ' || c.is_ascii_lowercase()).trim_end();
+    let is_seed_word = |word: &str| (3..=8).contains(&word.len()) && !["the", "and"].contains(&word);
+    let start = text.len() - rest.len();
+    (phrase.split(' ').count() >= 12 && phrase.split(' ').all(is_seed_word))
+        .then_some(Secret { at: start..start + phrase.len(), kind: "password" })
 }
 
 /// The pairs that start `rest`, up to the last that is long enough to be a session's.
 fn cookies(text: &str, rest: &str) -> Option<Secret> {
-    let header = run(ahead(rest, 4096), |c| c == ' ' || Value::is_bare(c));
+    let header = run(ahead(rest, 4096), |c| c == ' ' || Candidate::is_bare(c));
     let pairs = header.split("; ").map_while(|pair| pair.split(' ').next().filter(|it| it.contains('=')));
     let last = pairs.filter(|pair| pair.len() >= 16 && !pair.contains(['$', '<', '('])).last()?;
     let start = text.len() - rest.len();
@@ -164,7 +178,7 @@ fn cookies(text: &str, rest: &str) -> Option<Secret> {
 /// The value that starts `rest`, if it is a secret. It is tied to `name`, which is at `at`.
 pub(super) fn judge(text: &str, at: usize, name: &str, sort: Sort, tie: Tie, rest: &str) -> Option<Secret> {
     let (before, lower) = (&text[..at], name.to_ascii_lowercase());
-    let found = Value::at(text, rest, before.ends_with(['?', '&', ';']))?;
+    let found = Candidate::at(text, rest, before.ends_with(['?', '&', ';']))?;
     let value = found.text;
     // In `DB_PASSWORD=…` nothing is code, and a dot makes no file.
     let is_variable = sort == Sort::Password && tie == Tie::Assigned && !name.contains(char::is_lowercase);
@@ -173,6 +187,7 @@ pub(super) fn judge(text: &str, at: usize, name: &str, sort: Sort, tie: Tie, res
         && text[found.start + value.len()..].starts_with([')', ','])
         && !value::is_mixed(value);
     let is_reference = match is_variable {
+        true if value::is_jumbled(value) && value.matches('/').count() < 2 => false,
         true => value.contains('/') && value::is_path(value) || value.contains('(') && value::is_code(value),
         false => value::is_path(value) || !found.quoted && (value::is_code(value) || is_argument),
     };
@@ -188,12 +203,23 @@ pub(super) fn judge(text: &str, at: usize, name: &str, sort: Sort, tie: Tie, res
         is_key && (rest_of_line.is_empty() || rest_of_line.starts_with(['\n', '#']))
     };
     let is_pin = value.len() >= 4 && value.bytes().all(|b| b.is_ascii_digit());
+    let is_phrase = value.contains(' ') && !value::is_remark(value);
     let is_secret = match (sort, tie) {
-        _ if lower.ends_with("pass-phrase") || value.starts_with("continue") => false,
-        (Sort::Short, Tie::Beside) if !name.starts_with('-') => false,
+        // A quoted password may be several words.
+        (Sort::Password | Sort::Short, Tie::Said) if is_phrase && lower != "pass" => true,
+        (Sort::Password, Tie::Beside) if is_phrase => {
+            value.split(' ').count() >= 3 && !value.contains(char::is_uppercase)
+        }
+        (Sort::Short, Tie::Assigned | Tie::Labelled) if is_phrase => lower != "pass",
+        (Sort::Token, Tie::Assigned | Tie::Labelled) if is_phrase => {
+            lower.ends_with("secret") || lower.ends_with("secret_key")
+        }
+        // No token is as short as an abbreviated commit id.
+        (Sort::Token, Tie::Labelled) if lower == "token" && value.len() <= 10 && value::could_be_commit(value) => false,
+        (Sort::Short, Tie::Beside) if !name.starts_with('-') && name != "pw" => false,
         // "Tests pass: node22" has no user beside it.
         (Sort::Short, Tie::Labelled | Tie::Said)
-            if name == "pass"
+            if lower == "pass"
                 && text[..found.start].ends_with(' ')
                 && !is_setting()
                 && !behind(before, 48).to_lowercase().contains("user") =>
@@ -228,51 +254,5 @@ pub(super) fn judge(text: &str, at: usize, name: &str, sort: Sort, tie: Tie, res
                     || value::is_random(value) && !is_commit)
         }
     };
-    is_secret.then(|| found.secret(text, sort))
-}
-
-/// The text in the place of a value.
-struct Value<'a> {
-    start: usize,
-    /// At most [`Value::JUDGED`] bytes of it.
-    text: &'a str,
-    quoted: bool,
-}
-
-impl<'a> Value<'a> {
-    const JUDGED: usize = 256;
-
-    /// The value that starts `rest`, which is an end of `text`. In a query or a connection string, `&` and `;` end it.
-    fn at(text: &'a str, rest: &'a str, in_list: bool) -> Option<Self> {
-        let start = text.len() - rest.len();
-        let rest = ahead(rest, Self::JUDGED);
-        let quotes = [("\\\"", "\\\""), ("\"", "\""), ("'", "'"), ("`", "`"), ("“", "”"), ("「", "」")];
-        let Some((open, close)) = quotes.into_iter().find(|(open, _)| rest.starts_with(open)) else {
-            let bare = run(rest, |c| Self::is_bare(c) && !(in_list && "&;".contains(c)));
-            let bare = bare.split("</").next()?.trim_end_matches(['.', ',', ';', ':', ')', '}', ']', '?', '\\']);
-            return (!bare.is_empty() && (!bare.starts_with('-') || text[..start].ends_with('='))).then_some(Value {
-                start,
-                text: bare,
-                quoted: false,
-            });
-        };
-        let line = run(&rest[open.len()..], |c| c != '\n');
-        let end = line.match_indices(close).find(|(at, _)| !line[..*at].ends_with('\\'));
-        let inner = end.map_or_else(|| run(line, Self::is_bare), |(at, _)| &line[..at]);
-        let is_value =
-            !inner.is_empty() && !inner.starts_with([' ', ',', '.', ')']) && !inner.contains(crate::text::is_cjk);
-        is_value.then_some(Value { start: start + open.len(), text: inner, quoted: true })
-    }
-
-    fn is_bare(c: char) -> bool {
-        c.is_ascii_graphic() && !"\"'`".contains(c)
-    }
-
-    fn secret(&self, text: &str, sort: Sort) -> Secret {
-        let mut end = self.start + self.text.len();
-        if self.text.len() > Self::JUDGED / 2 {
-            end += run(&text[end..], Self::is_bare).len();
-        }
-        Secret { at: self.start..end, kind: if sort == Sort::Token { "key or token" } else { "password" } }
-    }
+    is_secret.then(|| found.secret(text, if sort == Sort::Token { "key or token" } else { "password" }))
 }

@@ -4,6 +4,9 @@ use super::named::{self, Sort};
 use super::tie::{Tie, after_any};
 use super::{Secret, ahead, behind, is_word_char, run, value, words};
 
+/// Words that lead to `user / password`.
+const LOGINS: [&str; 6] = ["creds", "credentials", "login", "account", "user", "admin"];
+
 pub(super) fn find(text: &str) -> Vec<Secret> {
     let mut secrets = in_tables(text);
     let mut done = 0;
@@ -45,20 +48,28 @@ fn in_tables(text: &str) -> Vec<Secret> {
 
 /// A generated string soon after a word for a secret, however the two are joined.
 fn near_name(text: &str, at: usize, word: &str) -> Option<Secret> {
-    const NAMES: [&str; 10] = ["key", "token", "secret", "credential", "sig=", "密钥", "秘钥", "令牌", "凭证", "凭据"];
-    const OPEN: [&str; 9] = ["pub", "sha1", "sha2", "sha5", "md5", "ssh-", "hash", "cache", "fingerprint"];
+    const NAMES: &str = "key token secret credential password sig= totp 2fa 密钥 秘钥 令牌 凭证 凭据";
+    const OPEN: &str = "pub sha1 sha2 sha5 md5 ssh- hash cache fingerprint commit checksum digest";
     let is_hex = word.len() >= 32 && word.bytes().all(|b| b.is_ascii_hexdigit());
-    if !is_hex && !value::is_generated(word) {
+    let is_capitals = word.len() >= 24 && word.bytes().all(|b| b.is_ascii_uppercase() || b.is_ascii_digit());
+    if !is_hex && !is_capitals && !value::is_generated(word) {
         return None;
     }
     let before = behind(&text[..at], 48).to_lowercase();
-    let clause = before.rsplit("; ").next()?;
-    let is_named = match is_hex {
-        // Most are hashes, so the name must lead straight to it.
-        true => [" key is ", " key: ", "key是", "-signature="].iter().any(|end| clause.ends_with(end)),
-        false => NAMES.iter().any(|name| clause.contains(name)),
+    // "The new one" goes back to the clause before.
+    let is_another = before.ends_with(" one is ") || before.ends_with(" one: ");
+    let clause = if is_another { &before } else { before.rsplit("; ").next()? };
+    let has_name = NAMES.split(' ').any(|name| clause.contains(name)) || words(clause).any(|(_, it)| it == "pat");
+    let is_named = match is_hex || is_capitals {
+        // Most are hashes and ids, so the name must lead straight to it.
+        true => {
+            [" key is ", " key: ", "key是", "-signature="].iter().any(|end| clause.ends_with(end))
+                || has_name && is_another
+                || !is_hex && ["totp", "2fa"].iter().any(|name| clause.contains(name))
+        }
+        false => has_name,
     };
-    let is_open = OPEN.iter().any(|it| clause.contains(it))
+    let is_open = OPEN.split(' ').any(|it| clause.contains(it) && (is_hex || it != "commit"))
         || ["id", "/"].iter().any(|end| clause.trim_end_matches([' ', ':', '=', '"']).ends_with(end));
     let end = || at + run(&text[at..], |c| is_word_char(c) || "+/=%".contains(c)).len();
     (is_named && !is_open).then(|| Secret { at: at..end(), kind: "key or token" })
@@ -71,8 +82,13 @@ fn in_login(text: &str, at: usize, word: &str) -> Option<Secret> {
     let (tie, rest) = match word {
         "echo" | "printf" => {
             let reader = line().split('|').nth(1)?;
-            ["--password-stdin", "sudo -S", "--with-token"].iter().find(|it| reader.contains(*it))?;
-            (Tie::Assigned, after.trim_start_matches(" -n").trim_start())
+            let input = after.trim_start_matches(" -n").trim_start();
+            if reader.contains("chpasswd") {
+                (Tie::Assigned, after_user(input.trim_start_matches(['"', '\'']))?)
+            } else {
+                ["-stdin", "sudo -S", "--with-token"].iter().find(|it| reader.contains(*it))?;
+                (Tie::Assigned, input)
+            }
         }
         "IDENTIFIED" | "identified" => {
             (Tie::Assigned, after_any(after, &[" BY ", " by "]).filter(|it| it.starts_with('\''))?)
@@ -83,9 +99,19 @@ fn in_login(text: &str, at: usize, word: &str) -> Option<Secret> {
             (Tie::Beside, &after[command.rfind(' ')? + 1..])
         }
         "auth" if after.starts_with("=(") => (Tie::Beside, &after[line().find(", ")? + 2..]),
-        "creds" | "credentials" | "login" | "Credentials" | "Login" => {
-            let user = after_any(after, &[" is ", " are ", ": "])?;
-            (Tie::Beside, after_user(user)?)
+        "add_user" | "change_password" => (Tie::Beside, &after[line().get(1..)?.find(' ')? + 2..]),
+        "PIN" => {
+            let pin = after_any(after, &[" is ", ": ", "="])?;
+            (Tie::Said, Some(pin).filter(|pin| pin.starts_with(|c: char| c.is_ascii_digit()))?)
+        }
+        _ if LOGINS.iter().any(|it| it.eq_ignore_ascii_case(word)) => {
+            let user = after_any(after, &[" is ", " are ", ": ", ":** ", " with ", " as "])?;
+            (Tie::Beside, after_user(user.trim_start_matches('`'))?)
+        }
+        "in" if [" with ", " as "].iter().any(|it| after.starts_with(it)) => {
+            let verb = behind(&text[..at], 8).to_ascii_lowercase();
+            ["log ", "sign ", "logged ", "signed "].iter().find(|it| verb.ends_with(*it))?;
+            (Tie::Beside, after_user(after_any(after, &[" with ", " as "])?.trim_start_matches('`'))?)
         }
         // Go's `user:password@tcp(host)`.
         "tcp" if after.starts_with('(') => {
@@ -107,5 +133,5 @@ fn in_login(text: &str, at: usize, word: &str) -> Option<Secret> {
 fn after_user(login: &str) -> Option<&str> {
     let rest = &login[run(ahead(login, 64), |c| is_word_char(c) || "@.".contains(c)).len()..];
     let is_path = |rest: &&str| !run(ahead(rest, 64), |c| c.is_ascii_graphic()).contains(char::is_uppercase);
-    after_any(rest, &[" / ", ":"]).or(rest.strip_prefix('/').filter(|rest| !is_path(rest)))
+    after_any(rest, &[" / ", "` / ", ":"]).or(rest.strip_prefix('/').filter(|rest| !is_path(rest)))
 }

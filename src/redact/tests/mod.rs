@@ -1,5 +1,7 @@
 //! Each kind of secret, beside look-alikes that must stay.
 
+mod everyday;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -41,6 +43,59 @@ fn private_keys_keep_their_line_count() {
 }
 
 #[test]
+fn prose_near_a_private_key_stays() {
+    let (header, footer) = (concat!("-----BEGIN ", "PRIVATE KEY-----"), "-----END PRIVATE KEY-----");
+    check(&format!("It opens with {header}.\nDo not rotate before Friday.\nIt closes with {footer}."));
+    check(&format!("Look for {header}\ninternal/tls/certstore.go reads it"));
+    check(&format!(
+        "{header}\nsrc/main/java/acme/CertificateStore\n3fa91c2d3fa91c2d3fa91c2d3fa91c2d3fa91c2d\n{footer}"
+    ));
+    check(&format!("«{header} {TAIL}» is cut short. Ask for the rest, up to {footer}"));
+    check(&format!("{header}\nProc-Type: 4,ENCRYPTED\n\n«{TAIL}{TAIL} Ab {footer}» is the old one"));
+    let quoted = redact(&format!("> {header}\r\n> {TAIL}\r\n> {TAIL}\r\n> xyz\r\n> =Ab1c\r\n> {footer}\r\nend")).text;
+    assert_eq!(quoted, "> [REDACTED]\n\n\n\n\n\r\nend");
+}
+
+#[test]
+fn a_password_is_masked_whatever_it_begins_with() {
+    for start in "continue md5 sha2 sha256 oauth rfc pr# utf8 { < [ ( {a} <a> . / v1. abc( $ % * your".split(' ') {
+        for rest in ["k9Lm2xQ7", "Tulip-k9x2!z"] {
+            check(&format!("MQ_PASSWORD=«{start}{rest}» in {{braces}} and <angles> (both)"));
+        }
+    }
+    check("MQ_PASSWORD=«continuebravely» MQ_PASSWORD=«oauthwalrus» MQ_PASSWORD=«{kQzXwPfr» PW_PASSWORD=«x9'Kq2»");
+    check("The key's pass-phrase: «Tr0ub4dor» and password: «pässw0rd»");
+    check("MQ_PASSWORD=<your password> MQ_PASSWORD={{ vault.mq }} MQ_PASSWORD={pw} MQ_PASSWORD=[from 1Password]");
+    check("password: argon2id, password: pbkdf2_sha256, the password is AES-256-GCM. Password: RFC6749");
+    check("Pass-phrase: continue A\nthe passphrase is \"continue AB\"");
+}
+
+#[test]
+fn a_quoted_password_may_be_several_words() {
+    check("The password is \"«plum ladder violin moss»\", and the wifi password '«blue tide at dawn»' too");
+    check("JWT_SECRET='«keyboard cat»' pw: \"«two owls 9»\"");
+    check("seed phrase: «mule orbit pencil ridge salmon tunnel velvet walnut arrow basket cactus dolphin».");
+    check("The password is \"not set\"; password is \"too short\"; the password \"Show or hide\" toggle");
+    check("Tests pass: \"twelve green checks\"");
+}
+
+#[test]
+fn tokens_of_a_vendor_that_is_not_listed() {
+    check(&format!("«re_{}_{}» «acme_{TAIL}» «acme_live_9c1e47b0a35f82d6e0b4719acf53d28e»", &TAIL[..8], &TAIL[8..32]));
+    check(&format!("«abc8Q~{}» «fm2_{TAIL}+/{TAIL}=» «sha256~{TAIL}»", &TAIL[..34]));
+    check(&format!("re_{0} toolu_{0} pk_live_{TAIL} resp_9c1e47b0a35f82d6e0b4719acf53d28e", &TAIL[..24]));
+    check("re_compilePatternForEveryIncomingRequest api_fetchCustomerInvoicesByRegion");
+}
+
+#[test]
+fn a_commit_id_is_no_token() {
+    let id = "9c1e47b0a35f82d6e0b4719acf53d28e3fa91c2d";
+    check(&format!("- token: 3fa91c2\n- token: «{id}»"));
+    let text = format!("Refresh token: {id}, API token: {}0", &id[1..]);
+    assert_eq!(sparing(&text, |it| it == id).text, format!("Refresh token: {id}, API token: {MASK}"));
+}
+
+#[test]
 fn urls() {
     check("postgres://app:«hunter2»@db:5432/x redis://:«p@ss/w0rd»@cache/0 amqp://guest:«guest»@mq");
     check(&format!("https://«{TAIL}»@example.com/a https://example.com/?access_token=«{TAIL}»&page=2"));
@@ -79,6 +134,7 @@ fn assignments() {
         "Server=db;Password=«swordfish»;Pooling=true <password>«s3cret»</password>",
         "**Password:** `«swordfish»`, and the API key is «9f8e7d6c5b4a3f2e».",
         "My password is «hunter2». The password for staging is «Tr0ub4dor&3», or use password «s3cret!x»",
+        "The password is **«s3cret»** for now",
         "数据库密码是«abc123»，令牌：«9f8e7d6c5b4a3f2e»。密码为 «123456»",
         "${DB_PASSWORD:-«swordfish»} STRIPE_KEY=«abc123def456»",
     ] {
@@ -134,6 +190,8 @@ fn what_only_looks_like_a_secret_stays() {
         "PRIVATE_KEY=~/.ssh/id_ed25519 secret: config/secrets.yml PWD=/srv/app password: src/auth2.rs:40",
         "Set DB_PASSWORD and `API_KEY` in `.env`; `PASSWORD=` is empty; password: DB_PASSWORD; PASSWORD=***",
         "--- PASS: TestTide2\nPass-phrase: `continue A`\nPRIMARY_KEY=customer_id\ncredentials: 'include'",
+        "Pass to `plot2d()` next. Authorization is **deliberately strict**. DEPLOY_PASSWORD=yourpassword",
+        "header.Set(\"Authorization\", \"Bearer \"+account.APIKey); the password is **never** logged",
         "密码重置已完成，密码是加密的，令牌为空，修改密码：src/auth.py",
     ] {
         check(sample);
@@ -145,7 +203,7 @@ proptest! {
 
     #[test]
     fn any_text_keeps_its_lines(
-        text in r#"(password|token|密码|key|cookie|echo |sudo -S|@tcp\(|auth=\(|htpasswd -b| is the password|账号|:AA|value| for |\n\|--\|\n|[|(（]|mysql -p|curl -u |://|ghp_|eyJ|-----BEGIN PRIVATE KEY-----|[a-c1]{1,22}|[ \n=:@"'\\%.“潮]){0,30}"#
+        text in r#"(password|token|密码|key|cookie|echo |sudo -S|@tcp\(|auth=\(|htpasswd -b| is the password|账号|:AA|value| for |\n\|--\|\n|[|(（]|mysql -p|curl -u |://|ghp_|\*\*|add_user |PIN: |login with |log in as | / |Q~|phrase: |\\n|[<{}>ä]|q7Zr2LmX9vB4nT6kW|-----END PRIVATE KEY-----|eyJ|-----BEGIN PRIVATE KEY-----|[a-c1]{1,22}|[ \n=:@"'\\%.“潮]){0,30}"#
     ) {
         prop_assert_eq!(redact(&text).text.matches('\n').count(), text.matches('\n').count());
     }
