@@ -10,18 +10,19 @@ use chrono::{DateTime, Utc};
 
 use super::event::Event;
 use super::steps::KeptSteps;
-use super::{Action, Activity, Launch, Plan, Prompt, Step, UNDATED, Work};
+use super::{Action, Activity, Launch, Plan, Prompt, PromptKind, Step, UNDATED, Work};
 use crate::text::ends;
 
 /// How much is kept of each end of a prompt, an answer and a plan, in bytes.
-const PROMPT_END: usize = 4 * 1024;
+const PROMPT_END: usize = 32 * 1024;
 const ANSWER_END: usize = 4 * 1024;
 const PLAN_END: usize = 32 * 1024;
 /// How many of the latest prompts are kept, and how many of the earliest beyond those.
 const LATEST_PROMPTS: usize = 2000;
 const EARLIEST_PROMPTS: usize = 100;
-/// Once the latest prompts come to this many bytes, long ones are passed over.
+/// Once the latest prompts come to this many bytes, those longer than `SHORT_PROMPT` are passed over.
 const LATEST_BYTES: usize = 512 * 1024;
+const SHORT_PROMPT: usize = 4 * 1024;
 /// How many of the latest prompts come with the model's words around them.
 const PROMPTS_IN_CONTEXT: usize = 300;
 /// How many of the model's last texts are kept.
@@ -68,6 +69,12 @@ impl Collector {
         self.steps.start_transcript();
     }
 
+    /// The events of the session `id` follow, which this one carries on from.
+    pub fn start_earlier_session(&mut self, id: String) {
+        self.found.continues.push(id);
+        (self.answer, self.work) = (None, Work::Nothing);
+    }
+
     pub fn launched_in(&mut self, launch: Launch) {
         self.found.launch.get_or_insert(launch);
     }
@@ -97,10 +104,12 @@ impl Collector {
             Event::Edit(file, folder) => self.steps.add(Step { at, folder, action: Action::Edit(file) }),
             _ if self.in_subagent => {}
             Event::Prompt(text) => {
-                self.prompt(at, &text, false);
+                self.prompt(at, &text, PromptKind::Request);
                 (self.answer, self.work) = (None, Work::Nothing);
             }
-            Event::Queued(text) => self.prompt(at, &text, true),
+            Event::Queued(text) => self.prompt(at, &text, PromptKind::Queued),
+            Event::Feedback(text) => self.prompt(at, &text, PromptKind::Feedback),
+            Event::Choice(text) => self.prompt(at, &text, PromptKind::Choice),
             Event::Answer(text) => self.answer(text.trim()),
             Event::ApiError(text) if !self.has_reply && !text.trim().is_empty() => {
                 self.found.api_error.get_or_insert_with(|| ends(text.trim(), ANSWER_END));
@@ -109,19 +118,19 @@ impl Collector {
             Event::Plan(text, file) => {
                 self.found.plan.get_or_insert_with(|| Plan { at, text: ends(&text, PLAN_END), file });
             }
-            Event::Todos(open) => self.found.todos.extend(open.into_iter().rev()),
+            Event::Todos(open) if self.found.continues.is_empty() => self.found.todos.extend(open.into_iter().rev()),
             Event::Compaction => self.found.compacted_at = self.found.compacted_at.or(Some(at)),
-            Event::ApiError(_) | Event::Usage(_) => {}
+            Event::ApiError(_) | Event::Todos(_) | Event::Usage(_) => {}
         }
     }
 
-    fn prompt(&mut self, at: DateTime<Utc>, text: &str, is_queued: bool) {
+    fn prompt(&mut self, at: DateTime<Utc>, text: &str, kind: PromptKind) {
         if text.is_empty() {
             return;
         }
         let (text, answer) = (ends(text, PROMPT_END), self.answer.clone());
-        let fits = self.prompt_bytes < LATEST_BYTES || text.len() < PROMPT_END;
-        let prompt = Prompt { at, text, is_queued, question: None, answer, work: self.work };
+        let fits = self.prompt_bytes < LATEST_BYTES || text.len() < SHORT_PROMPT;
+        let prompt = Prompt { at, text, kind, question: None, answer, work: self.work };
         if fits && self.found.prompts.len() < LATEST_PROMPTS {
             self.earliest.clear();
             self.prompt_bytes += prompt.text.len();
@@ -130,7 +139,7 @@ impl Collector {
             if self.earliest.len() == EARLIEST_PROMPTS {
                 self.earliest.pop_front();
             }
-            self.earliest.push_back(prompt);
+            self.earliest.push_back(Prompt { text: ends(&prompt.text, SHORT_PROMPT), ..prompt });
         }
     }
 

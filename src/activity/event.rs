@@ -9,8 +9,12 @@ use super::{Command, Work};
 pub enum Event {
     /// What the user typed to start a turn, without the host's text. Empty if a turn began without words.
     Prompt(String),
-    /// What the user typed during a turn: a queued message, an answer to a question, the reason for a refusal.
+    /// What the user typed while the model was at work.
     Queued(String),
+    /// What the user said in refusing or approving a call.
+    Feedback(String),
+    /// A question that the model asked with a tool, and the user's answer.
+    Choice(String),
     /// Text that the model wrote.
     Answer(String),
     /// An API error, such as a usage limit, that came in place of a reply.

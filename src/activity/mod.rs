@@ -19,14 +19,26 @@ pub const UNDATED: DateTime<Utc> = DateTime::UNIX_EPOCH;
 pub struct Prompt {
     pub at: DateTime<Utc>,
     pub text: String,
-    /// Whether it was typed during a turn, and so did not start one.
-    pub is_queued: bool,
+    pub kind: PromptKind,
     /// The last text that the model wrote before it. Known for the latest few hundred prompts, as is `answer`.
     pub question: Option<String>,
     /// The last text that the model wrote in its turn.
     pub answer: Option<String>,
     /// The most that the model did between it and the end of its turn.
     pub work: Work,
+}
+
+/// How a prompt came to be typed. All but a request fall within a turn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum PromptKind {
+    #[default]
+    Request,
+    /// While the model was at work.
+    Queued,
+    /// In refusing or approving a call.
+    Feedback,
+    /// In answer to a question that the model asked with a tool. Its text has both.
+    Choice,
 }
 
 /// What a model did with its tools, from least to most.
@@ -107,6 +119,9 @@ pub struct Activity {
     pub lacks_steps: bool,
     /// The plan that was approved last.
     pub plan: Option<Plan>,
+    /// The ids of the sessions that it carries on from, the latest first, as when a plan's approval cleared the context.
+    /// Their prompts and steps are included.
+    pub continues: Vec<String>,
     /// The to-do items that are still open.
     pub todos: Vec<String>,
     /// The last text that the model wrote.
@@ -123,7 +138,7 @@ pub struct Activity {
 impl Activity {
     /// Whether there is nothing to rescue.
     pub fn is_empty(&self) -> bool {
-        self.prompts.is_empty() && self.steps.is_empty()
+        self.prompts.is_empty() && self.steps.is_empty() && self.plan.is_none()
     }
 
     /// `path` from the checkout at `root`, with `/` between its parts. `None` if it lies in another checkout or project.

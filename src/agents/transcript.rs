@@ -72,6 +72,11 @@ pub fn moved_to(path: &Path, launched: &Path) -> Option<PathBuf> {
     claude::transcript::moved_to(&find(path), launched)
 }
 
+/// Whether the session at `path`, which has just been cleared, was cleared by approving its plan.
+pub fn was_cleared_for_plan(path: &Path, now: DateTime<Utc>) -> bool {
+    claude::transcript::was_cleared_for_plan(&find(path), now)
+}
+
 fn collect(path: &Path, mut collector: Collector) -> Result<Activity> {
     let path = find(path);
     let client = reader(&path).and_then(|reader| (reader.read)(&path, &mut collector).map(|()| reader.client));

@@ -43,6 +43,9 @@ pub fn compose(activity: &Activity, uncommitted: &[String], parent: Option<&Hand
         note += "\n## State\n\n";
         note += &list(uncommitted, MOST_FILES, |path| format!("`{}` is uncommitted", text::printable(path)));
     }
+    if let Some(plan) = &activity.plan {
+        note += &format!("\n## Approved plan\n\n{}\n", quote(&plan.text, 6000));
+    }
     // It comes last, so that a code fence which it leaves open swallows nothing.
     if let Some(answer) = &activity.last_answer {
         let answer = excerpt(answer, 2000);

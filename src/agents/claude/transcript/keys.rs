@@ -12,6 +12,7 @@ pub(super) enum Tool {
     TaskCreate,
     TaskUpdate,
     Question,
+    Plan,
 }
 
 impl Tool {
@@ -23,6 +24,7 @@ impl Tool {
             "TaskCreate" => Tool::TaskCreate,
             "TaskUpdate" => Tool::TaskUpdate,
             "AskUserQuestion" => Tool::Question,
+            "ExitPlanMode" => Tool::Plan,
             _ => return None,
         })
     }
@@ -48,6 +50,7 @@ pub(super) struct Keys {
     pub assistant: Key,
     pub text: Key,
     pub queued: Key,
+    pub queue: Key,
     pub feedback: Key,
     pub uuid: Key,
 }
@@ -68,6 +71,7 @@ impl Keys {
             assistant: Key::new("\"assistant\""),
             text: Key::new("\"text\""),
             queued: Key::new("\"queued_command\""),
+            queue: Key::new("\"queue-operation\""),
             feedback: Key::new(FEEDBACK),
             uuid: Key::new("\"uuid\""),
         }

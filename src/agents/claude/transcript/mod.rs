@@ -3,6 +3,8 @@
 mod branch;
 mod context;
 mod keys;
+mod plan;
+mod queue;
 mod result;
 mod scan;
 mod todos;
@@ -19,6 +21,10 @@ use crate::activity::Collector;
 use crate::agents::rows::json::{self, Key};
 use crate::agents::rows::{self, Reader, Rows};
 use keys::{Keys, is_bookkeeping};
+pub use plan::was_cleared_for_plan;
+
+/// How many sessions in a row are followed back through the plans that opened them.
+const MOST_PLANS: usize = 8;
 
 /// Its files open with rows of many types, so it takes what no other reader knows.
 pub const READER: Reader = Reader { client: "Claude Code", recognises: |_| true, read, usages: context::usages };
@@ -31,7 +37,17 @@ fn read(path: &Path, collector: &mut Collector) -> io::Result<()> {
     {
         collector.launched_in(launch);
     }
-    let rewound = scan::file(rows, &keys, collector)?;
+    let scan::Scanned { rewound, mut planned_in } = scan::file(rows, &keys, collector)?;
+    // Clearing the context on approving a plan does not end the conversation.
+    let mut seen = vec![path.to_owned()];
+    while let Some(earlier) = planned_in.take().map(|name| path.with_file_name(name)) {
+        if seen.len() <= MOST_PLANS && !seen.contains(&earlier) && !collector.is_done() {
+            collector.start_earlier_session(earlier.file_stem().unwrap_or_default().to_string_lossy().into_owned());
+            let rows = Rows::open(&moved(&earlier).unwrap_or_else(|| earlier.clone()), u64::MAX);
+            planned_in = rows.and_then(|rows| scan::file(rows, &keys, collector)).ok().and_then(|it| it.planned_in);
+            seen.push(earlier);
+        }
+    }
 
     let mut subagents = subagents(&path.with_extension("").join("subagents"), 2);
     let modified = |path: &PathBuf| Some(DateTime::from(path.metadata().ok()?.modified().ok()?));

@@ -13,6 +13,7 @@ const BACKGROUND: [&str; 3] =
     ["Command running in background", "Command did not complete within", "Command was manually backgrounded"];
 
 /// A call's result.
+#[derive(Default)]
 pub(super) struct CallResult {
     pub is_error: bool,
     /// `None` if it never ran.
@@ -21,17 +22,14 @@ pub(super) struct CallResult {
     pub is_cut: bool,
     /// Each question that the user answered, with the answer.
     pub answers: Vec<String>,
+    /// The plan that the user approved, and its file.
+    pub plan: String,
+    pub file: String,
 }
 
 impl CallResult {
     pub fn pending() -> Self {
-        CallResult {
-            is_error: false,
-            end: Some(End::Pending),
-            output: String::new(),
-            is_cut: false,
-            answers: Vec::new(),
-        }
+        CallResult { end: Some(End::Pending), ..CallResult::default() }
     }
 
     pub fn of(line: &Line, block: &ContentBlock) -> Self {
@@ -55,7 +53,8 @@ impl CallResult {
         let is_cut = text.starts_with("<persisted-output>") || text.contains(" truncated] ...");
         let answers =
             details.answers.iter().filter_map(|(asked, answer)| Some(format!("{asked} → {}", answer.as_str()?)));
-        CallResult { is_error, end, output: text.into_owned(), is_cut, answers: answers.collect() }
+        let (plan, file) = (details.plan.to_owned(), details.file_path.to_owned());
+        CallResult { is_error, end, output: text.into_owned(), is_cut, answers: answers.collect(), plan, file }
     }
 
     /// `None` if it never ran.

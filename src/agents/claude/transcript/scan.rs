@@ -10,6 +10,8 @@ use chrono::{DateTime, Utc};
 
 use super::branch::LiveBranch;
 use super::keys::{FEEDBACK, Keys, Tool, is_bookkeeping};
+use super::plan;
+use super::queue::Queue;
 use super::result::{self, CallResult};
 use super::todos::TodoList;
 use super::wire::{Input, Line};
@@ -27,12 +29,22 @@ struct Scan<'a> {
     /// The output of a command that the user ran, until the command is met.
     shell_output: Option<String>,
     todos: TodoList,
+    queue: Queue,
+    planned_in: Option<String>,
 }
 
-/// Gives `collector` the events of the live branch, and returns when the turns that were rewound took place.
-pub(super) fn file(mut rows: Rows, keys: &Keys, collector: &mut Collector) -> io::Result<Vec<Range<DateTime<Utc>>>> {
-    let (results, todos) = Default::default();
-    let mut scan = Scan { collector, keys, results, notices: HashMap::new(), shell_output: None, todos };
+/// What a file tells beside its events.
+pub(super) struct Scanned {
+    /// When the turns that were rewound took place.
+    pub rewound: Vec<Range<DateTime<Utc>>>,
+    /// The file name of the transcript that made the plan with which this one opens.
+    pub planned_in: Option<String>,
+}
+
+/// Gives `collector` the events of the live branch.
+pub(super) fn file(mut rows: Rows, keys: &Keys, collector: &mut Collector) -> io::Result<Scanned> {
+    let (results, notices, todos, queue) = Default::default();
+    let mut scan = Scan { collector, keys, results, notices, shell_output: None, todos, queue, planned_in: None };
     let mut branch = LiveBranch::default();
     let mut has_message = false;
     // Holds a line while others are read through the same buffers.
@@ -40,14 +52,15 @@ pub(super) fn file(mut rows: Rows, keys: &Keys, collector: &mut Collector) -> io
     while let Some(row) = rows.previous()?.filter(|_| !scan.collector.is_done()) {
         let head = rows.head(&row)?;
         // Of a long result, the id at its start is all that is needed for now.
-        if is_bookkeeping(head) || row.end - row.start > LONG && scan.note_results(head, &row) > 0 {
+        let is_aside = is_bookkeeping(head) && !head.starts_with(b"{\"type\":\"queue-operation");
+        if is_aside || row.end - row.start > LONG && scan.note_results(head, &row) > 0 {
             continue;
         }
         let bytes = rows.bytes(row.clone())?;
         let results = scan.note_results(bytes, &row);
         let is_call = results == 0 && keys.call.is_in(bytes);
         let is_message = match results {
-            0 => !is_call && (keys.user.is_in(bytes) || keys.queued.is_in(bytes)),
+            0 => !is_call && (keys.user.is_in(bytes) || keys.queued.is_in(bytes) || keys.queue.is_in(bytes)),
             _ => keys.feedback.is_in(&bytes[..bytes.len().min(1024)]),
         };
         let is_wanted = is_message || is_call && scan.note_calls(bytes) || results == 0 && scan.wants_answer(bytes);
@@ -59,6 +72,9 @@ pub(super) fn file(mut rows: Rows, keys: &Keys, collector: &mut Collector) -> io
         let Some(line) = Line::parse(&held) else { continue };
         match &*line.kind {
             "assistant" => scan.reply(&line, &mut rows)?,
+            "queue-operation" => {
+                scan.queue.words(&line).into_iter().for_each(|words| scan.tell(&line, Event::Queued(words)));
+            }
             _ => scan.message(&line),
         }
         if &*line.kind == "user" && results == 0 && !scan.collector.is_done() {
@@ -68,7 +84,7 @@ pub(super) fn file(mut rows: Rows, keys: &Keys, collector: &mut Collector) -> io
     if !has_message {
         return Err(io::Error::other("it holds no message in Claude Code's format"));
     }
-    Ok(branch.rewound)
+    Ok(Scanned { rewound: branch.rewound, planned_in: scan.planned_in })
 }
 
 impl Scan<'_> {
@@ -86,7 +102,7 @@ impl Scan<'_> {
             is_wanted |= match tool {
                 Tool::Shell => keys.command.values(bytes).any(|script| self.collector.wants_run(&script, folder)),
                 Tool::Edit => keys.file.values(bytes).any(|path| self.collector.wants_edit(path)),
-                Tool::Question => true,
+                Tool::Question | Tool::Plan => true,
                 _ => self.todos.wants(tool),
             };
         }
@@ -115,12 +131,19 @@ impl Scan<'_> {
         for refusal in content.blocks.iter().filter(|block| block.is_error == Some(true)) {
             let text = refusal.content.text();
             if let Some((_, feedback)) = text.split_once(FEEDBACK).filter(|_| text.starts_with("The user ")) {
-                self.tell(line, Event::Queued(prompt::words(feedback).unwrap_or_default()));
+                self.tell(line, Event::Feedback(prompt::words(feedback).unwrap_or_default()));
             }
         }
         let text = content.text();
         self.notices.extend(text.contains("<task-notification>").then(|| result::notified(&text)).flatten());
-        if text.starts_with("<bash-") {
+        if &*line.kind == "attachment" {
+            self.queue.saw(&text);
+        }
+        if let Some((plan, planned_in)) = plan::opening(line, &text).filter(|_| !line.is_sidechain) {
+            self.planned_in = planned_in.map(String::from);
+            self.tell(line, Event::Feedback(line.plan_feedback.trim().to_owned()));
+            self.tell(line, Event::Plan(plan.to_owned(), None));
+        } else if text.starts_with("<bash-") {
             self.user_command(line, &text);
         } else if line.is_compact_summary {
             self.tell(line, Event::Compaction);
@@ -173,9 +196,10 @@ impl Scan<'_> {
             _ if result.is_error => {}
             Tool::Edit => self.tell(line, Event::Edit((*input.file_path).into(), (*line.cwd).into())),
             Tool::Question => {
-                result.answers.into_iter().rev().for_each(|answer| self.tell(line, Event::Queued(answer)))
+                result.answers.into_iter().rev().for_each(|answer| self.tell(line, Event::Choice(answer)))
             }
             _ if line.is_sidechain => {}
+            Tool::Plan => plan::approved(&input, result).into_iter().for_each(|plan| self.tell(line, plan)),
             Tool::TodoWrite | Tool::TaskCreate | Tool::TaskUpdate => {
                 let open = self.todos.opened(tool, &input, &result.output);
                 self.tell(line, Event::Todos(open));

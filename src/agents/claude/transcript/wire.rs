@@ -27,6 +27,12 @@ pub(super) struct Line<'a> {
     pub tool_denial_kind: Text<'a>,
     pub tool_call_ended: Text<'a>,
     pub tool_use_result: Option<&'a RawValue>,
+    /// Of the message queue: what happened, and to which message.
+    pub operation: Text<'a>,
+    pub content: Content<'a>,
+    /// Of the prompt that opens a session with a plan: the plan, and what the user said in approving it.
+    pub plan_content: Text<'a>,
+    pub plan_feedback: Text<'a>,
 }
 
 #[derive(Default, Deserialize)]
@@ -78,6 +84,9 @@ pub(super) struct Input<'a> {
     #[serde(alias = "content")]
     pub subject: Text<'a>,
     pub status: Text<'a>,
+    pub plan: Text<'a>,
+    #[serde(rename = "planFilePath")]
+    pub plan_file_path: Text<'a>,
 }
 
 /// What the client noted about a tool's result.
@@ -88,6 +97,8 @@ pub(super) struct Details<'a> {
     #[serde(borrow)]
     pub background_task_id: Text<'a>,
     pub answers: serde_json::Map<String, serde_json::Value>,
+    pub plan: Text<'a>,
+    pub file_path: Text<'a>,
 }
 
 impl<'a> Line<'a> {
