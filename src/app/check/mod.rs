@@ -203,11 +203,9 @@ impl Moved {
 
     /// A command's finding stands until the source that it ran on changes.
     fn outdate(&self, claim: &Claim, saved: &Finding) -> Finding {
-        use crate::audit::runs::Task::{Build, Lint, Test};
         let all = self.changed.iter().chain(&self.gone).chain(&self.others);
         let source = some_of(all.filter(|path| !paths::is_prose(path)));
-        let ran_on_source =
-            matches!(&claim.assertion, Assertion::Command(run) if matches!(run.task, Test | Build | Lint));
+        let ran_on_source = matches!(&claim.assertion, Assertion::Command(run) if run.rests_on_source());
         if saved.status != ClaimStatus::Verified || source.is_empty() || !ran_on_source {
             return saved.clone();
         }

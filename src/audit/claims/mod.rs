@@ -75,7 +75,7 @@ pub enum Assertion {
         merged: bool,
     },
     Clean(Tree),
-    Command(runs::Claim),
+    Command(runs::RunClaim),
     Image {
         name: String,
         present: bool,

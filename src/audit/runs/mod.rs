@@ -6,6 +6,8 @@ mod output;
 mod runners;
 mod script;
 mod shell;
+mod tools;
+mod wording;
 
 use std::path::Path;
 
@@ -15,10 +17,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::activity::{Action, Activity, Command};
 use crate::redact;
-pub use judge::judge;
 pub use runners::may_be_evidence;
 use runners::{ANY, CHECKS, FORMAT, IMAGE, SCRIPT, TYPES};
 use script::{Deed, Ran};
+pub use wording::{Firmness, Setting, Statement, statements};
 
 /// How many runs of one task are kept.
 const MOST_RUNS: usize = 10;
@@ -30,6 +32,8 @@ pub enum Task {
     Test,
     Build,
     Lint,
+    Types,
+    Format,
     Deploy,
     Publish,
 }
@@ -40,7 +44,89 @@ impl Task {
     }
 }
 
-/// A note's statement about how a command ended.
+/// How much of the tests a claim speaks for. Of two words for it, the later variant wins.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Extent {
+    #[default]
+    Unsaid,
+    /// "All tests", which may be all that were at hand.
+    All,
+    /// "The whole suite".
+    Whole,
+    /// "The new tests", which does not tell which.
+    Few,
+}
+
+/// A note's statement about how a run ended.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct RunClaim {
+    /// `None` for "all checks", and for a command whose name does not tell.
+    pub task: Option<Task>,
+    /// True for "tests pass" and "deployed", false for "the build fails" and "7 of 9 pass".
+    pub succeeded: bool,
+    /// The command or tool that the note names, such as `cargo test -p api` or `clippy`.
+    pub command: Option<String>,
+    /// Words in lower case that narrow it: "parser" in "the parser tests pass", a place or a version.
+    pub scope: Vec<String>,
+    pub extent: Extent,
+    /// Whether it says that there are no warnings either.
+    pub denies_warnings: bool,
+    /// Exact counts that the note gives.
+    pub passed: Option<u64>,
+    pub failed: Option<u64>,
+    pub total: Option<u64>,
+}
+
+impl RunClaim {
+    /// Whether a change to the source can make it untrue.
+    pub fn rests_on_source(&self) -> bool {
+        !self.task.is_some_and(Task::is_release)
+    }
+
+    /// What it is about, in a word or two.
+    fn name(&self) -> String {
+        let noun = match self.task {
+            Some(Task::Test) => "tests",
+            Some(Task::Build) => "build",
+            Some(Task::Lint) => "lint",
+            Some(Task::Types) => "type check",
+            Some(Task::Format) => "formatting",
+            Some(Task::Deploy) => "deploy",
+            Some(Task::Publish) => "release",
+            None => "checks",
+        };
+        self.command.clone().unwrap_or_else(|| format!("{} {noun}", self.scope.join(" ")).trim().to_owned())
+    }
+}
+
+/// A claim's status and evidence. `runs` is `None` without a transcript.
+pub fn judge(claim: &RunClaim, runs: Option<&Runs>) -> (crate::audit::ClaimStatus, String) {
+    let mut scope = claim.scope.clone();
+    scope.extend(matches!(claim.extent, Extent::All | Extent::Whole).then(|| "all".into()));
+    scope.extend((claim.extent == Extent::Few).then(|| "some".into()));
+    scope.extend(
+        (claim.task == Some(Task::Types) && claim.command.as_ref().is_none_or(|it| it == "tsc"))
+            .then(|| "types".into()),
+    );
+    let is_total = claim.extent != Extent::Few && claim.scope.iter().all(|word| word == "unit");
+    let claim = Claim {
+        task: match claim.task {
+            Some(Task::Types | Task::Format) => Task::Lint,
+            task => task.unwrap_or(Task::Test),
+        },
+        succeeded: claim.succeeded,
+        command: claim.command.clone().filter(|it| it != "tsc"),
+        scope,
+        counts_warnings: claim.denies_warnings,
+        passed: claim.passed.filter(|_| is_total),
+        failed: claim.failed.filter(|_| is_total),
+    };
+    judge::judge(&claim, runs)
+}
+
+pub use judge::judge as judge_parts;
+
+/// A claim in the terms of the runs that are recorded.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Claim {
     pub task: Task,

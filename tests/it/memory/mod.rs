@@ -10,7 +10,7 @@ use std::path::Path;
 
 use clear_resume::agents::transcript;
 use clear_resume::audit::ClaimStatus;
-use clear_resume::audit::runs::{Claim, Runs, Task, judge};
+use clear_resume::audit::runs::{Claim, Runs, Task, judge_parts as judge};
 
 use crate::support::transcript::Transcript;
 

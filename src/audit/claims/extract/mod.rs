@@ -7,8 +7,6 @@ mod files;
 mod history;
 mod mood;
 mod passages;
-mod releases;
-mod run_force;
 mod runs;
 mod sentence;
 mod shapes;
@@ -78,7 +76,6 @@ fn read(sentence: &Sentence, claims: &mut Vec<Claim>) {
     if !is_label || sentence.has(sentence.all(), BE | ALL) && !sentence.text(0).eq_ignore_ascii_case("what") {
         sharing::read(sentence, claims);
         runs::read(sentence, claims);
-        releases::read(sentence, claims);
     }
 }
 
