@@ -7,6 +7,7 @@ use std::path::PathBuf;
 #[derive(Debug)]
 pub enum Refusal {
     NoProject(PathBuf),
+    ProjectUntold,
     EmptyNote,
     NoteTooLarge,
     /// Each holds the name, and a table of the handovers to choose from.
@@ -29,7 +30,7 @@ impl Refusal {
     /// Its name in `--json`.
     pub fn kind(&self) -> &'static str {
         match self {
-            Refusal::NoProject(_) => "no_project",
+            Refusal::NoProject(_) | Refusal::ProjectUntold => "no_project",
             Refusal::EmptyNote => "empty_note",
             Refusal::NoteTooLarge => "note_too_large",
             Refusal::UnknownName(..) => "unknown_name",
@@ -43,10 +44,10 @@ impl Refusal {
     /// What to try.
     pub fn hint(&self, interface: Interface) -> Option<String> {
         Some(match self {
-            Refusal::NoProject(_) if interface == Interface::Tool => {
+            Refusal::NoProject(_) | Refusal::ProjectUntold if interface == Interface::Tool => {
                 "Give `project`: the project's folder, as an absolute path".into()
             }
-            Refusal::NoProject(_) => "Name the project's folder with --project".into(),
+            Refusal::NoProject(_) | Refusal::ProjectUntold => "Name the project's folder with --project".into(),
             Refusal::EmptyNote => "Give its text, in Markdown".into(),
             Refusal::NoteTooLarge => "About 40 lines are enough".into(),
             Refusal::UnknownName(_, table) => format!("Give a slot, an id or an exact title.\n{table}"),
@@ -63,15 +64,14 @@ impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Refusal::NoProject(folder) => write!(f, "{} is not a project", folder.display()),
+            Refusal::ProjectUntold => f.write_str("this client does not say which project a call is about"),
             Refusal::EmptyNote => f.write_str("the note is empty"),
             Refusal::NoteTooLarge => f.write_str("the note is too large: the limit is 256 KiB"),
             Refusal::UnknownName(name, _) => write!(f, "no handover is named \"{name}\""),
             Refusal::AmbiguousName(name, _) => write!(f, "several are titled \"{name}\""),
-            Refusal::NothingToRescue(root) => write!(
-                f,
-                "there is nothing to rescue: no Claude Code session in {} has ended or met an API error",
-                root.display()
-            ),
+            Refusal::NothingToRescue(root) => {
+                write!(f, "there is nothing to rescue: no session in {} has ended or met an API error", root.display())
+            }
             Refusal::NoRemote => f.write_str("sync is not set up"),
             Refusal::Busy(lock) => write!(f, "the store is busy: another process holds {}", lock.display()),
         }

@@ -4,7 +4,7 @@ use crate::handover::passphrase::{Phrase, Verb};
 use crate::text::among;
 
 /// Marks the prompts that the relay and the auto loop send.
-const OWN_MARK: &str = "[clear-resume]";
+pub const OWN_MARK: &str = "[clear-resume]";
 
 /// Starts of the tags that hosts wrap their own text in.
 #[rustfmt::skip]

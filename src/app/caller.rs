@@ -5,6 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::{App, variable};
+use crate::agents::claude::profile::{is_headless, told_pid};
+use crate::agents::hook::{HookEvent, Hooks, Loads};
+use crate::agents::profile::{Conversation, Identity, Profile};
 use crate::agents::transcript;
 use crate::handover::{Id, SavedFrom, Window};
 use crate::refusal::Refusal;
@@ -21,8 +24,20 @@ pub struct Caller {
     /// What is known of the session; the default if nothing is.
     pub session: Session,
     pub kind: SavedFrom,
-    /// Whether the hook saw a subagent make the call.
+    /// Whether the hook or the client says that a subagent made the call.
     pub is_subagent: bool,
+    pub delivery: Delivery,
+}
+
+/// What becomes of a handover that is sent to a caller.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Delivery {
+    /// It may not reach the model, so none is sent.
+    Never,
+    /// It is archived once it has been written.
+    AtOnce,
+    /// One that comes unasked is the window's, and waits until the model has answered.
+    Held,
 }
 
 /// The folder that a request is about.
@@ -32,6 +47,8 @@ pub enum Project {
     Named(PathBuf),
     /// Wherever the process was started, which some clients leave at `/` or the home folder.
     Assumed(PathBuf),
+    /// The client starts the server in a folder that says nothing of the session.
+    Untold,
 }
 
 impl Project {
@@ -47,7 +64,7 @@ impl Project {
     }
 
     pub fn checkout(&self) -> Result<Checkout> {
-        let (Project::Named(folder) | Project::Assumed(folder)) = self;
+        let (Project::Named(folder) | Project::Assumed(folder)) = self else { bail!(Refusal::ProjectUntold) };
         let checkout = Checkout::find(folder)?;
         let is_home =
             || dirs::home_dir().and_then(|home| dunce::canonicalize(home).ok()).as_ref() == Some(&checkout.folder);
@@ -62,7 +79,7 @@ impl Project {
     pub fn checkout_if_any(&self) -> Result<Option<Checkout>> {
         match self {
             Project::Named(_) => self.checkout().map(Some),
-            Project::Assumed(_) => Ok(self.checkout().ok()),
+            Project::Assumed(_) | Project::Untold => Ok(self.checkout().ok()),
         }
     }
 }
@@ -70,23 +87,86 @@ impl Project {
 impl App {
     /// A command line's caller: a terminal, or the window whose shell tool runs it.
     pub fn terminal_caller(&self, project: Project) -> Caller {
-        match claude_pid().and_then(window::find) {
+        match told_pid().and_then(window::find) {
             Some(window) => self.window_caller(project, window),
             None => Caller::windowless(project, SavedFrom::Terminal),
         }
     }
 
-    /// A server's caller: its parent, if the hook has seen that process as a window.
+    /// A hook's caller: the session that `event` is about.
+    pub fn hook_caller(&self, client: &Profile, hooks: &Hooks, event: &HookEvent) -> Caller {
+        let (id, folder) = (event.session(), event.folder());
+        let window = (hooks.window)().and_then(window::find);
+        let known = self.store.session(id).unwrap_or_default();
+        let previous = match window.as_ref().and_then(|window| self.store.window(window)) {
+            Some(state) if state.session == id => known.previous.clone(),
+            state => state.map(|state| state.session),
+        };
+        let transcript = event.transcript_path.clone().or_else(|| (client.transcript)(id));
+        let kind = if (hooks.is_headless)() { SavedFrom::Headless } else { SavedFrom::Attended };
+        Caller {
+            delivery: match hooks.loads {
+                Loads::Never => Delivery::Never,
+                _ if window.is_some() && hooks.tells_of_answers => Delivery::Held,
+                _ => Delivery::AtOnce,
+            },
+            session: Session { window: window.clone(), previous, folder: folder.clone(), transcript, ..known },
+            session_id: Some(id.to_owned()),
+            window,
+            ..Caller::windowless(Project::Named(folder), kind)
+        }
+    }
+
+    /// A server's caller: the session that the call names, else that of the window which started the server.
     ///
-    /// Other clients do not tell their sessions apart, so `last_loaded`, the server's last load, stands in.
-    pub fn server_caller(&self, project: Project, last_loaded: Option<Id>) -> Caller {
-        match window::parent_pid().and_then(window::find).filter(|window| self.store.window(window).is_some()) {
-            Some(window) => self.window_caller(project, window).moved(),
-            None => {
-                let mut caller = Caller::windowless(project, SavedFrom::Attended);
-                caller.session.loaded = last_loaded;
-                caller
+    /// Where neither is known, `last_loaded`, the server's last load, stands in.
+    pub fn server_caller(
+        &self,
+        project: Project,
+        client: &Profile,
+        named: Option<Conversation>,
+        last_loaded: Option<Id>,
+    ) -> Caller {
+        let mut caller = match (named, client.identity) {
+            (Some(conversation), _) => self.named_caller(project, client, conversation),
+            (None, Identity::Window(pids)) if let Some(window) = self.known_window(pids()) => {
+                self.window_caller(project, window).moved()
             }
+            (None, _) => Caller::windowless(project, SavedFrom::Attended),
+        };
+        if caller.session_id.is_none() {
+            caller.session.loaded = last_loaded;
+        }
+        if matches!(caller.project, Project::Assumed(_)) {
+            let folder = Some(&caller.session.folder).filter(|folder| !folder.as_os_str().is_empty());
+            match folder.filter(|_| matches!(client.identity, Identity::Stamped)) {
+                Some(folder) => caller.project = Project::Assumed(folder.clone()),
+                None if !client.starts_in_project => caller.project = Project::Untold,
+                None => {}
+            }
+        }
+        caller
+    }
+
+    /// The first of these processes that the hook has seen as a window.
+    pub fn known_window(&self, pids: Vec<u32>) -> Option<Window> {
+        pids.into_iter().filter_map(window::find).find(|window| self.store.window(window).is_some())
+    }
+
+    fn named_caller(
+        &self,
+        project: Project,
+        client: &Profile,
+        Conversation { id, is_subagent }: Conversation,
+    ) -> Caller {
+        let mut session = self.store.session(&id).unwrap_or_default();
+        session.transcript = session.transcript.or_else(|| (client.transcript)(&id));
+        Caller {
+            window: session.window.clone().filter(window::is_open),
+            session,
+            session_id: Some(id),
+            is_subagent,
+            ..Caller::windowless(project, SavedFrom::Attended)
         }
     }
 
@@ -114,17 +194,14 @@ impl Caller {
     }
 
     pub fn windowless(project: Project, kind: SavedFrom) -> Caller {
-        Caller { project, window: None, session_id: None, session: Session::default(), kind, is_subagent: false }
+        Caller {
+            project,
+            window: None,
+            session_id: None,
+            session: Session::default(),
+            kind,
+            is_subagent: false,
+            delivery: Delivery::AtOnce,
+        }
     }
-}
-
-/// The Claude Code process that this one descends from, as it tells hooks and its shell tool.
-pub fn claude_pid() -> Option<u32> {
-    variable("CLAUDE_PID")?.parse().ok()
-}
-
-/// Whether nobody is watching the session. VS Code's sessions say so wrongly.
-pub fn is_headless() -> bool {
-    variable("CLAUDE_CODE_SESSION_ATTENDED").as_deref() == Some("0")
-        && variable("CLAUDE_CODE_ENTRYPOINT").as_deref() != Some("claude-vscode")
 }

@@ -2,35 +2,19 @@
 //!
 //! What a start or a first message delivers is recorded by a second call, after the text has been written.
 
-use std::path::PathBuf;
-
 use anyhow::Result;
 
-use super::caller::Project;
+use super::caller::Delivery;
 use super::load::{Pick, Receipt};
 use super::{App, Caller, optional};
-use crate::handover::passphrase::{Intent, LAST, Phrase};
+use crate::agents::hook::HookEvent;
+use crate::handover::passphrase::{Intent, LAST, Phrase, Verb};
 use crate::handover::select::Reach;
 use crate::handover::slot::Slot;
 use crate::handover::{Card, Handover, Id, SavedFrom, Status};
 use crate::refusal::{self, Interface};
 use crate::session::outcome::Loaded;
 use crate::session::{Held, Session};
-use crate::system::window;
-
-/// The session that an event is about.
-#[derive(Clone, Debug)]
-pub struct Visit {
-    pub session: String,
-    /// The launch folder.
-    pub folder: PathBuf,
-    pub transcript: Option<PathBuf>,
-    /// The window's pid, where the client has windows.
-    pub pid: Option<u32>,
-    pub headless: bool,
-    /// Whether the client is known to pass a hook's text to the model. If not, nothing is consumed.
-    pub delivers: bool,
-}
 
 /// Why a session is starting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +26,10 @@ pub enum Beginning {
     Forked,
     /// The start event never came, and this is the first prompt.
     Late,
+    /// A fresh one in a client that may throw a start's text away. Nothing loads yet.
+    Early,
+    /// Its first prompt, which brings what a fresh start would.
+    Postponed,
 }
 
 /// What a first message asked for.
@@ -63,6 +51,7 @@ pub enum PhraseOutcome {
         slot: Slot,
         dropped: Option<Card>,
         waiting: Vec<Card>,
+        is_drop: bool,
     },
     /// The message could be prose; this is what its slot holds.
     Hint(Card),
@@ -78,25 +67,8 @@ impl PhraseOutcome {
 }
 
 impl App {
-    pub fn visitor(&self, visit: &Visit) -> Caller {
-        let kind = if visit.headless { SavedFrom::Headless } else { SavedFrom::Attended };
-        let window = visit.pid.and_then(window::find);
-        let known = self.store.session(&visit.session).unwrap_or_default();
-        let previous = match window.as_ref().and_then(|window| self.store.window(window)) {
-            Some(state) if state.session == visit.session => known.previous.clone(),
-            state => state.map(|state| state.session),
-        };
-        let transcript = visit.transcript.clone();
-        Caller {
-            session: Session { window: window.clone(), previous, folder: visit.folder.clone(), transcript, ..known },
-            session_id: Some(visit.session.clone()),
-            window,
-            ..Caller::windowless(Project::Named(visit.folder.clone()), kind)
-        }
-    }
-
     /// What a starting session gets.
-    pub fn start(&self, visit: &Visit, caller: &Caller, beginning: Beginning) -> Result<Pick> {
+    pub fn start(&self, caller: &Caller, beginning: Beginning) -> Result<Pick> {
         if self.auto_task.is_some() {
             return Ok(Pick::default()); // The run brings its own handover, and must take nobody else's.
         }
@@ -109,8 +81,8 @@ impl App {
             return Ok(Pick { loaded: Some(loaded), ..Pick::default() });
         }
         let reach = match beginning {
-            _ if !visit.delivers => Reach::Nothing,
-            Beginning::Fresh => Reach::Any,
+            _ if caller.delivery == Delivery::Never => Reach::Nothing,
+            Beginning::Fresh | Beginning::Early | Beginning::Postponed => Reach::Any,
             Beginning::Compacted | Beginning::Late => Reach::Own,
             Beginning::Resumed | Beginning::Forked => {
                 optional(self.release_unread(caller));
@@ -118,7 +90,7 @@ impl App {
             }
         };
         let news = self.catch_up(caller, reach);
-        Ok(Pick { news, ..self.pick(caller, reach, false)? })
+        Ok(Pick { news, ..self.pick(caller, reach, beginning == Beginning::Early)? })
     }
 
     /// Gives up what the window's last session got and never used, since the user went to another conversation.
@@ -135,36 +107,38 @@ impl App {
     }
 
     /// Records a session and its window, with the handover that it has been sent.
-    pub fn started(&self, visit: &Visit, caller: &Caller, beginning: Beginning, loaded: Option<&Loaded>) -> Result<()> {
+    pub fn started(&self, caller: &Caller, beginning: Beginning, loaded: Option<&Loaded>) -> Result<()> {
         let id = loaded.map(|loaded| loaded.handover.card.id.clone());
         // A fork carries on the conversation that the window was in, and so its chain.
         let original = (beginning == Beginning::Forked).then(|| self.previous(&caller.session)).flatten();
-        self.store.update_session(&visit.session, |session| {
+        let holder = caller.window.clone().filter(|_| caller.delivery == Delivery::Held);
+        self.update_session(caller, |session| {
             *session = caller.session.clone();
-            (session.has_stopped, session.missed_start) = (false, false);
-            session.has_begun = !matches!(beginning, Beginning::Fresh | Beginning::Late);
+            (session.has_stopped, session.missed_start) = (false, beginning == Beginning::Early);
+            session.has_begun = matches!(beginning, Beginning::Compacted | Beginning::Resumed | Beginning::Forked);
             if let Some(original) = original.filter(|original| original.held.is_none()) {
                 session.loaded = original.loaded;
             }
             if let Some(id) = id {
-                session.held = caller.window.clone().map(|window| Held { id: id.clone(), window });
+                session.held = holder.clone().map(|window| Held { id: id.clone(), window });
                 (session.given, session.loaded) = (Some(id.clone()), Some(id));
             }
         })?;
-        match (&caller.window, loaded) {
-            (Some(window), _) => self.store.update_window(window, |state| {
-                state.session.clone_from(&visit.session);
-                state.headless = visit.headless;
-            })?,
-            (None, Some(loaded)) => self.confirm(self.begin(), Receipt::new(loaded, caller))?,
-            (None, None) => {}
+        if let Some((window, id)) = caller.window.as_ref().zip(caller.session_id.as_ref()) {
+            self.store.update_window(window, |state| {
+                state.session.clone_from(id);
+                state.headless = caller.kind == SavedFrom::Headless;
+            })?;
+        }
+        if let Some(loaded) = loaded.filter(|_| holder.is_none()) {
+            self.confirm(self.begin(), Receipt::new(loaded, caller))?;
         }
         self.store.prune()
     }
 
     /// Acts on a first message that starts like a pass-phrase.
-    pub fn answer(&self, visit: &Visit, caller: &Caller, phrase: &Phrase) -> Result<Option<PhraseOutcome>> {
-        let slot = phrase.slot();
+    pub fn answer(&self, caller: &Caller, phrase: &Phrase) -> Result<Option<PhraseOutcome>> {
+        let (slot, delivers) = (phrase.slot(), caller.delivery != Delivery::Never);
         let moved = slot.as_ref().and_then(|slot| self.await_arrivals(caller, slot));
         let waiting = self.store.waiting()?.cards;
         let holder = moved.or(slot.as_ref().map(|slot| self.holder(slot, &waiting)).transpose()?.flatten());
@@ -178,42 +152,57 @@ impl App {
             displaced: given.as_ref().and_then(|id| optional(self.store.read(id))?).map(|it| it.card),
         };
         Ok(match (action, holder) {
-            (Intent::Drop, Some(it)) if visit.delivers => {
+            (Intent::Drop, Some(it)) if delivers => {
                 Some(PhraseOutcome::Dropped { was_here: is_given(&it), card: self.drop(&it.card.id.to_string())? })
             }
             (Intent::Load, Some(it)) if is_here(&it) => Some(PhraseOutcome::AlreadyHere(it.card)),
-            (Intent::Load, Some(it)) if visit.delivers => {
+            (Intent::Load, Some(it)) if delivers => {
                 Some(deliver(self.open(it, caller.project.checkout().ok().as_ref(), false)))
             }
-            (Intent::Rescue, _) if visit.delivers => match self.load(caller, Some(LAST), false) {
+            (Intent::Rescue, _) if delivers => match self.load(caller, Some(LAST), false) {
                 Ok(loaded) => loaded.map(deliver),
                 Err(error) => Some(PhraseOutcome::NoRescue(refusal::explain(&error, Interface::Tool))),
             },
             (Intent::Vacant, dropped) => {
-                slot.map(|slot| PhraseOutcome::Vacant { slot, dropped: dropped.map(|it| it.card), waiting })
+                let is_drop = phrase.verb == Verb::Drop && phrase.directions().is_empty();
+                slot.map(|slot| PhraseOutcome::Vacant { slot, dropped: dropped.map(|it| it.card), waiting, is_drop })
             }
             (_, holder) => holder.map(|it| PhraseOutcome::Hint(it.card)),
         })
     }
 
     /// Records what the answer to a first message delivered or withdrew.
-    pub fn answered(&self, visit: &Visit, caller: &Caller, answer: &PhraseOutcome, is_late: bool) -> Result<()> {
+    pub fn answered(&self, caller: &Caller, answer: &PhraseOutcome, is_late: bool) -> Result<()> {
         if is_late {
-            self.started(visit, caller, Beginning::Late, None)?;
+            self.started(caller, Beginning::Late, None)?;
         }
         let withdraw = |session: &mut Session| (session.given, session.held, session.loaded) = (None, None, None);
         match answer {
             PhraseOutcome::Loaded { loaded, displaced, .. } => {
                 if let Some(displaced) = displaced {
-                    self.store.update_session(&visit.session, withdraw)?;
+                    self.update_session(caller, withdraw)?;
                     optional(self.put_back(&displaced.id, caller));
                 }
                 self.confirm(self.begin(), Receipt::new(loaded, caller))
             }
-            PhraseOutcome::Dropped { was_here: true, .. } => self.store.update_session(&visit.session, withdraw),
-            _ if is_late => self.store.update_session(&visit.session, |session| session.missed_start = true),
+            PhraseOutcome::Dropped { was_here: true, .. } => self.update_session(caller, withdraw),
+            // The model is not called, and may never be, so what was archived at the start has to wait again.
+            PhraseOutcome::Dropped { .. } | PhraseOutcome::Vacant { is_drop: true, .. }
+                if let Some(given) = caller.session.given.as_ref().filter(|_| caller.session.held.is_none()) =>
+            {
+                self.put_back(given, caller)?;
+                self.update_session(caller, |session| {
+                    withdraw(session);
+                    session.missed_start = true;
+                })
+            }
+            _ if is_late => self.update_session(caller, |session| session.missed_start = true),
             _ => Ok(()),
         }
+    }
+
+    fn update_session(&self, caller: &Caller, change: impl FnOnce(&mut Session)) -> Result<()> {
+        caller.session_id.as_ref().map_or(Ok(()), |id| self.store.update_session(id, change))
     }
 
     /// Makes a displaced handover nobody's. If it has been archived, it waits again while its slot is free.
@@ -260,10 +249,10 @@ impl App {
     }
 
     /// The session has ended or met an API error, and so may be rescued.
-    pub fn stopped(&self, visit: &Visit) -> Result<()> {
-        self.store.update_session(&visit.session, |session| {
-            session.folder.clone_from(&visit.folder);
-            session.transcript = visit.transcript.clone().or(session.transcript.take());
+    pub fn stopped(&self, event: &HookEvent) -> Result<()> {
+        self.store.update_session(event.session(), |session| {
+            session.folder = event.folder();
+            session.transcript = event.transcript_path.clone().or(session.transcript.take());
             session.has_stopped = true;
         })
     }

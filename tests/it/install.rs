@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 
 use crate::support::{BIN, Ran, Sandbox, assert_has, assert_lacks, files, run, write};
 
-const CLIENTS: [&str; 9] =
-    ["cursor", "cline", "codex", "gemini", "vscode", "opencode", "zed", "windsurf", "claude-desktop"];
+const CLIENTS: [&str; 10] =
+    ["cursor", "cline", "codex", "gemini", "copilot", "vscode", "opencode", "zed", "windsurf", "claude-desktop"];
 
 fn for_all(sandbox: &Sandbox, command: &str) -> Ran {
     let clients = CLIENTS.iter().flat_map(|client| ["--client", client]);
@@ -34,7 +34,7 @@ fn every_client_goes_in_once_and_out_without_a_trace() {
     let before = contents(&sandbox);
     assert_has(&for_all(&sandbox, "install").ok(), "/hooks");
     let installed = contents(&sandbox);
-    assert_eq!(installed.len(), before.len() + 11, "{:#?}", installed.keys());
+    assert_eq!(installed.len(), before.len() + 19, "{:#?}", installed.keys());
     assert_eq!(for_all(&sandbox, "install").ok().matches("already installed").count(), CLIENTS.len());
     assert_eq!(contents(&sandbox), installed);
     sandbox.setup(&["uninstall"]).ok();
@@ -59,7 +59,9 @@ fn uninstall_restores_every_file_byte_for_byte() {
     ] {
         let sandbox = Sandbox::new();
         for_all(&sandbox, "install").ok();
-        let configs: Vec<_> = files(&sandbox.home).into_iter().filter(|path| path.extension().is_some()).collect();
+        let is_config = |path: &PathBuf| path.extension().is_some_and(|it| it == "json" || it == "toml");
+        let (configs, others): (Vec<_>, Vec<_>) = files(&sandbox.home).into_iter().partition(is_config);
+        others.iter().filter(|path| path.extension().is_some()).for_each(|script| fs::remove_file(script).unwrap());
         for path in &configs {
             write(path, if path.ends_with("config.toml") { toml } else { json });
         }

@@ -7,6 +7,7 @@ mod audit_corpus;
 mod auto;
 mod budget;
 mod command_line;
+mod delivery;
 mod doctor;
 mod faults;
 mod house_rules;

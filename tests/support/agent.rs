@@ -181,8 +181,13 @@ pub struct Server {
 
 impl Server {
     pub fn start(command: &mut Command) -> Server {
+        Server::start_for("test", command)
+    }
+
+    /// `client` is the name that the client gives itself.
+    pub fn start_for(client: &str, command: &mut Command) -> Server {
         let mut server = Server::spawn(command);
-        let client = json!({ "name": "test", "version": "0" });
+        let client = json!({ "name": client, "version": "0" });
         let hello = json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client });
         server.info = server.request("initialize", hello)["result"].take();
         server

@@ -11,10 +11,10 @@ use super::journal::Journal;
 use super::options::Options;
 use super::policy::{Pause, Policy};
 use super::{prompts, signals};
+use crate::agents::limit::Limit;
 use crate::app::caller::Project;
 use crate::app::{App, Caller};
 use crate::handover::{Card, Id, SavedFrom, Status};
-use crate::render;
 use crate::render::load::{Reader, context};
 use crate::system::git;
 
@@ -59,7 +59,7 @@ impl Job {
         let app = self.app();
         let loads = self.handover.as_ref().map(|card| app.load_for_auto(&self.caller(), &card.id, peek)).transpose()?;
         let render =
-            |loaded| context(loaded, Reader::Onlooker { limit: render::load::TOOL_UNITS }, &Id::random(), app.now);
+            |loaded| Limit::TOOL.fit(|limit| context(loaded, Reader::Onlooker { limit }, &Id::random(), app.now));
         let handovers: Vec<_> = loads.iter().flatten().map(render).collect();
         Ok(prompts::opening(&self.task, self.options.done_check.as_deref(), &handovers))
     }

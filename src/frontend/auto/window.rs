@@ -8,7 +8,7 @@ use super::policy::{Marker, Pause, Rotation, Stretch};
 use super::run::AutoRun;
 use super::wire::{self, StreamEvent};
 use super::{done_check, prompts};
-use crate::app::nudge::compaction_window;
+use crate::agents::claude::profile::compaction_window;
 use crate::audit::Verdict;
 use crate::handover::Card;
 use crate::system::git;

@@ -115,7 +115,7 @@ enum CliCommand {
     Serve,
     /// Answer one hook event from standard input
     Hook {
-        /// The client that runs the hook: codex, gemini or cursor [default: claude-code]
+        /// The client that runs the hook, as `install` names it [default: claude-code]
         #[arg(long)]
         client: Option<String>,
     },
@@ -138,8 +138,7 @@ pub fn main() -> ExitCode {
         && command == "hook"
         && !rest.iter().any(|word| word == "--help" || word == "-h")
     {
-        let mut words = rest.iter().flat_map(|word| word.split('='));
-        hook::run(words.find(|word| *word == "--client").and_then(|_| words.next()));
+        hook::run(rest);
         return ExitCode::SUCCESS;
     }
     let cli = Cli::parse();
@@ -190,7 +189,7 @@ fn run(Cli { project, json, command }: Cli) -> Result<ExitCode> {
             log::to_file(&store);
             mcp::serve(store, project)?;
         }
-        CliCommand::Hook { client } => hook::run(client.as_deref()),
+        CliCommand::Hook { client } => hook::run(&Vec::from_iter(client.map(|name| format!("--client={name}")))),
         CliCommand::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);

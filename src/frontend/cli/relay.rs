@@ -5,8 +5,9 @@ use clap::Subcommand;
 use serde::Serialize;
 
 use super::Shell;
+use crate::agents::claude;
 use crate::session::relay::RelayStep;
-use crate::system::window;
+use crate::system::{ancestry, window};
 
 const CONTINUE: &str =
     "[clear-resume] Continue from the handover's next action. When the task is finished, say so and save nothing.";
@@ -45,7 +46,8 @@ impl Shell {
     fn relay_orders(&self, report: RelayCommand) -> Result<Orders> {
         let (app, configured) = (&self.app, self.app.settings.relay);
         // A mod's child gets no CLAUDE_PID of its own, though it may inherit an outer client's.
-        let window = window::parent_pid().and_then(window::find).context("its window is unknown")?;
+        let window = app.known_window(claude::profile::ancestors()).or_else(|| window::find(ancestry::parent()?));
+        let window = window.context("its window is unknown")?;
         let step = match &report {
             RelayCommand::Count { relay } => {
                 if let Some(relay) = relay.as_deref().map(str::trim).filter(|relay| !relay.is_empty()) {

@@ -1,14 +1,16 @@
 //! Each tool call: decode its arguments, run one use case, and word the reply.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use rmcp::model::JsonObject;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::STAMP;
 use super::tools::{AuditInput, DropInput, ListInput, LoadInput, SaveInput, SharedInput, Tool};
+use super::{SESSION, STAMP};
+use crate::agents::limit::Limit;
+use crate::agents::profile::{CallMeta, Conversation, Identity, Profile};
 use crate::app::caller::Project;
 use crate::app::list::ListRequest;
 use crate::app::load::Receipt;
@@ -16,7 +18,7 @@ use crate::app::save::SaveRequest;
 use crate::app::{App, Caller};
 use crate::audit::{ClaimStatus, Remark};
 use crate::handover::Id;
-use crate::render::load::{Reader, TOOL_UNITS};
+use crate::render::load::Reader;
 use crate::render::{self, report};
 
 /// The most rows of a list; a longer one could pass a client's limit on results.
@@ -29,6 +31,8 @@ pub struct Call {
     pub project: Option<PathBuf>,
     /// The last handover that this server delivered.
     pub last_loaded: Option<Id>,
+    pub client: &'static Profile,
+    pub meta: CallMeta,
 }
 
 /// A reply's text, and for a load the duty to archive once that text is out.
@@ -54,7 +58,11 @@ impl Call {
         }
         let is_subagent =
             arguments.get(STAMP).and_then(Value::as_str).is_some_and(|stamp| self.app.store.redeem(stamp));
-        let caller = |shared: &SharedInput| Caller { is_subagent, ..self.caller(shared.project.as_deref()) };
+        let stamped = arguments.get(SESSION).and_then(Value::as_str).map(str::to_owned);
+        let caller = |shared: &SharedInput| {
+            let caller = self.caller_in(shared.project.as_deref(), stamped.clone());
+            Caller { is_subagent: is_subagent || caller.is_subagent, ..caller }
+        };
         let app = &self.app;
         match tool {
             Tool::Save => {
@@ -85,8 +93,25 @@ impl Call {
         }
     }
 
-    pub fn caller(&self, project: Option<&std::path::Path>) -> Caller {
-        self.app.server_caller(Project::resolve([project, self.project.as_deref()]), self.last_loaded.clone())
+    /// The caller of a request that has no arguments.
+    pub fn caller(&self) -> Caller {
+        self.caller_in(None, None)
+    }
+
+    /// The most of a reply that reaches the model whole.
+    pub fn limit(&self) -> Limit {
+        (self.client.tool_limit)(&self.meta)
+    }
+
+    /// `stamped` is the session that the hook added to the call.
+    fn caller_in(&self, project: Option<&Path>, stamped: Option<String>) -> Caller {
+        let named = match self.client.identity {
+            Identity::Window(_) => None,
+            Identity::Told(read) => read(&self.meta),
+            Identity::Stamped => stamped.map(|id| Conversation { id, is_subagent: false }),
+        };
+        let project = Project::resolve([project, self.project.as_deref()]);
+        self.app.server_caller(project, self.client, named, self.last_loaded.clone())
     }
 
     fn list(&self, caller: &Caller, query: Option<&str>, all: bool) -> Result<String> {
@@ -99,8 +124,8 @@ impl Call {
         let Some(loaded) = self.app.load(caller, name, peek)? else {
             return Ok(format!("{}\n{}", render::list::NONE_PICKED, self.list(caller, None, false)?).into());
         };
-        let reader = if peek { Reader::Onlooker { limit: TOOL_UNITS } } else { Reader::Tool };
-        let text = render::load::context(&loaded, reader, &Id::random(), self.app.now);
+        let reader = |limit| if peek { Reader::Onlooker { limit } } else { Reader::Tool { limit } };
+        let text = self.limit().fit(|limit| render::load::context(&loaded, reader(limit), &Id::random(), self.app.now));
         Ok(ToolReply { text, receipt: (!peek).then(|| Receipt::new(&loaded, caller).holding(turn)) })
     }
 
@@ -108,16 +133,20 @@ impl Call {
         let app = &self.app;
         match (arguments.claim, arguments.handover, arguments.findings) {
             (Some(claim), _, findings) if findings.as_ref().is_none_or(Vec::is_empty) => {
-                Ok(report::audit(&app.audit_text(caller, &claim, None)?, ClaimStatus::Verified, TOOL_UNITS))
+                let audit = app.audit_text(caller, &claim, None)?;
+                Ok(self.limit().fit(|limit| report::audit(&audit, ClaimStatus::Verified, limit)))
             }
             (_, Some(name), Some(findings)) => {
                 let remarks: Vec<Remark> = findings.into_iter().map(Into::into).collect();
                 let reviewed = app.review(caller, &name, &remarks)?;
-                let report = report::audit(&reviewed.audit, ClaimStatus::Warning, TOOL_UNITS);
-                Ok(format!("Review of {} recorded.\n{report}", render::label(&reviewed.handover.card)))
+                let done = format!("Review of {} recorded.\n", render::label(&reviewed.handover.card));
+                Ok(self
+                    .limit()
+                    .fit(|limit| done.clone() + &report::audit(&reviewed.audit, ClaimStatus::Warning, limit)))
             }
             (_, Some(name), None) => {
-                Ok(render::load::for_review(&app.audit_handover(caller, &name)?, &Id::random(), app.now))
+                let loaded = app.audit_handover(caller, &name)?;
+                Ok(self.limit().fit(|limit| render::load::for_review(&loaded, limit, &Id::random(), app.now)))
             }
             (_, None, Some(findings)) if !findings.is_empty() => {
                 bail!("`findings` need the `handover` that they are about")

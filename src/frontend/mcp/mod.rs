@@ -20,6 +20,8 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
 pub use tools::Tool;
 
+use crate::agents::Client;
+use crate::agents::profile::Profile;
 use crate::app::list::ListRequest;
 use crate::app::{App, Pace, variable};
 use crate::refusal::{Interface, explain};
@@ -32,6 +34,8 @@ use watch::Watch;
 
 /// The argument through which the hook vouches for a subagent's call. It is in no schema.
 pub const STAMP: &str = "_stamp";
+/// The argument in which the hook names the session, where the client does not. Nor is this.
+pub const SESSION: &str = "_session";
 
 const INSTRUCTIONS: &str = "Handovers carry work between sessions; each has a slot such as A. For \"continue A\", \
      \"next A\" or \"继续A\" call load, unless you have that handover already. For \"drop A\" or \"移除A\" call drop.";
@@ -71,11 +75,20 @@ struct Server {
 
 impl Server {
     /// Runs `work` off the protocol's thread, with the settings and the time of this moment.
-    async fn call<T: Send + 'static>(&self, work: impl FnOnce(Call) -> Result<T> + Send + 'static) -> Result<T> {
+    async fn call<T: Send + 'static>(
+        &self,
+        context: &CallContext,
+        work: impl FnOnce(Call) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
         let (store, project, last_loaded) = (self.store.clone(), self.project.clone(), self.deliveries.last());
-        tokio::task::spawn_blocking(move || work(Call { app: App::new(store, Pace::Request), project, last_loaded }))
-            .await?
+        let (client, meta) = (client_of(context), context.meta.0.0.clone());
+        let call = move || Call { app: App::new(store, Pace::Request), project, last_loaded, client, meta };
+        tokio::task::spawn_blocking(move || work(call())).await?
     }
+}
+
+fn client_of(context: &CallContext) -> &'static Profile {
+    Profile::of(context.client_info().and_then(|client| Client::of_server(&client.name)))
 }
 
 type Page = Option<PaginatedRequestParams>;
@@ -99,19 +112,19 @@ impl ServerHandler for Server {
         context: CallContext,
     ) -> Result<CallToolResponse, ErrorData> {
         let tool = Tool::named(&request.name).ok_or_else(|| ErrorData::invalid_params("no such tool", None))?;
-        let outcome =
-            self.call(move |call| Ok((call.run(tool, request.arguments.unwrap_or_default())?, call.app))).await;
+        let run = move |call: Call| Ok((call.run(tool, request.arguments.unwrap_or_default())?, call.app));
+        let outcome = self.call(&context, run).await;
+        let limit = (client_of(&context).tool_limit)(&context.meta.0.0);
+        let content = |text: &str| vec![ContentBlock::text(limit.cut(text.trim_end().to_owned()))];
         let result = match outcome {
             Ok((reply, app)) => {
                 // The reply to a cancelled request is not read, so its handover stays waiting.
                 if let Some(receipt) = reply.receipt.filter(|_| !context.ct.is_cancelled()) {
                     self.deliveries.expect(context.id, app, receipt);
                 }
-                CallToolResult::success(vec![ContentBlock::text(reply.text.trim_end())])
+                CallToolResult::success(content(&reply.text))
             }
-            Err(error) => {
-                CallToolResult::error(vec![ContentBlock::text(format!("Error: {}", explain(&error, Interface::Tool)))])
-            }
+            Err(error) => CallToolResult::error(content(&format!("Error: {}", explain(&error, Interface::Tool)))),
         };
         Ok(result.into())
     }
@@ -172,12 +185,12 @@ impl ServerHandler for Server {
         // A stateless client names its version in each request, and is told of changes only through `listen`.
         if context.meta.protocol_version().is_none() {
             let mut watch = self.watch.clone();
-            let tell = async move {
-                while watch.changed().await && context.peer.notify_resource_list_changed().await.is_ok() {}
-            };
+            let peer = context.peer.clone();
+            let tell =
+                async move { while watch.changed().await && peer.notify_resource_list_changed().await.is_ok() {} };
             self.watching.call_once(|| drop(tokio::spawn(tell)));
         }
-        let listing = self.call(|call| call.app.list(&call.caller(None), ListRequest::default())).await;
+        let listing = self.call(&context, |call| call.app.list(&call.caller(), ListRequest::default())).await;
         let listing = listing.map_err(|error| ErrorData::internal_error(format!("{error:#}"), None))?;
         let resources = listing.rows.iter().map(|ListedCard { card, .. }| {
             Resource::new(format!("{SCHEME}{}", card.slot), render::label(card)).with_mime_type("text/markdown")
@@ -189,12 +202,12 @@ impl ServerHandler for Server {
     async fn read_resource(
         &self,
         request: ReadResourceRequestParams,
-        _: CallContext,
+        context: CallContext,
     ) -> Result<ReadResourceResponse, ErrorData> {
         let not_found = |why: String| ErrorData::resource_not_found(why, None);
         let name = request.uri.strip_prefix(SCHEME).ok_or_else(|| not_found(format!("expected {SCHEME}SLOT")))?;
         let name = name.trim_end_matches('/').to_owned();
-        let reply = self.call(move |call| call.load(&call.caller(None), Some(&name), true)).await;
+        let reply = self.call(&context, move |call| call.load(&call.caller(), Some(&name), true)).await;
         let text = reply.map_err(|error| not_found(explain(&error, Interface::Tool)))?.text;
         Ok(ReadResourceResult::new(vec![ResourceContents::text(text, request.uri).with_mime_type("text/markdown")])
             .into())

@@ -11,8 +11,8 @@ use anyhow::{Context, Result, ensure};
 use similar::TextDiff;
 use tempfile::NamedTempFile;
 
-use super::entry::Entry;
-use super::host::Host;
+use crate::agents::config::Entry;
+use crate::system::host::Host;
 
 /// A file, and the entries that belong in it.
 pub struct ConfigFile {

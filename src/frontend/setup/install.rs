@@ -6,10 +6,10 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use super::config_file::{self, ConfigFile, Rewrite};
-use super::entry::{Entry, Shape};
 use super::host::Host;
 use super::report::{Report, Row};
 use super::{Client, PROGRAM, binary, claude, predecessors, self_test};
+use crate::agents::config::Entry;
 use crate::app::App;
 use crate::config::Settings;
 
@@ -37,7 +37,7 @@ pub fn install(host: &Host, app: &App, request: &Request) -> Result<Report> {
     }
     if is_plain && request.options.is_empty() && claude::find(host).is_none() {
         let detail = "not found on PATH, so no plugin was installed. Any other MCP client takes this config:";
-        items.push(Row::note(Client::ClaudeCode, detail).listing(Entry::Server(Shape::Standard).add("", host)?));
+        items.push(Row::note(Client::ClaudeCode, detail).listing(Entry::STANDARD.add("", host)?));
     } else if wants_claude {
         items.extend(or_problem(Client::ClaudeCode, claude::install(host, request)));
     }
@@ -100,7 +100,7 @@ fn register(client: Client, host: &Host, request: &Request) -> Result<Vec<Row>> 
         items.push(Row::ok(client, "already installed"));
     } else if !request.dry_run {
         items.push(Row::note(client, format!("restart it; {}", client.usage())));
-        items.extend(client.condition().map(|condition| Row::note(client, condition)));
+        items.extend(client.profile().condition.map(|condition| Row::note(client, condition)));
     }
     Ok(items)
 }

@@ -1,12 +1,10 @@
 //! Putting the program into agent clients, taking it out again, and finding out why it does not work.
 
-mod binary;
 mod claude;
 mod clients;
 mod config_file;
 mod doctor;
 mod entry;
-mod host;
 mod install;
 mod plugin;
 mod predecessors;
@@ -14,7 +12,9 @@ mod report;
 mod self_test;
 mod sync;
 
-pub use clients::Client;
+pub use crate::agents::Client;
+use crate::system::binary::{self, PROGRAM};
+use crate::system::host;
 pub use doctor::{Diagnosis, doctor};
 pub use host::Host;
 pub use install::{Request, install, uninstall};
@@ -22,8 +22,6 @@ pub use plugin::unpack as unpack_plugin;
 pub use predecessors::{describe_import, rivals};
 pub use report::{Level, Report, Row};
 
-/// The name of the binary, and of the Claude Code plugin.
-const PROGRAM: &str = "clear-resume";
 /// The MCP server's name in every client.
 const SERVER: &str = "handover";
 /// The variable that moves the store.

@@ -166,7 +166,7 @@ fn other_client(client: Client, host: &Host) -> Vec<Row> {
     };
     let unreadable = |error| Row::problem(client, format!("{error:#}"), "mend that file");
     let checked = files.iter().map(|file| check(file).unwrap_or_else(unreadable));
-    checked.chain(client.condition().map(|condition| Row::note(client, condition))).collect()
+    checked.chain(client.profile().condition.map(|condition| Row::note(client, condition))).collect()
 }
 
 fn store(host: &Host, app: &App) -> Vec<Row> {

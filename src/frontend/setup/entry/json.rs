@@ -59,7 +59,7 @@ pub fn hook_command(text: &str, program: &str) -> Result<Option<String>> {
     Ok(handlers.find_map(|handler| command_of(&handler)))
 }
 
-/// Adds the hooks of `template`, run by `program`. Where an event has one of ours already, only its command changes.
+/// Adds the hooks of `template`, run by `program`. One of ours that is there already keeps its timeout.
 pub fn add_hooks(text: &str, template: &str, program: &str) -> Result<String> {
     let wanted = read(template)?;
     let command = hook_command(template, PROGRAM)?.context("a hook file has no hook")?.replacen(PROGRAM, program, 1);
@@ -73,7 +73,9 @@ pub fn add_hooks(text: &str, template: &str, program: &str) -> Result<String> {
             if ours(&list, program).is_empty() {
                 list.append(input(&definitions[0]));
             }
-            let wanted = serde_json::json!({"command": command});
+            let mut wanted = definitions[0]["hooks"].get(0).unwrap_or(&definitions[0]).clone();
+            wanted["command"] = command.as_str().into();
+            wanted.as_object_mut().map(|handler| handler.remove("timeout"));
             ours(&list, program).iter().try_for_each(|handler| merge_into(handler, &wanted))?;
         }
         Ok(())

@@ -6,57 +6,19 @@ mod toml;
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
-use super::host::Host;
 use super::{PROGRAM, SERVER, STORE_VARIABLE};
+use crate::agents::config::{Entry, Spelling};
+use crate::system::host::Host;
 
 const BOM: &str = "\u{feff}";
 
-/// Something of ours in a config file.
-#[derive(Clone, Copy, Debug)]
-pub enum Entry {
-    /// The MCP server, in a JSON file that may have comments.
-    Server(Shape),
-    /// The MCP server, in Codex's TOML.
-    TomlServer,
-    /// The hooks that a file from `hooks/` defines.
-    Hooks(&'static str),
-}
-
-/// How a client spells an MCP server.
-#[derive(Clone, Copy, Debug)]
-pub enum Shape {
-    Standard,
-    Cursor,
-    Vscode,
-    Opencode,
-    Zed,
-}
-
-impl Shape {
-    /// The key of the object that holds the servers.
-    fn table(self) -> &'static str {
-        match self {
-            Shape::Standard | Shape::Cursor => "mcpServers",
-            Shape::Vscode => "servers",
-            Shape::Opencode => "mcp",
-            Shape::Zed => "context_servers",
-        }
-    }
-
-    fn server(self, host: &Host) -> Value {
-        let binary = &host.binary;
-        let mut server = match self {
-            Shape::Standard | Shape::Zed => json!({"command": binary, "args": ["serve"]}),
-            // Cursor may start the server in the home folder.
-            Shape::Cursor => json!({"command": binary, "args": ["serve", "--project", "${workspaceFolder}"]}),
-            Shape::Vscode => json!({"type": "stdio", "command": binary, "args": ["serve"]}),
-            Shape::Opencode => json!({"type": "local", "command": [binary, "serve"]}),
-        };
+impl Spelling {
+    fn for_host(self, host: &Host) -> Value {
+        let mut server = (self.server)(&host.binary);
         if let Some(store) = host.moved_store() {
-            server[if matches!(self, Shape::Opencode) { "environment" } else { "env" }] =
-                json!({STORE_VARIABLE: store});
+            server[self.variables] = json!({STORE_VARIABLE: store});
         }
-        server
+        json!({self.table: {SERVER: server}})
     }
 }
 
@@ -70,9 +32,11 @@ impl Entry {
     pub fn add(self, text: &str, host: &Host) -> Result<String> {
         let (bom, text) = split_bom(text);
         let is_free = self.occupant(text, host)?.is_none_or(|command| is_ours(&command, host));
+        ensure!(is_free || !matches!(self, Entry::Script(_)), "that file is not ours");
         ensure!(is_free, "another server there is already named {SERVER}");
         let added = match self {
-            Entry::Server(shape) => json::merge(text, &json!({shape.table(): {SERVER: shape.server(host)}})),
+            Entry::Server(spelling) => json::merge(text, &spelling.for_host(host)),
+            Entry::Script(write) => Ok(write(host)),
             Entry::TomlServer => toml::add_server(text, host),
             Entry::Hooks(template) => json::add_hooks(text, template, &host.shell_word()),
         };
@@ -86,7 +50,8 @@ impl Entry {
         }
         let ((bom, text), (_, original)) = (split_bom(text), split_bom(original));
         let removed = match self {
-            Entry::Server(shape) => json::remove_server(text, shape.table(), &json::read(original)?),
+            Entry::Server(spelling) => json::remove_server(text, spelling.table, &json::read(original)?),
+            Entry::Script(_) => Ok(String::new()),
             Entry::TomlServer => toml::remove_server(text),
             Entry::Hooks(template) => json::remove_hooks(text, template, &host.shell_word(), &json::read(original)?),
         };
@@ -96,10 +61,14 @@ impl Entry {
     /// The command of whatever stands in this entry's place; empty for a server that has none.
     fn occupant(self, text: &str, host: &Host) -> Result<Option<String>> {
         match self {
-            Entry::Server(shape) => Ok(json::read(text)?[shape.table()].get(SERVER).map(|server| {
+            Entry::Server(spelling) => Ok(json::read(text)?[spelling.table].get(SERVER).map(|server| {
                 let command = &server["command"];
                 command.get(0).unwrap_or(command).as_str().unwrap_or_default().to_owned()
             })),
+            Entry::Script(_) => {
+                let command = text.lines().find(|line| line.contains("--client")).unwrap_or_default();
+                Ok((!text.is_empty()).then(|| command.into()))
+            }
             Entry::TomlServer => toml::server_command(text),
             Entry::Hooks(_) => json::hook_command(text, &host.shell_word()),
         }
@@ -120,7 +89,7 @@ mod tests {
     use proptest::test_runner::{Config, RngSeed};
 
     use super::*;
-    use crate::frontend::setup::host::System;
+    use crate::system::host::System;
 
     /// A JSON object from a few keys that we use too, with comments, trailing commas and either line end.
     fn document() -> impl Strategy<Value = String> {
@@ -151,7 +120,7 @@ mod tests {
         fn an_entry_goes_in_once_and_out_again_and_the_rest_stays(text in document(), is_server: bool) {
             let host = Host::imagined(System::Windows, r"C:\潮 汐\renamed.exe");
             let hooks = Entry::Hooks(include_str!("../../../../hooks/cursor.json"));
-            let entry = if is_server { Entry::Server(Shape::Standard) } else { hooks };
+            let entry = if is_server { Entry::STANDARD } else { hooks };
             let added = match entry.add(&text, &host) {
                 Ok(added) => added,
                 Err(error) => {

@@ -7,8 +7,10 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result};
 use tempfile::NamedTempFile;
 
-use super::PROGRAM;
 use crate::system::store::Store;
+
+/// The name of the binary, and of the Claude Code plugin.
+pub const PROGRAM: &str = "clear-resume";
 
 /// The link that a package manager keeps pointed at this file; else the file; else, from a cache, our copy of it.
 pub fn lasting_path(store: &Store) -> Result<PathBuf> {

@@ -20,12 +20,12 @@ pub enum System {
 
 /// This machine, or in a test any other.
 pub struct Host {
-    pub(super) system: System,
-    pub(super) home: PathBuf,
-    pub(super) variables: HashMap<OsString, OsString>,
+    pub system: System,
+    pub home: PathBuf,
+    pub variables: HashMap<OsString, OsString>,
     /// The absolute path by which clients start this binary.
-    pub(super) binary: String,
-    pub(super) store: Store,
+    pub binary: String,
+    pub store: Store,
 }
 
 impl Host {
@@ -46,21 +46,26 @@ impl Host {
     }
 
     /// The folder that `variable` names, else `default` in the home folder.
-    pub(super) fn folder(&self, variable: &str, default: &str) -> PathBuf {
+    pub fn folder(&self, variable: &str, default: &str) -> PathBuf {
         self.variable(variable).unwrap_or_else(|| self.home.join(default))
     }
 
-    pub(super) fn variable(&self, name: &str) -> Option<PathBuf> {
+    pub fn variable(&self, name: &str) -> Option<PathBuf> {
         self.variables.get(OsStr::new(name)).filter(|value| !value.is_empty()).map(PathBuf::from)
     }
 
     /// `~/.config`, on every system.
-    pub(super) fn xdg_config(&self) -> PathBuf {
+    pub fn xdg_config(&self) -> PathBuf {
         self.folder("XDG_CONFIG_HOME", ".config")
     }
 
+    /// The same as [`Host::app_config`] for a program that treats macOS as Linux.
+    pub fn unix_config(&self) -> PathBuf {
+        if self.system == System::MacOs { self.home.join(".config") } else { self.app_config() }
+    }
+
     /// Where the system wants a desktop program's settings.
-    pub(super) fn app_config(&self) -> PathBuf {
+    pub fn app_config(&self) -> PathBuf {
         match self.system {
             System::Linux => self.xdg_config(),
             System::MacOs => self.home.join("Library/Application Support"),
@@ -69,12 +74,12 @@ impl Host {
     }
 
     /// The store's folder, unless it is the default. Some clients start a server without the user's variables.
-    pub(super) fn moved_store(&self) -> Option<&str> {
+    pub fn moved_store(&self) -> Option<&str> {
         self.store.home().to_str().filter(|_| self.store.home() != self.home.join(".clear-resume"))
     }
 
     /// The binary, as the first word of a shell command.
-    pub(super) fn shell_word(&self) -> String {
+    pub fn shell_word(&self) -> String {
         if self.system != System::Windows {
             return shlex::try_quote(&self.binary).expect("a path holds no NUL").into_owned();
         }
@@ -85,15 +90,25 @@ impl Host {
     }
 
     /// `path` for display, without the user's name.
-    pub(super) fn show(&self, path: &Path) -> String {
+    pub fn show(&self, path: &Path) -> String {
         path.strip_prefix(&self.home).map_or(path.into(), |rest| Path::new("~").join(rest)).display().to_string()
     }
 
     #[cfg(test)]
-    pub(super) fn imagined(system: System, binary: &str) -> Host {
+    pub fn imagined(system: System, binary: &str) -> Host {
         let (home, store) = ("/h".into(), Store::at("/h/.clear-resume".into()));
         Host { system, home, variables: HashMap::new(), binary: binary.into(), store }
     }
+}
+
+/// A variable of this process that is set and not empty.
+pub fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// [`Host::folder`], for a hook or a server, which has no time to gather the rest.
+pub fn folder(name: &str, default: &str) -> Option<PathBuf> {
+    variable(name).map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(default)))
 }
 
 #[cfg(test)]

@@ -1,0 +1,51 @@
+//! Claude Code's hooks, windows and limits. It edits its own config, through `claude plugin`.
+
+use crate::agents::hook::{Hooks, Loads};
+use crate::agents::profile::{Identity, Profile};
+use crate::system::ancestry;
+use crate::system::host::variable;
+
+pub const PROFILE: Profile = Profile {
+    name: "Claude Code",
+    mark: Some("claude-code"),
+    identity: Identity::Window(ancestors),
+    hooks: Some(&HOOKS),
+    ..Profile::UNKNOWN
+};
+
+const HOOKS: Hooks = Hooks {
+    tool_prefix: Some("mcp__plugin_clear-resume_handover__"),
+    loads: Loads::AtStart,
+    window: || told_pid().or_else(|| is_its_child().then(ancestry::parent)?),
+    is_headless,
+    compaction_window: |_| compaction_window(),
+    ..Hooks::UNKNOWN
+};
+
+/// The processes among which is the one that started this one. A shell prefix may put any program between them.
+pub fn ancestors() -> Vec<u32> {
+    if variable("CLAUDE_CODE_SHELL_PREFIX").is_some() { ancestry::nearest() } else { ancestry::up_to_launcher() }
+}
+
+/// The window that this process descends from, as it tells hooks and its shell tool.
+pub fn told_pid() -> Option<u32> {
+    variable("CLAUDE_PID")?.parse().ok()
+}
+
+/// Other programs run its hooks too, and set none of these.
+fn is_its_child() -> bool {
+    ["CLAUDE_CODE_ENTRYPOINT", "CLAUDE_PLUGIN_ROOT", "CLAUDE_CODE_SESSION_ID"]
+        .into_iter()
+        .any(|name| variable(name).is_some())
+}
+
+/// Whether nobody is watching the session. VS Code's sessions say so wrongly.
+pub fn is_headless() -> bool {
+    variable("CLAUDE_CODE_SESSION_ATTENDED").as_deref() == Some("0")
+        && variable("CLAUDE_CODE_ENTRYPOINT").as_deref() != Some("claude-vscode")
+}
+
+/// The user's override of the size within which it compacts.
+pub fn compaction_window() -> Option<u64> {
+    variable("CLAUDE_CODE_AUTO_COMPACT_WINDOW")?.parse().ok().filter(|size| *size > 0)
+}

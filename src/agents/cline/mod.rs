@@ -1,0 +1,3 @@
+//! What we know of Cline.
+
+pub mod profile;

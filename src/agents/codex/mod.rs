@@ -1,0 +1,3 @@
+//! What we know of Codex.
+
+pub mod profile;

@@ -1,0 +1,3 @@
+//! What we know of Copilot CLI.
+
+pub mod profile;

@@ -1,0 +1,3 @@
+//! What we know of Cursor.
+
+pub mod profile;

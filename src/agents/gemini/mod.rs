@@ -1,0 +1,3 @@
+//! What we know of Gemini CLI.
+
+pub mod profile;

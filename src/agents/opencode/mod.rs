@@ -1,0 +1,3 @@
+//! What we know of OpenCode.
+
+pub mod profile;

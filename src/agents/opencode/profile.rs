@@ -1,0 +1,34 @@
+//! OpenCode's limits and config. It has no command hooks, so our plugin sends its events in Claude Code's terms.
+
+use serde_json::json;
+
+use crate::agents::config::{Edition, Entry, Spelling};
+use crate::agents::hook::{Hooks, Loads};
+use crate::agents::limit::Limit;
+use crate::agents::profile::{Identity, Profile};
+use crate::system::host::Host;
+
+const SERVER: Entry = Entry::Server(Spelling {
+    table: "mcp",
+    server: |binary| json!({"type": "local", "command": [binary, "serve"]}),
+    variables: "environment",
+});
+const PLUGIN: Entry = Entry::Script(|host| {
+    include_str!("../../../hooks/opencode.ts").replacen("\"clear-resume\"", &json!(host.binary).to_string(), 1)
+});
+
+pub const PROFILE: Profile = Profile {
+    name: "OpenCode",
+    mark: Some("opencode"),
+    tool_limit: |_| Limit::bytes(45_000),
+    identity: Identity::Stamped,
+    hooks: Some(&Hooks { tool_prefix: Some("handover_"), loads: Loads::WithFirstPrompt, ..Hooks::UNKNOWN }),
+    editions,
+    ..Profile::UNKNOWN
+};
+
+fn editions(host: &Host) -> Vec<Edition> {
+    let folder = host.xdg_config().join("opencode");
+    let name = ["opencode.json", "opencode.jsonc"].into_iter().find(|name| folder.join(name).exists());
+    vec![Edition::new(folder, &[(name.unwrap_or("opencode.json"), &[SERVER]), ("plugins/clear-resume.ts", &[PLUGIN])])]
+}
