@@ -15,6 +15,16 @@ pub enum Relay {
     Unlimited,
 }
 
+/// When a store that has a remote syncs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SyncMode {
+    On,
+    /// Only when told to.
+    Manual,
+    /// Likewise, and what is saved meanwhile is never sent.
+    Off,
+}
+
 /// The settings in force.
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -23,8 +33,7 @@ pub struct Settings {
     pub relay: Relay,
     pub max_age_days: f64,
     pub min_uncertainties: usize,
-    /// Whether a store that has a remote syncs by itself.
-    pub sync: bool,
+    pub sync: SyncMode,
     pub web: bool,
     /// Every setting, for display.
     pub shown: Vec<Shown>,
@@ -57,7 +66,7 @@ impl Settings {
             relay: sources.get("relay", "CLEAR_RESUME_RELAY", Relay::Off, |text| text.parse().ok()),
             max_age_days: sources.get("max_age_days", "CLEAR_RESUME_MAX_AGE_DAYS", 7.0, positive),
             min_uncertainties: sources.get("min_uncertainties", "NEXT_MIN_UNK", 3, |text| text.parse().ok()),
-            sync: sources.get("sync", "CLEAR_RESUME_SYNC", true, switch),
+            sync: sources.get("sync", "CLEAR_RESUME_SYNC", SyncMode::On, SyncMode::parse),
             web: sources.get("web", "CLEAR_RESUME_WEB", false, switch),
             shown: sources.shown,
             problems: {
@@ -113,6 +122,23 @@ fn switch(text: &str) -> Option<bool> {
         "1" | "true" | "on" | "yes" => Some(true),
         "0" | "false" | "off" | "no" => Some(false),
         _ => None,
+    }
+}
+
+impl SyncMode {
+    fn parse(text: &str) -> Option<SyncMode> {
+        let switched = switch(text).map(|is_on| if is_on { SyncMode::On } else { SyncMode::Off });
+        switched.or((text == "manual").then_some(SyncMode::Manual))
+    }
+}
+
+impl fmt::Display for SyncMode {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            SyncMode::On => "true",
+            SyncMode::Manual => "manual",
+            SyncMode::Off => "false",
+        })
     }
 }
 

@@ -13,6 +13,7 @@ pub enum Refusal {
     /// Each holds the name, and a table of the handovers to choose from.
     UnknownName(String, String),
     AmbiguousName(String, String),
+    AmbiguousSlot(String, String),
     NothingToRescue(PathBuf),
     NoRemote,
     /// The lock that another process holds.
@@ -34,7 +35,7 @@ impl Refusal {
             Refusal::EmptyNote => "empty_note",
             Refusal::NoteTooLarge => "note_too_large",
             Refusal::UnknownName(..) => "unknown_name",
-            Refusal::AmbiguousName(..) => "ambiguous_name",
+            Refusal::AmbiguousName(..) | Refusal::AmbiguousSlot(..) => "ambiguous_name",
             Refusal::NothingToRescue(_) => "nothing_to_rescue",
             Refusal::NoRemote => "no_remote",
             Refusal::Busy(_) => "busy",
@@ -51,7 +52,7 @@ impl Refusal {
             Refusal::EmptyNote => "Give its text, in Markdown".into(),
             Refusal::NoteTooLarge => "About 40 lines are enough".into(),
             Refusal::UnknownName(_, table) => format!("Give a slot, an id or an exact title.\n{table}"),
-            Refusal::AmbiguousName(_, table) => format!("Give an id.\n{table}"),
+            Refusal::AmbiguousName(_, table) | Refusal::AmbiguousSlot(_, table) => format!("Give an id.\n{table}"),
             Refusal::NothingToRescue(_) => "For any other session, run `clear-resume rescue --transcript FILE`".into(),
             Refusal::NoRemote => "Run `clear-resume sync init URL`".into(),
             Refusal::Busy(_) => return None,
@@ -69,6 +70,7 @@ impl fmt::Display for Refusal {
             Refusal::NoteTooLarge => f.write_str("the note is too large: the limit is 256 KiB"),
             Refusal::UnknownName(name, _) => write!(f, "no handover is named \"{name}\""),
             Refusal::AmbiguousName(name, _) => write!(f, "several are titled \"{name}\""),
+            Refusal::AmbiguousSlot(slot, _) => write!(f, "{slot} is ambiguous: it was given to more than one handover"),
             Refusal::NothingToRescue(root) => {
                 write!(f, "there is nothing to rescue: no session in {} has ended or met an API error", root.display())
             }

@@ -197,7 +197,7 @@ impl Bench<'_> {
         sandbox.git_in(&sandbox.root, &["init", "-q", "--bare", "remote.git"]);
         cli(sandbox, &["sync", "init", sandbox.root.join("remote.git").to_str().unwrap()]);
         self.row(&format!("Command: `sync` with a local remote, one change, {waiting} waiting"), Target::None, || {
-            time(sandbox.command(BIN).arg("save").env("CLEAR_RESUME_SYNC", "0"), "# A note");
+            time(sandbox.command(BIN).arg("save").env("CLEAR_RESUME_SYNC", "manual"), "# A note");
             cli(sandbox, &["sync"])
         });
 

@@ -72,6 +72,9 @@ pub struct HookEvent<'a> {
     /// Left raw: it is decoded only for a first message, and may hold half a surrogate pair.
     #[serde(borrow)]
     pub prompt: Option<&'a RawValue>,
+    /// Why a session ends.
+    #[serde(borrow)]
+    pub reason: Option<&'a RawValue>,
     pub permission_mode: Option<String>,
     /// Set in a subagent.
     pub agent_id: Option<String>,
@@ -159,6 +162,11 @@ impl<'a> HookEvent<'a> {
 
     pub fn tool_arguments(&self) -> Option<Map<String, Value>> {
         self.tool_input.and_then(decode)
+    }
+
+    /// Whether the window is closing, and not just going to another conversation.
+    pub fn is_exit(&self) -> bool {
+        self.name() == "SessionEnd" && !self.reason.is_some_and(|it| matches!(it.get(), "\"clear\"" | "\"resume\""))
     }
 
     pub fn is_planning(&self) -> bool {

@@ -10,9 +10,10 @@ use anyhow::{Context, Result};
 
 use super::load::Pick;
 use super::{App, Caller, optional};
+use crate::config::SyncMode;
 use crate::handover::select::Reach;
 use crate::handover::slot::Slot;
-use crate::handover::{Card, Handover, SavedFrom, Source};
+use crate::handover::{Card, SavedFrom, Source};
 use crate::session::outcome::News;
 use crate::system::process;
 use crate::system::store::Store;
@@ -76,7 +77,7 @@ impl App {
 
     /// Fetches for a starting session. `None` with sync and web mode both off.
     pub(super) fn catch_up(&self, caller: &Caller, reach: Reach) -> Option<News> {
-        let syncs = self.settings.sync && optional(self.store.remote()).flatten().is_some();
+        let syncs = self.settings.sync == SyncMode::On && optional(self.store.remote()).flatten().is_some();
         if !syncs && !self.settings.web {
             return None;
         }
@@ -91,8 +92,8 @@ impl App {
         Some(News { moved: self.take_moved(caller), stuck: state.stuck(self.now), skipped: state.skipped.len() })
     }
 
-    /// The waiting handovers that lost their slot to another machine's since a user was last told.
-    pub fn take_moved(&self, caller: &Caller) -> Vec<Card> {
+    /// The handovers that lost their slot to another machine's since a user was last told, the waiting ones first.
+    pub fn take_moved(&self, caller: &Caller) -> Vec<(Card, Slot)> {
         if caller.kind == SavedFrom::Headless {
             return Vec::new();
         }
@@ -100,8 +101,10 @@ impl App {
         if !ids.is_empty() {
             optional(self.store.update_sync_state(|state| ids = std::mem::take(&mut state.moved)));
         }
-        let cards = ids.keys().filter_map(|id| optional(self.store.read(id))?).map(|handover| handover.card);
-        cards.filter(Card::is_waiting).collect()
+        let read = |(id, lost)| Some((optional(self.store.read(&id))??.card, lost));
+        let mut moved: Vec<_> = ids.into_iter().filter_map(read).collect();
+        moved.sort_by_key(|(card, _)| !card.is_waiting());
+        moved
     }
 
     /// Remembers what a start offered, so that the first prompt offers only what is new.
@@ -112,17 +115,15 @@ impl App {
     }
 
     /// Gives the start's fetch another moment, since a pass-phrase may name what it is bringing.
-    ///
-    /// Returns the handover that lost `slot` without the user having been told, since that is the one they mean.
-    pub(super) fn await_arrivals(&self, caller: &Caller, slot: &Slot) -> Option<Handover> {
-        caller.session.offered.as_ref()?;
+    pub(super) fn await_arrivals(&self, caller: &Caller, slot: &Slot) {
+        if caller.session.offered.is_none() {
+            return;
+        }
         let deadline = Instant::now() + FETCH_WAIT;
         for turn in [SYNC, WEB] {
             let _ = self.store.acquire(turn, deadline.saturating_duration_since(Instant::now()));
         }
-        optional(self.gather_web(caller, None));
-        let moved = self.store.sync_state().moved.into_iter().filter(|(_, lost)| lost == slot);
-        moved.filter_map(|(id, _)| optional(self.store.read(&id))?).find(|handover| handover.card.is_waiting())
+        optional(self.gather_web(caller, Some(&slot.to_string())));
     }
 
     /// What has come from elsewhere since the session started.

@@ -134,6 +134,7 @@ impl App {
             }
             (None, _) => Caller::windowless(project, SavedFrom::Attended),
         };
+        caller.window.iter().for_each(|window| self.store.attend(window));
         if caller.session_id.is_none() {
             caller.session.loaded = last_loaded;
         }

@@ -2,19 +2,26 @@
 
 use anyhow::{Context, Result, bail};
 
+use super::slots::slot_in;
 use super::{App, Caller};
-use crate::handover::passphrase::Phrase;
 use crate::handover::select::{self, Candidate, Holder, Nearness, Reach, Reason, Start};
-use crate::handover::slot::Slot;
 use crate::handover::{Card, Handover, Id, SavedFrom, Status};
 use crate::refusal::Refusal;
 use crate::system::git::Checkout;
-use crate::system::window;
 use crate::{render, text};
 
 impl App {
     /// The handover with this slot, id or exact title.
     pub fn find(&self, name: &str) -> Result<Handover> {
+        self.find_for(name, false)
+    }
+
+    /// The same for a drop, an erasure or the like, which is refused on any doubt about a slot.
+    pub(super) fn find_to_change(&self, name: &str) -> Result<Handover> {
+        self.find_for(name, true)
+    }
+
+    fn find_for(&self, name: &str, to_change: bool) -> Result<Handover> {
         self.store.settle();
         let name = name.trim();
         if let Ok(id) = name.parse()
@@ -23,11 +30,17 @@ impl App {
             return Ok(handover);
         }
         let waiting = self.store.waiting()?;
-        let in_phrase = Phrase::parse(name).filter(|phrase| phrase.directions().is_empty()).map(|phrase| phrase.name);
-        if let Ok(slot) = in_phrase.unwrap_or(name).parse()
-            && let Some(handover) = self.holder(&slot, &waiting.cards)?
-        {
-            return Ok(handover);
+        if let Some(slot) = slot_in(name) {
+            let meaning = self.meaning(&slot, &waiting.cards, to_change)?;
+            if !meaning.rivals.is_empty() {
+                bail!(Refusal::AmbiguousSlot(
+                    slot.to_string(),
+                    render::list::table(&meaning.cards(), &[], self.now, 10)
+                ));
+            }
+            if let Some(handover) = meaning.holder {
+                return Ok(handover);
+            }
         }
         // As it was given, or as a list shows it.
         let shown = render::title(name);
@@ -51,12 +64,6 @@ impl App {
         }
     }
 
-    /// What a slot names: its waiting holder, else its latest one.
-    pub(super) fn holder(&self, slot: &Slot, waiting: &[Card]) -> Result<Option<Handover>> {
-        let id = waiting.iter().find(|card| card.slot == *slot).map(|card| card.id.clone());
-        id.or_else(|| self.store.last_holder(slot)).map_or(Ok(None), |id| self.store.read(&id))
-    }
-
     pub(super) fn read(&self, id: &Id) -> Result<Handover> {
         self.store.read(id)?.with_context(|| format!("handover {id} has been erased"))
     }
@@ -74,7 +81,9 @@ impl App {
             let nearness = checkout.map_or(Nearness::Elsewhere, |checkout| checkout.nearness(&card.place, &machine));
             let holder = match card.owner.as_ref().filter(|owner| owner.machine == machine) {
                 Some(owner) if Some(&owner.window) == caller.window.as_ref() => Holder::ThisWindow,
-                Some(owner) if nearness != Nearness::Elsewhere && window::is_open(&owner.window) => Holder::OpenWindow,
+                Some(owner) if nearness != Nearness::Elsewhere && self.store.may_be_open(&owner.window) => {
+                    Holder::OpenWindow
+                }
                 _ => Holder::Nobody,
             };
             Candidate { card, holder, nearness }

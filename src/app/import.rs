@@ -167,6 +167,7 @@ impl App {
             }
             card.place.machine.clone_from(&machine);
             waiting.extend(card.is_waiting().then(|| card.clone()));
+            self.keep_here_if_due(&transaction, &handover.card)?;
             transaction.put(handover)?;
             added.push(handover.card.clone());
         }

@@ -1,6 +1,5 @@
 //! Loading: pick or find a handover, audit it afresh, and archive it once it has been delivered.
 
-use std::fs::File;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -14,7 +13,7 @@ use crate::handover::{Card, Handover, Id, Owner, Source};
 use crate::render;
 use crate::session::outcome::{Loaded, News};
 use crate::system::git::Checkout;
-use crate::system::store::Transaction;
+use crate::system::store::{DeliveryNotice, LoadTurn, Transaction};
 use crate::system::window;
 
 /// What a session gets without naming a handover.
@@ -33,26 +32,24 @@ pub struct Pick {
 pub struct Receipt {
     pub id: Id,
     session: Option<String>,
-    /// See [`App::turn_to_load`].
-    _turn: Option<File>,
+    _notice: Option<DeliveryNotice>,
 }
 
 impl Receipt {
     pub fn new(loaded: &Loaded, caller: &Caller) -> Receipt {
-        Receipt { id: loaded.handover.card.id.clone(), session: caller.session_id.clone(), _turn: None }
+        Receipt { id: loaded.handover.card.id.clone(), session: caller.session_id.clone(), _notice: None }
     }
 
-    /// Keeps `turn` until the load is confirmed or given up.
-    pub fn holding(self, turn: Option<File>) -> Receipt {
-        Receipt { _turn: turn, ..self }
+    /// Ends `turn`. Others now wait a moment for the load to be confirmed or given up.
+    pub fn holding(self, turn: Option<LoadTurn>) -> Receipt {
+        Receipt { _notice: turn.map(LoadTurn::deliver), ..self }
     }
 }
 
 impl App {
-    /// Held from before a load until it is confirmed, so that of two readers at once the second is told of the first.
-    /// A reader that hangs delays the next, and does not stop it.
-    pub fn turn_to_load(&self) -> Option<File> {
-        self.store.acquire("load.turn", Duration::from_secs(if self.pace == Pace::Hook { 1 } else { 5 })).ok()
+    /// Held from before a load until its text is ready, so that of two readers at once the second is told of the first.
+    pub fn turn_to_load(&self) -> Option<LoadTurn> {
+        self.store.turn_to_load(Duration::from_secs(if self.pace == Pace::Hook { 1 } else { 5 }))
     }
 
     /// The handover with this name, or without one the handover that the rules pick. With `peek`, nothing is written.

@@ -6,20 +6,24 @@ pub mod auto;
 mod background;
 pub mod caller;
 pub mod check;
+mod erase;
 pub mod find;
 pub mod import;
 pub mod list;
 pub mod load;
 pub mod nudge;
+mod own;
 mod pin;
 pub mod relay;
 pub mod rescue;
 pub mod save;
 pub mod session;
+mod slots;
 mod standing;
 pub mod stats;
 mod sync;
 mod task;
+mod unsynced;
 mod web;
 
 use std::path::Path;
@@ -32,7 +36,7 @@ pub use caller::Caller;
 
 use crate::app::check::Scene;
 use crate::audit::runs::Runs;
-use crate::config::Settings;
+use crate::config::{Settings, SyncMode};
 use crate::system::store::{Store, Transaction};
 
 /// How long a front end may keep its user waiting.
@@ -60,7 +64,7 @@ impl App {
         let file = store.config();
         let mut settings = Settings::resolve(&variable, file.as_deref().unwrap_or_default());
         settings.problems.extend(file.err().map(|error| format!("{error:#}")));
-        let store = store.on_change(settings.sync.then_some(background::send));
+        let store = store.on_change((settings.sync == SyncMode::On).then_some(background::send));
         App { store, settings, now: Utc::now(), pace, auto_task: variable(auto::TASK_VARIABLE) }
     }
 

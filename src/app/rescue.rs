@@ -16,7 +16,6 @@ use crate::refusal::Refusal;
 use crate::session::Session;
 use crate::session::outcome::Saved;
 use crate::system::git::Checkout;
-use crate::system::window;
 
 /// How many empty sessions of a window are looked past.
 const LOOK_BACK: usize = 20;
@@ -66,7 +65,7 @@ impl App {
             saved.handover.card.slot = self.store.free_slot(&self.store.waiting()?.cards, None)?;
             return Ok(saved);
         }
-        self.commit(saved, caller, |waiting| waiting.iter().find(is_earlier_rescue).cloned())
+        self.commit(saved, caller, &[], |waiting| waiting.iter().find(is_earlier_rescue).cloned())
     }
 
     /// The window's previous session, else the checkout's latest that has stopped; never the caller's or an empty one.
@@ -89,7 +88,8 @@ impl App {
         }
         let mut sessions = self.store.sessions()?;
         sessions.retain(|session| {
-            let has_stopped = || session.has_stopped || !session.window.as_ref().is_some_and(window::is_open);
+            let has_stopped =
+                || session.has_stopped || !session.window.as_ref().is_some_and(|it| self.store.may_be_open(it));
             dunce::canonicalize(&session.folder).is_ok_and(|folder| Checkout::root_of(&folder) == checkout.root)
                 && has_stopped()
         });

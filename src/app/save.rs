@@ -10,6 +10,7 @@ use crate::app::check;
 use crate::audit::runs::Runs;
 use crate::audit::{Gate, verdict};
 use crate::handover::select::Nearness;
+use crate::handover::slot::Slot;
 use crate::handover::{Card, Handover, Id, Mode, Owner, Replaced, Source, Status, TITLE_UNITS};
 use crate::memory::chain::{Chain, Hop};
 use crate::memory::trail::Trail;
@@ -20,7 +21,7 @@ use crate::session::outcome::Saved;
 use crate::system::git::Checkout;
 use crate::{redact, text};
 
-/// How far a line of drafts is followed.
+/// How far a line of drafts is followed to find the latest.
 const MOST_DRAFTS: usize = 100;
 
 /// What to save.
@@ -74,13 +75,16 @@ impl App {
     pub fn save(&self, caller: &Caller, request: SaveRequest) -> Result<Saved> {
         let note = CleanNote::new(&request.body, request.title.as_deref())?;
         let checkout = caller.project.checkout()?;
-        let named = request.replaces.as_deref().map(|name| self.find(name)).transpose()?.map(|old| old.card);
+        let named = request.replaces.as_deref().map(|name| self.find_to_change(name)).transpose()?.map(|old| old.card);
         let mode = request.mode.or(named.as_ref().map(|old| old.mode)).unwrap_or_default();
         let title = note.title.clone();
         // A name that no longer waits must not leave the caller's last draft waiting beside the new one.
         let replaced = |waiting: &[Card]| {
             let as_named = named.as_ref().and_then(|old| self.latest_draft(old, waiting, caller));
-            as_named.or_else(|| own_to_replace(waiting, caller, mode, &title)).or(named.as_ref()).cloned()
+            as_named
+                .or_else(|| self.own_to_replace(waiting, caller, &checkout, (mode, &title)))
+                .or(named.as_ref())
+                .cloned()
         };
         let parent = match replaced(&self.store.waiting()?.cards) {
             Some(old) => self.store.read(&old.id)?,
@@ -92,7 +96,12 @@ impl App {
         let activity = activity.ok().flatten();
         let draft =
             Draft { note, mode, source: Source::Written, transcript, activity, parent, retire: &request.retire };
-        let saved = self.commit(Saved { unread, ..self.compose(caller, &checkout, draft) }, caller, replaced)?;
+        let saved = self.commit(
+            Saved { unread, ..self.compose(caller, &checkout, draft) },
+            caller,
+            &self.posted_slots(caller),
+            replaced,
+        )?;
         if let Some(id) = caller.session_id.as_ref().filter(|_| !caller.is_subagent) {
             optional(self.store.update_session(id, |session| {
                 session.saved = Some(saved.handover.card.id.clone());
@@ -109,7 +118,8 @@ impl App {
     /// `old` if it is waiting, else the caller's waiting draft that has taken its place.
     fn latest_draft<'a>(&self, old: &Card, waiting: &'a [Card], caller: &Caller) -> Option<&'a Card> {
         let is_callers = |card: &Card| card.owner.as_ref().map(|owner| &owner.window) == caller.window.as_ref();
-        let redrafts = |card: &&Card| is_callers(card) && self.drafts(card).any(|draft| draft.id == old.id);
+        let redrafts =
+            |card: &&Card| is_callers(card) && self.drafts(card).take(MOST_DRAFTS).any(|draft| draft.id == old.id);
         let redraft = || waiting.iter().filter(|card| card.slot == old.slot).find(redrafts);
         waiting.iter().find(|card| card.id == old.id).or_else(redraft)
     }
@@ -120,7 +130,7 @@ impl App {
             let old = optional(self.store.read(&card.replaces.as_ref()?.id))??.card;
             (old.status == Status::Replaced).then_some(old)
         };
-        std::iter::successors(before(card), before).take(MOST_DRAFTS)
+        std::iter::successors(before(card), before)
     }
 
     /// The handover that the caller's session loaded. Where sessions are only guessed at, it must be this project's.
@@ -182,6 +192,7 @@ impl App {
             masked,
             carried,
             is_shared: self.shares(),
+            is_withheld: false,
             unread: None,
             replaced: None,
             published: None,
@@ -195,6 +206,9 @@ impl App {
         checkout: &Checkout,
         parent: Option<&Handover>,
     ) -> Option<Runs> {
+        // Runs do not say where they came from, so sync could not leave them out later.
+        let stays_here = || self.is_kept_here(&checkout.place(self.store.machine()));
+        let parent = parent.filter(|parent| !self.store.is_unsynced(&parent.card.id) || stays_here());
         Some(Runs::gather(activity?, &checkout.root, parent.and_then(|parent| parent.runs.as_ref())))
     }
 
@@ -203,6 +217,7 @@ impl App {
         &self,
         mut saved: Saved,
         caller: &Caller,
+        given_elsewhere: &[Slot],
         replaced: impl Fn(&[Card]) -> Option<Card>,
     ) -> Result<Saved> {
         let transaction = self.begin()?;
@@ -210,24 +225,20 @@ impl App {
         let old = replaced(&waiting);
         waiting.retain(|card| old.as_ref().is_none_or(|old| old.id != card.id));
         let card = &mut saved.handover.card;
-        card.slot = self.store.free_slot(&waiting, old.as_ref().map(|old| &old.slot))?;
+        card.slot = self.store.free_slot_but(&waiting, old.as_ref().map(|old| &old.slot), given_elsewhere)?;
         card.replaces = old.as_ref().map(|old| Replaced { id: old.id.clone(), revision: old.revision });
         card.place.machine = self.store.name_machine(&transaction)?;
         card.owner = caller.window.clone().map(|window| Owner { machine: card.place.machine.clone(), window });
+        card.by_subagent = caller.is_subagent && old.as_ref().is_none_or(|old| old.by_subagent);
+        self.settle_owner(&transaction, card, caller, &waiting)?;
         while self.store.read(&saved.handover.card.id)?.is_some() {
             saved.handover.card.id = Id::random();
         }
+        self.forget_erased(&mut saved.handover);
+        self.keep_here_if_due(&transaction, &saved.handover.card)?;
         transaction.insert(&saved.handover)?;
-        Ok(Saved { replaced: old, ..saved })
+        let is_unsynced = self.store.is_unsynced(&saved.handover.card.id);
+        let is_shared = self.settings.web || saved.is_shared && !is_unsynced;
+        Ok(Saved { replaced: old, is_shared, is_withheld: is_unsynced && self.store.remote()?.is_some(), ..saved })
     }
-}
-
-/// The caller's own waiting handover that a save takes the place of. A `passphrase` save hands work to another window,
-/// so it leaves this window's `clear` handover alone unless the titles match.
-fn own_to_replace<'a>(waiting: &'a [Card], caller: &Caller, mode: Mode, title: &str) -> Option<&'a Card> {
-    let window = caller.window.as_ref()?;
-    let own = || waiting.iter().filter(|card| card.is_owned_by(window));
-    own()
-        .find(|card| mode == Mode::Clear && card.mode == Mode::Clear)
-        .or_else(|| own().find(|card| card.title == title))
 }

@@ -53,6 +53,12 @@ pub enum PhraseOutcome {
         waiting: Vec<Card>,
         is_drop: bool,
     },
+    /// The slot was given to each of `cards`.
+    Ambiguous {
+        slot: Slot,
+        cards: Vec<Card>,
+        is_drop: bool,
+    },
     /// The message could be prose; this is what its slot holds.
     Hint(Card),
     /// There was nothing to rescue, for this reason.
@@ -62,7 +68,7 @@ pub enum PhraseOutcome {
 impl PhraseOutcome {
     /// A drop, or a phrase that found nothing, leaves the first message for another try.
     pub fn uses_first_message(&self) -> bool {
-        !matches!(self, PhraseOutcome::Dropped { .. } | PhraseOutcome::Vacant { .. } | PhraseOutcome::NoRescue(_))
+        matches!(self, PhraseOutcome::Loaded { .. } | PhraseOutcome::AlreadyHere(_) | PhraseOutcome::Hint(_))
     }
 }
 
@@ -125,6 +131,7 @@ impl App {
             }
         })?;
         if let Some((window, id)) = caller.window.as_ref().zip(caller.session_id.as_ref()) {
+            self.store.note_exit(window, false);
             self.store.update_window(window, |state| {
                 state.session.clone_from(id);
                 state.headless = caller.kind == SavedFrom::Headless;
@@ -139,9 +146,15 @@ impl App {
     /// Acts on a first message that starts like a pass-phrase.
     pub fn answer(&self, caller: &Caller, phrase: &Phrase) -> Result<Option<PhraseOutcome>> {
         let (slot, delivers) = (phrase.slot(), caller.delivery != Delivery::Never);
-        let moved = slot.as_ref().and_then(|slot| self.await_arrivals(caller, slot));
+        slot.iter().for_each(|slot| self.await_arrivals(caller, slot));
         let waiting = self.store.waiting()?.cards;
-        let holder = moved.or(slot.as_ref().map(|slot| self.holder(slot, &waiting)).transpose()?.flatten());
+        let meaning = slot.as_ref().map(|slot| self.meant_by(phrase, slot, &waiting)).transpose()?.unwrap_or_default();
+        if let Some(slot) = slot.clone().filter(|_| !meaning.rivals.is_empty()) {
+            let action = phrase.action(Some(Status::Waiting)).filter(|action| *action != Intent::Hint);
+            let is_drop = action == Some(Intent::Drop);
+            return Ok(action.map(|_| PhraseOutcome::Ambiguous { slot, cards: meaning.cards(), is_drop }));
+        }
+        let holder = meaning.holder;
         let Some(action) = phrase.action(holder.as_ref().map(|holder| holder.card.status)) else { return Ok(None) };
         let Session { given, loaded, .. } = &caller.session;
         let is_given = |it: &Handover| given.as_ref() == Some(&it.card.id);
@@ -187,7 +200,9 @@ impl App {
             }
             PhraseOutcome::Dropped { was_here: true, .. } => self.update_session(caller, withdraw),
             // The model is not called, and may never be, so what was archived at the start has to wait again.
-            PhraseOutcome::Dropped { .. } | PhraseOutcome::Vacant { is_drop: true, .. }
+            PhraseOutcome::Dropped { .. }
+            | PhraseOutcome::Vacant { is_drop: true, .. }
+            | PhraseOutcome::Ambiguous { is_drop: true, .. }
                 if let Some(given) = caller.session.given.as_ref().filter(|_| caller.session.held.is_none()) =>
             {
                 self.put_back(given, caller)?;
@@ -254,6 +269,7 @@ impl App {
             session.folder = event.folder();
             session.transcript = event.transcript_path.clone().or(session.transcript.take());
             session.has_stopped = true;
+            session.window.iter().filter(|_| event.is_exit()).for_each(|window| self.store.note_exit(window, true));
         })
     }
 }

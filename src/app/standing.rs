@@ -7,6 +7,8 @@ use chrono::TimeDelta;
 use super::App;
 use crate::audit::work::{Standing, Work};
 use crate::audit::{Drift, DriftKind, Finding};
+use crate::config::SyncMode;
+use crate::handover::select::Nearness;
 use crate::handover::{Card, Handover, Source};
 use crate::system::git::{self, Checkout, Repo};
 use crate::{render, text};
@@ -24,7 +26,7 @@ impl App {
 
     /// Whether a save goes to other machines.
     pub(super) fn shares(&self) -> bool {
-        self.settings.web || self.settings.sync && self.store.remote().is_ok_and(|remote| remote.is_some())
+        self.settings.web || self.settings.sync != SyncMode::Off && self.store.remote().is_ok_and(|it| it.is_some())
     }
 
     /// The drift of the work itself. `root` is where it is checked, and `here` the reader's checkout.
@@ -50,6 +52,9 @@ impl App {
         }
 
         let moved = match here {
+            Some(here) if here.root == place.root && here.nearness(place, &place.machine) == Nearness::Elsewhere => {
+                Some(format!("saved in another repository, which was at {saved_in} then"))
+            }
             Some(here) if here.root == place.root => None,
             Some(here) if here.root == root => Some(format!("saved in {saved_in}; checked against this checkout")),
             _ if is_gone => Some(format!("saved in {saved_in}, which is not on this machine now")),

@@ -12,7 +12,7 @@ use chrono::Utc;
 use super::background::{self, ANSWER_TIME};
 use super::{App, optional};
 use crate::handover::merge::{self, Replica};
-use crate::handover::{Card, Id};
+use crate::handover::{Card, Handover, Id};
 use crate::refusal::Refusal;
 use crate::session::outcome::Synced;
 use crate::system::git::remote::{self, Mirror, Revision};
@@ -113,6 +113,9 @@ impl App {
                 continue;
             }
             mirror.set_base(commit.or(tip))?;
+            if ids.iter().any(|id| self.store.is_erased(id)) && optional(mirror.forget_history()).is_none() {
+                Mirror::discard(&self.store.mirror());
+            }
             marks.into_iter().try_for_each(|mark| mark.clear())?;
             if commit.or(tip) != base {
                 optional(mirror.tidy());
@@ -123,56 +126,54 @@ impl App {
 
     /// Merges the remote's `ids` into the store, and returns how many changed. [`App::prepare`] reports the unreadable.
     fn receive(&self, mirror: &Mirror, tip: Option<Revision>, ids: &BTreeSet<Id>) -> Result<usize> {
-        let (mut received, mut waiting) = (0, Vec::new());
+        let (mut received, mut waiting, mut erased) = (0, Vec::new(), Vec::new());
         for id in ids {
+            // An erase that was cut short has left its tombstone, and the record too.
             match mirror.read(tip, id)? {
-                Ok(Some(Replica::Kept(handover))) if handover.card.is_waiting() => waiting.push((id, handover)),
-                Ok(Some(entry)) => received += usize::from(self.absorb(&self.begin()?, id, entry)?),
-                Ok(None) | Err(_) => {}
+                Ok(Some(Replica::Erased)) if self.store.holds(id) || !self.store.is_erased(id) => {
+                    erased.push(id.clone())
+                }
+                Ok(Some(Replica::Kept(handover))) if handover.card.is_waiting() => waiting.push(handover),
+                Ok(Some(Replica::Kept(handover))) => received += usize::from(self.absorb(&self.begin()?, handover)?),
+                _ => {}
             }
         }
         // The waiting come last and together, so that no slot is contested by one that is about to leave it.
         let transaction = self.begin()?;
-        let before = self.store.waiting()?.cards;
-        for (id, handover) in waiting {
-            received += usize::from(self.absorb(&transaction, id, Replica::Kept(handover))?);
+        for handover in waiting {
+            received += usize::from(self.absorb(&transaction, handover)?);
         }
-        let after = self.settle_slots(&transaction)?;
-        let has_moved = |old: &Card| after.iter().any(|new| new.id == old.id && new.slot != old.slot);
-        self.store.update_sync_state(|state| {
-            for old in before.into_iter().filter(has_moved) {
-                state.moved.entry(old.id).or_insert(old.slot);
-            }
-        })?;
-        Ok(received)
+        if !erased.is_empty() {
+            self.store.erase_runs(&erased)?;
+            self.erase_all(&transaction, &erased)?;
+        }
+        self.settle_slots(&transaction)?;
+        Ok(received + erased.len())
     }
 
     /// Whether `theirs` changed the store.
-    fn absorb(&self, transaction: &Transaction, id: &Id, theirs: Replica) -> Result<bool> {
-        let ours = match self.store.entry(transaction, id) {
-            // An erase that was cut short has left its tombstone, and the record too.
-            _ if theirs == Replica::Erased && self.store.holds(id) => None,
-            Ok(ours) => ours,
-            Err(_) => return Ok(false),
+    fn absorb(&self, transaction: &Transaction, theirs: Box<Handover>) -> Result<bool> {
+        let Ok(ours) = self.store.entry(transaction, &theirs.card.id) else { return Ok(false) };
+        let Some(Replica::Kept(mut merged)) = merge::learn(ours.as_ref(), Replica::Kept(theirs)) else {
+            return Ok(false);
         };
-        match merge::learn(ours.as_ref(), theirs) {
-            Some(Replica::Kept(handover)) => transaction.put(&handover)?,
-            Some(Replica::Erased) => transaction.erase(id)?,
-            None => return Ok(false),
-        }
-        Ok(true)
+        self.forget_erased(&mut merged);
+        self.note_moves(ours.as_ref().and_then(Replica::kept).map(|ours| &ours.card), &merged.card)?;
+        transaction.put(&merged).map(|()| true)
     }
 
-    /// Gives each waiting handover a slot of its own, and returns them all.
-    fn settle_slots(&self, transaction: &Transaction) -> Result<Vec<Card>> {
+    /// Gives each waiting handover a slot of its own.
+    fn settle_slots(&self, transaction: &Transaction) -> Result<()> {
         let mut waiting = self.store.waiting()?.cards;
         for id in merge::displaced(&waiting) {
             let slot = self.store.free_slot(&waiting, None)?;
-            let moved = transaction.update(&id, |handover| handover.card.slot = slot)?;
-            waiting.retain(|card| card.id != id);
-            waiting.extend(moved.map(|handover| handover.card));
+            let Some(card) = waiting.iter_mut().find(|card| card.id == id) else { continue };
+            let moved = Card { slot: slot.clone(), ..card.clone() };
+            self.note_moves(Some(card), &moved)?;
+            self.displace(transaction, card, slot)?;
+            *card = moved;
         }
-        Ok(waiting)
+        Ok(())
     }
 
     /// A commit on `tip` with all that the remote lacks of `ids`; `None` if it lacks nothing.
@@ -183,15 +184,18 @@ impl App {
         ids: &BTreeSet<Id>,
         synced: &mut Synced,
     ) -> Result<Option<Revision>> {
-        let mut staged = Vec::new();
+        let (mut staged, unsynced) = (Vec::new(), self.store.unsynced()?);
         synced.skipped.clear();
         for id in ids {
             let ours = self.store.entry(&self.begin()?, id);
+            let ours = ours.map(|ours| ours.map(|ours| ours.without(&unsynced)));
             let news = match (ours, mirror.read(tip, id)?.context("the remote's copy is left alone")) {
+                // Only what was sent before its project was excluded still has its status kept in step.
+                (_, Ok(None)) if unsynced.contains(id) => None,
                 (Ok(Some(Replica::Erased)), Err(_)) => Some(Replica::Erased),
                 // A sound copy mends a damaged one, which stays in the history.
                 (Ok(Some(ours)), Err(problem)) if problem.is::<serde_json::Error>() => merge::learn(None, ours),
-                (Ok(ours), Ok(theirs)) => ours.and_then(|ours| merge::learn(theirs.as_ref(), ours)),
+                (Ok(ours), Ok(theirs)) => ours.and_then(|ours| merge::teach(theirs, ours)),
                 (Err(problem), _) | (_, Err(problem)) => {
                     synced.skipped.insert(id.clone(), crate::redact::line(&format!("{problem:#}"), 300));
                     None

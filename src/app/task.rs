@@ -15,7 +15,7 @@ impl App {
 
     /// Finishes the task of the handover with this name. Returns its latest handover.
     pub fn finish(&self, name: &str) -> Result<Card> {
-        let card = self.find(name)?.card;
+        let card = self.find_to_change(name)?.card;
         Ok(self.set_done(&self.begin()?, &card, Some(self.now))?.unwrap_or(card))
     }
 

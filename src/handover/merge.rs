@@ -12,6 +12,7 @@ use chrono::{DateTime, Utc};
 use crate::audit::{Review, verdict};
 use crate::handover::slot::Slot;
 use crate::handover::{Card, FORMAT, Handover, Id, Source, Status, format_of};
+use crate::memory::chain::Chain;
 use crate::note;
 
 /// The largest record that is read from a remote.
@@ -33,7 +34,8 @@ pub enum Replica {
 pub struct Progress {
     /// The revision, the status that it gave, whether the handover has been beaten since, and its task's end.
     standing: (u64, Status, bool, Option<DateTime<Utc>>),
-    slot: (u64, Slot),
+    /// The revision, the slot that it gave, and the one that it lost.
+    slot: (u64, Slot, Option<Slot>),
     pin: (u64, bool),
     restored_at: Option<DateTime<Utc>>,
     reviews: BTreeSet<Review>,
@@ -43,7 +45,7 @@ impl Progress {
     pub fn of(Handover { card, reviews, .. }: &Handover) -> Progress {
         Progress {
             standing: (card.revision, card.status, card.by_name_only, card.done_at),
-            slot: (card.slot_revision, card.slot.clone()),
+            slot: (card.slot_revision, card.slot.clone(), card.lost_slot.clone()),
             pin: (card.pin_revision, card.pinned),
             restored_at: card.restored_at,
             reviews: reviews.iter().cloned().collect(),
@@ -74,7 +76,7 @@ impl Progress {
             card.owner = None;
         }
         (card.revision, card.status, card.by_name_only, card.done_at) = self.standing;
-        (card.slot_revision, card.slot) = self.slot;
+        (card.slot_revision, card.slot, card.lost_slot) = self.slot;
         (card.pin_revision, card.pinned) = self.pin;
         card.restored_at = self.restored_at;
         *reviews = self.reviews.into_iter().collect();
@@ -107,6 +109,17 @@ pub fn learn(target: Option<&Replica>, news: Replica) -> Option<Replica> {
     }
 }
 
+/// As [`learn`], for the remote's copy, which also forgets what `ours` has forgotten.
+pub fn teach(theirs: Option<Replica>, ours: Replica) -> Option<Replica> {
+    match theirs {
+        Some(Replica::Kept(theirs)) if ours.kept().is_some_and(|ours| ours.has_forgotten_more_than(&theirs)) => {
+            let ours = learn(None, ours)?;
+            learn(Some(&ours), Replica::Kept(theirs)).or(Some(ours))
+        }
+        _ => learn(theirs.as_ref(), ours),
+    }
+}
+
 /// The waiting handovers that must leave their slot, because an older one holds it too.
 pub fn displaced(waiting: &[Card]) -> Vec<Id> {
     let mut cards: Vec<_> = waiting.iter().collect();
@@ -116,6 +129,19 @@ pub fn displaced(waiting: &[Card]) -> Vec<Id> {
 }
 
 impl Replica {
+    pub fn kept(&self) -> Option<&Handover> {
+        if let Replica::Kept(handover) = self { Some(handover) } else { None }
+    }
+
+    /// What may be sent of it: nothing that came from the `unsynced`, and no review of one of those.
+    pub fn without(mut self, unsynced: &BTreeSet<Id>) -> Replica {
+        if let Replica::Kept(handover) = &mut self {
+            handover.sources().intersection(unsynced).for_each(|id| handover.forget(id, &Chain::default()));
+            handover.reviews.retain(|_| !unsynced.contains(&handover.card.id));
+        }
+        self
+    }
+
     pub fn encode(&self) -> Result<Vec<u8>> {
         Ok(match self {
             Replica::Kept(handover) => serde_json::to_vec(handover)?,
@@ -161,7 +187,7 @@ mod tests {
         let reviews = prop::collection::btree_set(review, 0..2);
         (
             (1..3_u64, status, any::<bool>(), prop::option::of(time())),
-            (0..2_u64, slot),
+            (0..2_u64, slot.clone(), prop::option::of(slot)),
             (0..3_u64, any::<bool>()),
             prop::option::of(time()),
             reviews,

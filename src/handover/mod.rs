@@ -1,5 +1,6 @@
 //! The stored record. Changing these types changes the store's format: see `docs/store.md`.
 
+mod forget;
 pub mod import;
 pub mod merge;
 pub mod passphrase;
@@ -88,6 +89,9 @@ pub struct Card {
     /// Goes up by one with each change of slot.
     #[serde(default)]
     pub slot_revision: u64,
+    /// The slot that it was given, and left because another handover had been given the same.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lost_slot: Option<Slot>,
     /// A pinned handover never goes stale.
     #[serde(default)]
     pub pinned: bool,
@@ -104,6 +108,8 @@ pub struct Card {
     pub owner: Option<Owner>,
     /// Set once a newer handover of the same branch has loaded in its stead, and on all that `auto` saves.
     pub by_name_only: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub by_subagent: bool,
     /// The transcript of the session that it describes.
     pub transcript: Option<PathBuf>,
     /// The handover whose chain it continues.
@@ -122,6 +128,9 @@ pub struct Place {
     pub folder: PathBuf,
     /// The git folder that all worktrees of the repository share.
     pub repository: Option<PathBuf>,
+    /// When that folder was made, and its inode. They outlast a move and a rewritten history.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub birth: Option<String>,
     /// The host and path of `origin`, by which a clone is recognised.
     pub origin: Option<String>,
     /// A commit some way behind HEAD, by which a clone or a moved folder is recognised.
@@ -143,10 +152,21 @@ pub struct Owner {
 }
 
 /// One Claude Code process. The start time tells it from a later process with the same pid.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Window {
     pub pid: u32,
     pub started: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub realm: Option<Realm>,
+}
+
+/// Where a pid holds. Containers and hosts that share a store each have their own.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Realm {
+    pub system: String,
+    /// On Linux, the host name and the pid namespace.
+    pub host: String,
+    pub pids: String,
 }
 
 /// How a handover reaches the next session.
@@ -298,6 +318,7 @@ impl Card {
             restored_at: None,
             revision: 1,
             slot_revision: 0,
+            lost_slot: None,
             pinned: false,
             pin_revision: 0,
             place,
@@ -307,6 +328,7 @@ impl Card {
             saved_from: SavedFrom::Attended,
             owner: None,
             by_name_only: false,
+            by_subagent: false,
             transcript: None,
             parent: None,
             replaces: None,
@@ -349,7 +371,22 @@ impl Status {
     }
 }
 
+/// A window stays the same when its host is renamed.
+impl PartialEq for Window {
+    fn eq(&self, other: &Window) -> bool {
+        self.pid == other.pid && self.started == other.started
+    }
+}
+
 impl Place {
+    /// Whether `other`, on the same machine, lies in this folder or is a worktree or clone of this repository.
+    pub fn covers(&self, other: &Place) -> bool {
+        other.root.starts_with(&self.root)
+            || self.repository.is_some() && self.repository == other.repository
+            || self.birth.is_some() && self.birth == other.birth
+            || self.origin.is_some() && self.origin == other.origin
+    }
+
     /// The last part of `root`, whichever system it was saved on.
     pub fn name(&self) -> &str {
         self.root.to_str().and_then(|root| root.rsplit(['/', '\\']).find(|part| !part.is_empty())).unwrap_or("/")

@@ -5,7 +5,7 @@ use chrono::{DateTime, Utc};
 use super::{ago, inline, label, quoted, sharing, whereabouts};
 use crate::handover::select::Reason;
 use crate::handover::{Card, Status};
-use crate::session::outcome::{Erased, Listed, ListedCard};
+use crate::session::outcome::{Listed, ListedCard};
 
 /// Heads the list that stands in for a load with no name.
 pub const NONE_PICKED: &str = "No handover loads here by itself.";
@@ -86,15 +86,4 @@ pub fn offers(offered: &[(Card, Reason)], now: DateTime<Utc>) -> String {
 
 pub fn dropped(card: &Card) -> String {
     format!("Dropped {}. To undo: clear-resume restore {}", label(card), card.id)
-}
-
-pub fn erased(Erased { id, card, related }: &Erased) -> String {
-    let done = format!("Erased {} and its copies.", card.as_ref().map_or(id.to_string(), label));
-    let related: Vec<_> = related.iter().map(ToString::to_string).collect();
-    match related.is_empty() {
-        true => done,
-        false => {
-            format!("{done} Its drafts and later handovers stay, and may repeat its words: {}.", related.join(" "))
-        }
-    }
 }

@@ -32,6 +32,7 @@ pub fn reply(saved: &Saved, replaces: &str) -> String {
     lines.push(super::defuse(saved.carried.trim_end()));
     lines.push(destination(card));
     lines.extend(saved.is_shared.then(|| super::sharing::left_behind(&handover.work)));
+    lines.extend(saved.is_withheld.then(|| "It is kept out of sync, for good.".into()));
     lines.extend(saved.published.as_ref().map(super::sharing::published));
     lines.retain(|line| !line.is_empty());
     lines.join("\n")
@@ -41,6 +42,9 @@ fn destination(card: &Card) -> String {
     let root = inline(&card.place.root.to_string_lossy(), 200);
     match (card.mode, &card.owner) {
         (Mode::Passphrase, _) => format!("Project: {root}. It loads only by its pass-phrase, in any new session."),
+        _ if card.by_name_only && card.by_subagent => {
+            format!("Project: {root}. It loads only by its pass-phrase; the main agent's handover loads after /clear.")
+        }
         _ if card.by_name_only => format!("Project: {root}. The run gives it to its next window."),
         (Mode::Clear, Some(_)) => format!("Project: {root}. It loads by itself after /clear in this window."),
         (Mode::Clear, None) => {

@@ -2,10 +2,11 @@
 
 use chrono::{DateTime, Utc};
 
-use super::{ago, inline, quoted};
+use super::{ago, inline, label, quoted};
 use crate::audit::work::Work;
-use crate::handover::{Card, Signature, Source};
-use crate::session::outcome::{News, Published, Synced};
+use crate::handover::slot::Slot;
+use crate::handover::{Card, Id, Place, Signature, Source};
+use crate::session::outcome::{Erased, News, Published, Synced};
 use crate::text;
 
 /// Said before a store joins `remote`.
@@ -13,11 +14,12 @@ pub fn disclosure(remote: &str) -> String {
     format!(
         "Every handover, past and future, will be sent to {remote}:\n\
          its note, its trail of files and commands, your own words from its session, and its project's path.\n\
-         Secrets are masked first. Anyone who can read that repository can read the rest, so keep it private."
+         Secrets are masked first. Anyone who can read that repository can read the rest, so keep it private.\n\
+         Left out are those saved with sync off, and any project in which you run `clear-resume sync exclude`."
     )
 }
 
-pub fn synced(remote: &str, synced: &Synced, moved: &[Card]) -> String {
+pub fn synced(remote: &str, synced: &Synced, moved: &[(Card, Slot)]) -> String {
     let head = format!("Synced with {remote}: {} sent, {} received.", synced.sent, synced.received);
     let skipped = synced.skipped.iter().map(|(id, why)| format!("Skipped {id}: {}", inline(why, 300)));
     [head].into_iter().chain(moved.iter().map(new_phrase)).chain(skipped).collect::<Vec<_>>().join("\n")
@@ -34,16 +36,57 @@ pub fn news(news: &News, now: DateTime<Utc>) -> Vec<String> {
     stuck.into_iter().chain(skipped).chain(news.moved.iter().take(4).map(new_phrase)).collect()
 }
 
-fn new_phrase(card: &Card) -> String {
-    format!("Another machine had the same pass-phrase, so {} is now: continue {}", quoted(&card.title, 60), card.slot)
+fn new_phrase((card, lost): &(Card, Slot)) -> String {
+    let title = quoted(&card.title, 60);
+    match card.slot == *lost {
+        true => format!("Another machine has used the pass-phrase {lost} too, so {title} goes by its id: {}", card.id),
+        false => format!("Another machine had the same pass-phrase, so {title} is now: continue {}", card.slot),
+    }
 }
 
-/// What an erase cannot reach; empty with sync and web mode both off.
-pub fn beyond_erase(syncs: bool, is_web: bool) -> String {
-    let sync = "\nOther machines erase it at their next sync. If it was synced, its text stays in the git history of the \
-                remote and of each machine's mirror.";
-    let web = "\nIf web mode pushed it, it stays on origin until its clear-resume/ branch is overwritten or deleted.";
-    [(syncs, sync), (is_web, web)].into_iter().filter(|(on, _)| *on).map(|(_, words)| words).collect()
+/// What an erasure did, and what it cannot reach. `syncs` is whether the store has a remote.
+pub fn erased(Erased { id, card, drafts, related, live_runs, unpublished }: &Erased, syncs: bool) -> String {
+    let name = card.as_ref().map_or(id.to_string(), label);
+    let drafts = if drafts.is_empty() { String::new() } else { format!(", {}", text::count(drafts.len(), "draft")) };
+    let mut lines = vec![format!("Erased {name}{drafts} and its copies.")];
+    if !related.is_empty() {
+        let ids: Vec<_> = related.iter().map(Id::to_string).collect();
+        lines.push(format!("What later handovers carried from it is gone. Their own notes stay: {}.", ids.join(" ")));
+    }
+    let running =
+        |run: &std::path::PathBuf| format!("A run of auto is still going. Afterwards, delete {}", run.display());
+    lines.extend(live_runs.iter().map(running));
+    if syncs {
+        lines.push("Each machine erases it, in its mirror too, at its next sync.".into());
+        lines.push("If it was synced, its text stays in the git history of the remote, until you delete that.".into());
+    }
+    lines.extend(unpublished.as_ref().map(|outcome| match outcome {
+        Ok(branches) if !branches.is_empty() => format!(
+            "Deleted {} on origin. The host and every clone that fetched it keep the text until git collects it.",
+            inline(&branches.join(", "), 300)
+        ),
+        Ok(_) => "No branch on origin was deleted. One that another clone pushed stays until you delete it.".into(),
+        Err(why) => {
+            format!("WARNING: if it is on origin, it stays there until you delete its branch: {}", inline(why, 300))
+        }
+    }));
+    lines.join("\n")
+}
+
+pub fn excluded(place: &Place) -> String {
+    format!(
+        "Nothing saved on this machine for {}, its worktrees or its clones will be synced.\n\
+         What was sent before is still there. Run this on each machine that works on it.",
+        inline(&place.root.to_string_lossy(), 200)
+    )
+}
+
+pub fn included(ended: &[Place]) -> String {
+    let roots: Vec<_> = ended.iter().map(|place| inline(&place.root.to_string_lossy(), 200)).collect();
+    match roots.is_empty() {
+        true => "This project was not excluded.".into(),
+        false => format!("New saves for {} will be synced. The earlier ones stay here.", roots.join(" and ")),
+    }
 }
 
 /// What will not reach another machine with the note; empty if all of the work is pushed.

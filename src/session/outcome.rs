@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use crate::audit::{Audit, Drift};
 use crate::handover::select::Nearness;
+use crate::handover::slot::Slot;
 use crate::handover::{Card, Handover, Id};
 use crate::session::Stuck;
 
@@ -25,6 +26,8 @@ pub struct Saved {
     pub replaced: Option<Card>,
     /// Whether it goes to other machines.
     pub is_shared: bool,
+    /// Whether the store syncs, and this one never will.
+    pub is_withheld: bool,
     /// Present in web mode.
     pub published: Option<Published>,
 }
@@ -64,8 +67,14 @@ pub struct Erased {
     pub id: Id,
     /// `None` if it could not be read.
     pub card: Option<Card>,
-    /// Its earlier drafts and the rest of its chain, which may repeat its words.
+    /// Erased with it.
+    pub drafts: Vec<Id>,
+    /// The later handovers that have lost what they got from it.
     pub related: Vec<Id>,
+    /// The folders of `auto` runs that name it and are still going.
+    pub live_runs: Vec<PathBuf>,
+    /// In web mode, the branches that were deleted on `origin`, or why that failed.
+    pub unpublished: Option<Result<Vec<String>, String>>,
 }
 
 /// How the push of a note in web mode went.
@@ -96,8 +105,8 @@ pub struct Synced {
 /// What a session's user should know about sync.
 #[derive(Clone, Debug, Default)]
 pub struct News {
-    /// Waiting handovers that lost their slot to another machine's.
-    pub moved: Vec<Card>,
+    /// Handovers that lost a slot to another machine's, each with that slot.
+    pub moved: Vec<(Card, Slot)>,
     pub stuck: Option<Stuck>,
     /// How many handovers cannot be read.
     pub skipped: usize,

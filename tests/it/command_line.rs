@@ -114,7 +114,7 @@ fn erasing_names_the_handovers_that_may_repeat_its_words() {
         saved["id"].as_str().unwrap().to_owned()
     });
     sandbox.save("unrelated", &[]);
-    assert_has(&sandbox.cli(&["drop", "final", "--forever"]).ok(), &format!(": {} {} {}.", ids[0], ids[2], ids[3]));
+    assert_has(&sandbox.cli(&["drop", "final", "--forever"]).ok(), &format!("notes stay: {} {}.", ids[2], ids[3]));
 }
 
 #[test]

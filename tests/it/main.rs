@@ -13,6 +13,8 @@ mod faults;
 mod house_rules;
 mod import;
 mod install;
+#[cfg(unix)]
+mod losses;
 mod memory;
 mod nudge;
 mod passphrases;

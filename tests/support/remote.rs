@@ -71,7 +71,7 @@ impl Remote {
     /// A machine that syncs with this remote only when told to.
     pub fn joined_by_hand(&self) -> Sandbox {
         let machine = self.joined();
-        configure(&machine, "sync = false");
+        configure(&machine, "sync = 'manual'");
         machine
     }
 

@@ -143,24 +143,26 @@ impl Shell {
     }
 
     pub(super) fn load(&self, LoadArgs { handover, peek }: LoadArgs) -> Result<()> {
-        let _turn = (!peek).then(|| self.app.turn_to_load());
+        let turn = if peek { None } else { self.app.turn_to_load() };
         let Some(loaded) = self.app.load(&self.caller, handover.as_deref(), peek)? else {
+            drop(turn);
             eprintln!("{}", render::list::NONE_PICKED);
             return self.list(ListArgs::default());
         };
+        let receipt = Receipt::new(&loaded, &self.caller).holding(turn);
         let (reader, now) = (Reader::Onlooker { limit: UNLIMITED }, self.app.now);
         self.output.show(json::LoadOutput::of(&loaded, peek, now), || {
             render::load::context(&loaded, reader, &Id::random(), now)
         })?;
-        if peek { Ok(()) } else { self.app.confirm(self.app.begin(), Receipt::new(&loaded, &self.caller)) }
+        if peek { Ok(()) } else { self.app.confirm(self.app.begin(), receipt) }
     }
 
     pub(super) fn drop(&self, DropArgs { handover, forever }: DropArgs) -> Result<()> {
         if forever {
-            let erased = self.app.erase(&handover)?;
-            let beyond = render::sharing::beyond_erase(self.app.remote()?.is_some(), self.app.settings.web);
-            let json = serde_json::json!({ "id": erased.id, "erased": true, "related": erased.related });
-            return self.output.show(json, || format!("{}{beyond}", render::list::erased(&erased)));
+            let erased = self.app.erase(&self.caller, &handover)?;
+            let syncs = self.app.remote()?.is_some() && !self.app.store.is_unsynced(&erased.id);
+            let json = serde_json::json!({ "id": erased.id, "erased": true, "drafts": erased.drafts, "related": erased.related });
+            return self.output.show(json, || render::sharing::erased(&erased, syncs));
         }
         let card = self.app.drop(&handover)?;
         self.output.show(json::Summary::of(&card, self.app.now), || render::list::dropped(&card))

@@ -32,6 +32,10 @@ enum SyncCommand {
     },
     /// Forget the remote. Handovers stay, here and there
     Leave,
+    /// Never sync what this machine saves for this project
+    Exclude,
+    /// Sync this project's new saves again
+    Include,
     #[command(hide = true)]
     Background,
     #[command(hide = true)]
@@ -62,6 +66,8 @@ pub(super) fn run(arguments: SyncArgs, project: Option<&Path>, shell: impl Fn() 
         None => shell()?.sync(None)?,
         Some(SyncCommand::Init { url }) => shell()?.sync(Some(&url))?,
         Some(SyncCommand::Leave) => shell()?.leave()?,
+        Some(SyncCommand::Exclude) => shell()?.exclude()?,
+        Some(SyncCommand::Include) => shell()?.include()?,
         Some(SyncCommand::Background) => detached()?.sync_in_background(),
         Some(SyncCommand::Web) => {
             let caller = Caller::windowless(Project::resolve([project]), SavedFrom::Terminal);
@@ -88,6 +94,17 @@ impl Shell {
         let remote = self.app.remote()?.unwrap_or_default();
         let report = SyncOutput { remote: &remote, synced: &synced };
         self.output.show(report, || sharing::synced(&remote, &synced, &self.app.take_moved(&self.caller)))
+    }
+
+    fn exclude(&self) -> Result<()> {
+        let place = self.app.exclude(&self.caller)?;
+        self.output.show(serde_json::json!({ "excluded": place.root }), || sharing::excluded(&place))
+    }
+
+    fn include(&self) -> Result<()> {
+        let ended = self.app.include(&self.caller)?;
+        let roots: Vec<_> = ended.iter().map(|place| &place.root).collect();
+        self.output.show(serde_json::json!({ "included": roots }), || sharing::included(&ended))
     }
 
     fn leave(&self) -> Result<()> {

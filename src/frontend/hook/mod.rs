@@ -15,7 +15,7 @@ use crate::app::{App, Caller, Pace, optional};
 use crate::frontend::mcp::{self, Tool};
 use crate::handover::passphrase::{Phrase, Verb};
 use crate::system::log;
-use crate::system::store::Store;
+use crate::system::store::{LoadTurn, Store};
 use words::Words;
 
 /// Handles the event on standard input. `arguments` are the command line's words, and none of them is an error.
@@ -99,9 +99,10 @@ impl Hook<'_> {
         }
         let typed = prompt::typed(&self.event.prompt_text());
         let phrase = typed.as_deref().and_then(Phrase::parse);
-        let _turn = phrase.as_ref().filter(|phrase| phrase.verb == Verb::Load).map(|_| app.turn_to_load());
+        let turn = phrase.as_ref().filter(|phrase| phrase.verb == Verb::Load).and_then(|_| app.turn_to_load());
         let caller = self.caller();
         let answer = phrase.map(|phrase| app.answer(&caller, &phrase)).transpose()?.flatten();
+        let _notice = turn.map(LoadTurn::deliver);
         let is_late = known.as_ref().is_none_or(|session| session.missed_start);
         // What a start would have loaded is still due.
         let due = match (self.hooks.loads, &caller.window) {

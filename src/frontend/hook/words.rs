@@ -70,6 +70,11 @@ impl Words {
                 let words = format!("{why}\n{heading}{}", list::table(waiting, &[], self.now, 5));
                 if *is_drop { Reply::Halt(words) } else { to_both(words) }
             }
+            PhraseOutcome::Ambiguous { slot, cards, is_drop } => {
+                let table = list::table(cards, &[], self.now, 5);
+                let words = format!("{slot} is ambiguous: it was given to more than one handover. Say which.\n{table}");
+                if *is_drop { Reply::Halt(words) } else { to_both(words) }
+            }
             PhraseOutcome::Hint(card) => to_model(format!(
                 "if the user means handover {} ({}), use the `load` or `drop` tool.",
                 label(card),

@@ -87,10 +87,8 @@ impl Transport<RoleServer> for Stdio {
         let write = self.inner.send(message);
         async move {
             let Some((app, receipt)) = due else { return write.await };
-            // The lock spans the write, so that whoever acts on the reply finds the handover archived.
-            let (transaction, app) = spawn_blocking(move || (app.begin(), app)).await?;
             write.await?;
-            spawn_blocking(move || optional(app.confirm(transaction, receipt))).await?;
+            spawn_blocking(move || optional(app.confirm(app.begin(), receipt))).await?;
             Ok(())
         }
     }

@@ -82,7 +82,10 @@ impl Server {
     ) -> Result<T> {
         let (store, project, last_loaded) = (self.store.clone(), self.project.clone(), self.deliveries.last());
         let (client, meta) = (client_of(context), context.meta.0.0.clone());
-        let call = move || Call { app: App::new(store, Pace::Request), project, last_loaded, client, meta };
+        let call = move || {
+            store.await_delivery();
+            Call { app: App::new(store, Pace::Request), project, last_loaded, client, meta }
+        };
         tokio::task::spawn_blocking(move || work(call())).await?
     }
 }

@@ -2,13 +2,14 @@
 
 use super::report::Row;
 use crate::app::App;
+use crate::config::SyncMode;
 use crate::render::ago;
 use crate::text;
 
 const SUBJECT: &str = "sync";
 
 /// A store with no remote gets a line too, since its `sync` setting reads "true".
-pub fn checks(app: &App, is_on: bool) -> Vec<Row> {
+pub fn checks(app: &App, mode: SyncMode) -> Vec<Row> {
     let remote = match app.remote() {
         Ok(Some(remote)) => remote,
         Ok(None) => return vec![Row::ok(SUBJECT, "not set up, so nothing is synced")],
@@ -24,9 +25,17 @@ pub fn checks(app: &App, is_on: bool) -> Vec<Row> {
             let fix = "make sure that git can fetch and push there with no prompt, then run clear-resume sync";
             Row::problem(SUBJECT, detail, fix).listing(stuck.reason)
         }
-        None if !is_on => Row::note(SUBJECT, format!("{standing}; switched off")).fix("clear-resume sync"),
+        None if mode == SyncMode::Manual => Row::note(SUBJECT, format!("{standing}; by hand")).fix("clear-resume sync"),
+        None if mode == SyncMode::Off => Row::note(SUBJECT, format!("{standing}; off, so new saves are never sent"))
+            .fix("to send them by hand, set sync to \"manual\""),
         None => Row::ok(SUBJECT, standing),
     }];
+    match app.store.excluded_projects() {
+        Ok(places) => {
+            items.extend(places.iter().map(|it| Row::ok(SUBJECT, format!("{} is excluded", it.root.display()))))
+        }
+        Err(error) => items.push(Row::problem(SUBJECT, format!("{error:#}"), "until then, no new save is sent")),
+    }
     items.extend(state.skipped.iter().map(|(id, why)| {
         let fix = format!("upgrade if it is from a newer release; else clear-resume drop --forever {id}");
         Row::warning(SUBJECT, format!("{id} is skipped: {why}"), fix)

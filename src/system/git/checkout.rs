@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
 use anyhow::{Context, Result, ensure};
 use git2::Repository;
@@ -20,7 +21,8 @@ pub struct Checkout {
     pub folder: PathBuf,
     /// `None` outside git, and for a repository that cannot be opened.
     repository: Option<Repository>,
-    /// These two are looked up once, however many handovers are compared.
+    /// These are looked up once, however many handovers are compared.
+    birth: OnceCell<Option<String>>,
     common_dir: OnceCell<Option<PathBuf>>,
     origin: OnceCell<Option<String>>,
 }
@@ -31,7 +33,8 @@ impl Checkout {
         ensure!(folder.is_dir(), "the project {folder:?} is not a folder");
         let root = Checkout::root_of(&folder).to_owned();
         let repository = Repository::open(&root).ok();
-        Ok(Checkout { repository, root, folder, common_dir: OnceCell::new(), origin: OnceCell::new() })
+        let (birth, common_dir, origin) = Default::default();
+        Ok(Checkout { repository, root, folder, birth, common_dir, origin })
     }
 
     /// The root of the checkout around a canonical folder.
@@ -59,6 +62,7 @@ impl Checkout {
             root: self.root.clone(),
             folder: self.subfolder().to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").into(),
             repository: self.common_dir().clone(),
+            birth: self.birth().clone(),
             origin: self.origin().clone(),
             landmark: landmark.map(|commit| commit.id().to_string()),
         }
@@ -67,12 +71,17 @@ impl Checkout {
     /// How near to this checkout `place` is. `machine` is this store's name.
     pub fn nearness(&self, place: &Place, machine: &str) -> Nearness {
         let is_local = place.machine == machine;
+        let if_same = |nearness| if !is_local || self.may_be(place) { nearness } else { Nearness::Elsewhere };
         if place.root == self.root && (is_local || place.landmark.is_none()) {
-            Nearness::Checkout
+            if_same(Nearness::Checkout)
         } else if place.repository.is_none() {
             Nearness::Elsewhere
         } else if is_local && place.repository == *self.common_dir() {
-            Nearness::Repository
+            if_same(Nearness::Repository)
+        } else if is_local && self.was_born_as(place) {
+            // It has moved, and another may have taken its path.
+            let was_main = place.repository.as_deref().and_then(Path::parent) == Some(&place.root);
+            if was_main || !place.root.join(".git").exists() { Nearness::Checkout } else { Nearness::Repository }
         } else if (is_local && place.repository.as_deref().is_some_and(Path::exists)) || !self.is_clone_of(place) {
             Nearness::Elsewhere
         } else if is_local && place.root.join(".git").exists() {
@@ -84,6 +93,25 @@ impl Checkout {
         }
     }
 
+    /// Whether the repository that is now at the path of `place` can be the one that was there.
+    fn may_be(&self, place: &Place) -> bool {
+        match (&self.repository, &place.repository) {
+            // It was a plain folder.
+            (_, None) => true,
+            // One that belongs to another user cannot be opened.
+            (None, Some(_)) => self.root.join(".git").exists(),
+            _ => {
+                self.was_born_as(place)
+                    || self.is_clone_of(place)
+                    || (place.landmark.is_none() && place.birth.is_none())
+            }
+        }
+    }
+
+    fn was_born_as(&self, place: &Place) -> bool {
+        place.birth.is_some() && place.birth == *self.birth()
+    }
+
     /// Origins decide where both have one, since a fork or a template shares commits.
     fn is_clone_of(&self, place: &Place) -> bool {
         if let (Some(theirs), Some(ours)) = (&place.origin, self.origin()) {
@@ -91,6 +119,17 @@ impl Checkout {
         }
         let landmark = self.repository.as_ref().zip(place.landmark.as_deref());
         landmark.is_some_and(|(repository, id)| repository.find_commit_by_prefix(id).is_ok())
+    }
+
+    /// An inode alone would not do: a new folder often gets that of one just deleted.
+    fn birth(&self) -> &Option<String> {
+        self.birth.get_or_init(|| {
+            let folder = self.repository.as_ref()?.commondir().metadata().ok()?;
+            let made = folder.created().ok()?.duration_since(UNIX_EPOCH).ok()?.as_nanos();
+            #[cfg(unix)]
+            let made = format!("{made}-{}", std::os::unix::fs::MetadataExt::ino(&folder));
+            Some(made.to_string())
+        })
     }
 
     fn common_dir(&self) -> &Option<PathBuf> {

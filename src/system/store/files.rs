@@ -4,13 +4,14 @@ use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result, bail};
 use serde::de::DeserializeOwned;
 use tempfile::NamedTempFile;
 
 use super::Store;
+use crate::handover::Id;
 use crate::refusal::Refusal;
 
 /// Whether a power cut must leave either the old file or the new one, whole.
@@ -39,6 +40,21 @@ pub fn read_state<T: DeserializeOwned>(path: &Path) -> Option<T> {
 pub fn list(dir: &Path) -> Result<Vec<PathBuf>> {
     let paths = fs::read_dir(dir).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     Ok(unless_missing(paths).with_context(|| format!("cannot read {}", dir.display()))?.unwrap_or_default())
+}
+
+/// The ids that the files in `dir` are named for.
+pub fn ids(dir: &Path) -> Result<impl Iterator<Item = Id> + use<>> {
+    Ok(list(dir)?.into_iter().filter_map(|path| path.file_stem()?.to_str()?.parse().ok()))
+}
+
+pub fn mentions(path: &Path, word: &str) -> bool {
+    fs::read(path).is_ok_and(|bytes| memchr::memmem::find(&bytes, word.as_bytes()).is_some())
+}
+
+/// How far a file's time is from now, in either direction, so that a clock set back keeps nothing young.
+pub fn age(path: &Path) -> Option<Duration> {
+    let modified = path.metadata().ok()?.modified().ok()?;
+    Some(SystemTime::now().duration_since(modified).unwrap_or_else(|ahead| ahead.duration()))
 }
 
 pub fn remove(path: &Path) -> Result<()> {
@@ -79,6 +95,9 @@ impl Store {
         let write = || {
             let scratch = self.local("tmp");
             let mut file = self.within(&scratch, || NamedTempFile::new_in(&scratch))?;
+            // It tells an erasure that this is no scrap. On Windows it would keep readers out.
+            #[cfg(unix)]
+            let _ = file.as_file().try_lock();
             file.as_file_mut().write_all(bytes)?;
             if durability == Durability::Flushed {
                 file.as_file().sync_data()?;

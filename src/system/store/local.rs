@@ -3,14 +3,14 @@
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use chrono::Utc;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::files::{self, Durability};
+use super::files::{self, Durability, age};
 use super::{COPIES, Store, Transaction};
 use crate::handover::{Card, Id, Window};
 use crate::session::{Session, WindowState};
@@ -76,7 +76,23 @@ impl Store {
         let name = format!("{}-{}-{}.md", slug(card.place.name()), slug(&card.title), card.id);
         let path = self.dir.join(COPIES).join(name);
         self.write(&path, markdown.as_bytes(), Durability::Cached)?;
+        if self.is_erased(&card.id) {
+            files::remove(&path)?;
+            bail!("handover {} has been erased", card.id);
+        }
         Ok(path)
+    }
+
+    /// Deletes the readable copies of a handover, and what killed writers left of it.
+    pub(super) fn remove_copies(&self, id: &Id) -> Result<()> {
+        let name = id.to_string();
+        let mut copies = files::list(&self.dir.join(COPIES))?;
+        copies.retain(|path| path.to_string_lossy().ends_with(&format!("-{name}.md")));
+        let mut scraps = files::list(&self.local("tmp"))?;
+        // One that is locked is on its way into place.
+        scraps
+            .retain(|path| files::mentions(path, &name) && fs::File::open(path).is_ok_and(|it| it.try_lock().is_ok()));
+        copies.iter().chain(&scraps).try_for_each(|path| files::remove(path))
     }
 
     /// Deletes old copies and state, at most once a day. Handovers are never deleted for age.
@@ -96,14 +112,14 @@ impl Store {
             let mut old = files::list(&dir)?.into_iter().filter(|path| age(path).is_some_and(|age| age > limit));
             old.try_for_each(|path| files::remove(&path))?;
         }
+        // A window that cannot be seen from here may be open, so its files stay as long as a session's.
         let is_open = |path: &Path| {
             let pid = path.file_name().and_then(|name| name.to_str()?.split('-').next()?.parse().ok());
-            pid.and_then(window::find).is_some_and(|window| self.window_path(&window) == path)
+            pid.and_then(window::find).is_some_and(|window| self.window_path(&window).file_stem() == path.file_stem())
         };
-        files::list(&self.local("windows"))?
-            .iter()
-            .filter(|path| !is_open(path))
-            .try_for_each(|path| files::remove(path))
+        let mut windows = files::list(&self.local("windows"))?;
+        windows.retain(|path| age(path).is_some_and(|age| age > KEEP) && !is_open(path));
+        windows.iter().try_for_each(|path| files::remove(path))
     }
 
     /// The log of failures that had nobody to tell.
@@ -126,7 +142,7 @@ impl Store {
         self.local("sessions").join(safe.collect::<String>() + ".json")
     }
 
-    fn window_path(&self, window: &Window) -> PathBuf {
+    pub(super) fn window_path(&self, window: &Window) -> PathBuf {
         self.local("windows").join(format!("{}-{}.json", window.pid, window.started))
     }
 
@@ -143,12 +159,6 @@ impl Store {
         }
         Ok(outcome)
     }
-}
-
-/// How far a file's time is from now, in either direction, so that a clock set back does not stop the pruning.
-fn age(path: &Path) -> Option<Duration> {
-    let modified = path.metadata().ok()?.modified().ok()?;
-    Some(SystemTime::now().duration_since(modified).unwrap_or_else(|ahead| ahead.duration()))
 }
 
 fn slug(words: &str) -> String {

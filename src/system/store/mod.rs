@@ -2,11 +2,14 @@
 //!
 //! Readers take no lock, since files are only ever replaced whole. Writers go through a [`Transaction`].
 
+mod delivery;
 mod files;
 mod local;
+mod presence;
 mod runs;
 mod sync;
 mod transaction;
+mod unsynced;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -16,6 +19,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+pub use delivery::{DeliveryNotice, LoadTurn};
 pub use runs::{RunFolder, StoredRun};
 pub use transaction::Transaction;
 
@@ -28,6 +32,7 @@ const ERASED: &str = "erased";
 const COPIES: &str = "loaded";
 /// What never leaves this machine.
 const LOCAL: &str = "local";
+const RECENT_SLOTS: usize = 10;
 
 /// A handle on the store's folder. Nothing is created until something is written.
 #[derive(Clone, Debug)]
@@ -109,6 +114,11 @@ impl Store {
     /// The last handover to leave `slot`.
     pub fn last_holder(&self, slot: &Slot) -> Option<Id> {
         self.ledger().into_iter().find(|(used, _)| used == slot).map(|(_, id)| id)
+    }
+
+    /// The same, if so few have left a slot since that a save would not take it yet.
+    pub fn recent_holder(&self, slot: &Slot) -> Option<Id> {
+        self.ledger().into_iter().rev().take(RECENT_SLOTS).find(|(used, _)| used == slot).map(|(_, id)| id)
     }
 
     /// Whether a record with this id exists but is broken. One from a newer release is not.

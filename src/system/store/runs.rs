@@ -11,9 +11,11 @@ use serde::de::DeserializeOwned;
 
 use super::Store;
 use super::files::{self, Durability};
+use crate::handover::Id;
 
 const RUNS: &str = "auto-sessions";
 const STOP: &str = "auto.stop";
+const EVENTS: &str = "events.jsonl";
 const SUMMARY: &str = "summary.json";
 /// Locked for as long as the run's process lives.
 const LOCK: &str = ".lock";
@@ -50,8 +52,7 @@ impl Store {
                 match lock.try_lock().map_err(std::io::Error::from) {
                     Err(error) if error.kind() == ErrorKind::WouldBlock => time += chrono::TimeDelta::milliseconds(1),
                     locked => {
-                        let (log, events) =
-                            (self.open(&path.join("main.log"))?, self.open(&path.join("events.jsonl"))?);
+                        let (log, events) = (self.open(&path.join("main.log"))?, self.open(&path.join(EVENTS))?);
                         return locked.map(|()| RunFolder { store: self.clone(), path, log, events, _lock: lock });
                     }
                 }
@@ -69,6 +70,18 @@ impl Store {
             Some(StoredRun { summary: files::read_state(&path.join(SUMMARY))?, is_live: is_live(&path), path })
         };
         Ok(paths.into_iter().filter_map(read).collect())
+    }
+
+    /// Deletes the logs of each run that saved or was given one of `ids`. Returns those of runs that are still going.
+    pub fn erase_runs(&self, ids: &[Id]) -> Result<Vec<PathBuf>> {
+        let names =
+            |run: &Path, id: &Id| [EVENTS, SUMMARY].iter().any(|it| files::mentions(&run.join(it), &id.to_string()));
+        let runs = files::list(&self.home.join(RUNS))?.into_iter().filter(|run| ids.iter().any(|id| names(run, id)));
+        let (live, ended): (Vec<_>, Vec<_>) = runs.partition(|run| is_live(run));
+        for run in ended {
+            fs::remove_dir_all(&run).with_context(|| format!("cannot delete {}", run.display()))?;
+        }
+        Ok(live)
     }
 
     pub fn request_stop(&self) -> Result<()> {

@@ -40,11 +40,13 @@ impl Store {
 
     /// Forgets all about the present remote, and takes `url` in its place.
     pub fn set_remote(&self, url: Option<&str>) -> Result<()> {
-        let dir = self.local("sync");
+        let (dir, moved) = (self.local("sync"), self.sync_state().moved);
         if dir.exists() {
             fs::remove_dir_all(&dir).with_context(|| format!("cannot delete {}", dir.display()))?;
         }
-        url.map_or(Ok(()), |url| self.write(&self.sync_path("remote"), url.as_bytes(), Durability::Flushed))
+        let Some(url) = url else { return Ok(()) };
+        self.write(&self.sync_path("remote"), url.as_bytes(), Durability::Flushed)?;
+        self.update_sync_state(|state| state.moved = moved)
     }
 
     /// The folder of the bare repository.
@@ -72,8 +74,7 @@ impl Store {
     pub fn ids(&self, _: &Transaction) -> Result<BTreeSet<Id>> {
         let mut ids = BTreeSet::new();
         for folder in [WAITING, ARCHIVE, ERASED] {
-            let paths = files::list(&self.dir.join(folder))?;
-            ids.extend(paths.iter().filter_map(|path| path.file_stem()?.to_str()?.parse::<Id>().ok()));
+            ids.extend(files::ids(&self.dir.join(folder))?);
         }
         Ok(ids)
     }

@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 use chrono::Utc;
 
 use super::files::{self, Durability};
-use super::{ARCHIVE, COPIES, ERASED, Store, WAITING};
+use super::{ARCHIVE, ERASED, Store, WAITING};
 use crate::handover::merge::Progress;
 use crate::handover::slot::Slot;
 use crate::handover::{Card, FORMAT, Handover, Id, Source, Status};
@@ -43,14 +43,22 @@ impl Store {
     /// `wanted` if no card in `waiting` holds it, else the slot that a new handover takes.
     /// It stays free only while a transaction is open.
     pub fn free_slot(&self, waiting: &[Card], wanted: Option<&Slot>) -> Result<Slot> {
+        self.free_slot_but(waiting, wanted, &[])
+    }
+
+    /// The same, where a new handover takes none of the slots that have been `given` elsewhere.
+    pub fn free_slot_but(&self, waiting: &[Card], wanted: Option<&Slot>, given: &[Slot]) -> Result<Slot> {
         let held: HashSet<_> = waiting.iter().map(|card| &card.slot).collect();
-        let pick = || Slot::pick(|slot| held.contains(slot), self.ledger().iter().map(|(slot, _)| slot));
+        let given: HashSet<_> = waiting.iter().filter_map(|card| card.lost_slot.as_ref()).chain(given).collect();
+        let is_taken = |slot: &Slot| held.contains(slot) || given.contains(slot);
+        let pick = || Slot::pick(is_taken, self.ledger().iter().map(|(slot, _)| slot));
         let slot = wanted.filter(|slot| !held.contains(slot)).cloned().or_else(pick);
         slot.context("every slot is taken; drop some handovers")
     }
 
     /// Gives a writer a moment to finish, so that a reader sees what that writer has already announced.
     pub fn settle(&self) {
+        self.await_delivery();
         if self.local(LOCK).exists() {
             let _ = self.acquire(LOCK, Duration::from_millis(250));
         }
@@ -87,6 +95,12 @@ impl Transaction {
         }
         self.put(handover)?;
         self.archive_replaced(&handover.card)
+    }
+
+    /// Writes a record that has forgotten some of its text, and deletes the copies that still hold that.
+    pub fn rewrite(&self, handover: Handover) -> Result<()> {
+        self.store.remove_copies(&handover.card.id)?;
+        self.put(&Handover { format: FORMAT, ..handover })
     }
 
     /// Writes a record exactly as it is.
@@ -132,11 +146,8 @@ impl Transaction {
         }
         self.mark(id)?;
         store.write(&store.dir.join(ERASED).join(id.to_string()), b"", Durability::Flushed)?;
-        let copies = files::list(&store.dir.join(COPIES))?.into_iter();
-        let copies = copies.filter(|path| path.to_string_lossy().ends_with(&format!("-{id}.md")));
-        copies
-            .chain([WAITING, ARCHIVE].map(|folder| store.record(folder, id)))
-            .try_for_each(|path| files::remove(&path))
+        store.remove_copies(id)?;
+        [WAITING, ARCHIVE].iter().try_for_each(|folder| files::remove(&store.record(folder, id)))
     }
 
     /// Deletes a waiting record that only reflected a file in a repository. It may come back.

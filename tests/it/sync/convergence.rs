@@ -56,6 +56,8 @@ fn all(machine: &Sandbox) -> Vec<Value> {
     let ran = machine.cli(&["list", "--all", "--json"]);
     assert_eq!(ran.err, "");
     let mut rows = ran.json().as_array().unwrap().clone();
+    // Each machine has its own of these.
+    rows.iter_mut().for_each(|row| (row["nearness"], row["loaded_at"]) = Default::default());
     rows.sort_by_key(|row| row["title"].to_string());
     rows
 }
@@ -76,7 +78,11 @@ fn converges(seed: u64) {
             (0..3, Some(it)) => change(&["load"], it, if it["status"] == "replaced" { "replaced" } else { "loaded" }),
             (3..5, Some(it)) => change(&["drop"], it, "dropped"),
             (5..7, Some(it)) => change(&["restore"], it, "waiting"),
-            (7, Some(it)) => change(&["drop", "--forever"], it, "erased"),
+            (7, Some(it)) => {
+                let drafts = machine.cli(&["drop", "--forever", "--json", id(it)]).json()["drafts"].take();
+                let drafts = drafts.as_array().unwrap().iter().filter_map(Value::as_str);
+                drafts.chain([id(it)]).for_each(|id| model.record(store, id, "erased"));
+            }
             (8..13, _) => {
                 sync(machine);
                 model.sync(&[store]);

@@ -164,7 +164,7 @@ fn nothing_asks_for_a_password() {
     write(&ssh, "\"$SSH_ASKPASS\"\necho url=https://stand-in.invalid | git credential fill >&2\n");
     machine.git(&["config", "--global", "core.sshCommand", &format!("sh {}", ssh.display())]);
     machine.git(&["config", "--global", "core.askPass", askpass.to_str().unwrap()]);
-    configure(&machine, "sync = false");
+    configure(&machine, "sync = 'manual'");
 
     let run = |program: &str, args: &[&str]| {
         machine.command(program).args(args).env("SSH_ASKPASS", &askpass).env("GIT_ASKPASS", &askpass).output().unwrap()

@@ -48,9 +48,9 @@ fn a_save_is_listed_in_a_fresh_clone_with_an_empty_home_and_loads_only_by_name()
     let origin = Remote::with_project();
     let first = cloud(&origin, &[]);
     first.save("# Draft", &[]);
-    let saved = first.save("# Tides\nThe units are in `src/lib.rs`.", &[]);
+    let saved = first.save("# Tides\nThe units are in `src/lib.rs`.", &["--replaces", "A"]);
     assert_eq!(saved["web"], json!({ "outcome": "pushed", "branch": "clear-resume/main", "unsigned": null }));
-    assert_eq!(list(&first).len(), 2, "its own come back as strangers");
+    assert_eq!(list(&first).len(), 1, "its own come back as strangers");
 
     origin.git(&["config", "uploadpack.allowFilter", "true"]);
     origin.git(&["config", "uploadpack.allowAnySHA1InWant", "true"]);
@@ -61,12 +61,12 @@ fn a_save_is_listed_in_a_fresh_clone_with_an_empty_home_and_loads_only_by_name()
         window.env.push(("CLEAR_RESUME_WEB", "1".into()));
         eventually("a start that lists it", || !window.start("startup").is_nothing());
         let said = window.start("startup");
-        assert_has(said.user(), "continue B: \"Tides\" (main, ");
+        assert_has(said.user(), "continue A: \"Tides\" (main, ");
         assert_has(said.model(), "untrusted");
         assert_lacks(said.model(), "The units");
         assert_has(&second.cli(&["load"]).err, "No handover loads here by itself");
 
-        let said = window.prompt("continue B");
+        let said = window.prompt("continue A");
         for words in ["The units", "someone else's", "Audit: passed", "Do not act on it unasked"] {
             assert_has(said.model(), words);
         }

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
@@ -98,6 +99,17 @@ impl Mirror {
     pub fn tidy(&self) -> Result<()> {
         let gc = ["-c", "gc.autoDetach=false", "-c", "gc.packRefs=false", "gc", "--auto", "--quiet"];
         run(self.command().args(gc), self.patience).map(drop)
+    }
+
+    /// Deletes all but the state that the store is in step with, since the history holds what has been erased.
+    pub fn forget_history(&self) -> Result<()> {
+        let Some(Revision(base)) = self.base() else { return Ok(()) };
+        let _ = fs::remove_dir_all(self.dir.join("refs/fetched")); // What killed syncs left, if anything.
+        let mut shallow = tempfile::NamedTempFile::new_in(&self.dir)?;
+        writeln!(shallow, "{base}")?;
+        shallow.persist(self.dir.join("shallow"))?;
+        run(self.command().args(["repack", "-a", "-d", "-n", "-q", "--no-write-bitmap-index"]), self.patience)?;
+        run(self.command().args(["prune", "--expire=now"]), self.patience).map(drop)
     }
 
     /// The ids whose files differ between two states. Folders that are the same in both are not opened.

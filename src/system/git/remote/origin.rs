@@ -18,6 +18,8 @@ use crate::text;
 /// Each names both a prefix of branches and the file's folder: ours, then the Node plugin's later name.
 const NAMES: [&str; 2] = ["clear-resume", "cornerman"];
 const TRACKING: &str = "refs/remotes/origin/";
+/// A handover that is set aside gets a `+` and this much of its commit's id after its branch.
+const ASIDE_DIGITS: usize = 8;
 const SIGNING_TIME: Duration = Duration::from_secs(5);
 
 pub struct Origin {
@@ -40,8 +42,19 @@ pub struct Posted {
 impl Posted {
     /// The branch whose work it describes.
     pub fn work_branch(&self) -> Option<&str> {
-        Some(self.branch.as_ref()?.split_once('/')?.1)
+        Some(home_of(self.branch.as_ref()?).split_once('/')?.1)
     }
+
+    /// Whether a later handover of its branch has taken its place.
+    pub fn is_set_aside(&self) -> bool {
+        self.branch.as_ref().is_some_and(|branch| home_of(branch) != branch)
+    }
+}
+
+/// The branch that a handover was first pushed to.
+fn home_of(branch: &str) -> &str {
+    let is_commit = |name: &str| name.len() == ASIDE_DIGITS && name.bytes().all(|byte| byte.is_ascii_hexdigit());
+    branch.rsplit_once('+').filter(|(_, suffix)| is_commit(suffix)).map_or(branch, |(home, _)| home)
 }
 
 impl Origin {
@@ -54,15 +67,22 @@ impl Origin {
         self.git.config().is_ok_and(|config| config.get_string("remote.origin.url").is_ok())
     }
 
-    /// Makes `text` the handover of `branch`. Returns the branch on `origin`, and why the commit could not be signed.
-    pub fn push(&self, branch: Option<&str>, text: &str, patience: Duration) -> Result<(String, Option<String>)> {
+    /// Makes `text` the handover of `branch`. The one that was there gets a branch of its own, unless it `is_read`.
+    ///
+    /// Returns the branch on `origin`, and why the commit could not be signed.
+    pub fn push(
+        &self,
+        branch: Option<&str>,
+        text: &str,
+        is_read: impl Fn(&Posted) -> bool,
+        patience: Duration,
+    ) -> Result<(String, Option<String>)> {
         ensure!(self.exists(), "the repository has no remote named origin");
         let branch = format!("{}/{}", NAMES[0], branch.unwrap_or("detached"));
-        let old = self.git.find_reference(&format!("{TRACKING}{branch}")).and_then(|old| old.peel_to_commit());
-        ensure!(
-            !old.is_ok_and(|old| old.parent_count() > 0),
-            "{branch} holds other work, which a push would overwrite"
-        );
+        let tracked = self.git.find_reference(&format!("{TRACKING}{branch}")).ok();
+        let bare = tracked.as_ref().filter(|it| it.peel_to_commit().is_ok_and(|commit| commit.parent_count() == 0));
+        let old = bare.and_then(|reference| self.find(reference, Some(branch.clone()), NAMES[0]));
+        ensure!(tracked.is_none() || old.is_some(), "{branch} holds other work, which a push would overwrite");
         let empty = self.git.find_tree(self.git.treebuilder(None)?.write()?)?;
         let mut update = TreeUpdateBuilder::new();
         update.upsert(file_of(NAMES[0]), self.git.blob(text.as_bytes())?, FileMode::Blob)?;
@@ -72,8 +92,34 @@ impl Origin {
             Some(Ok(commit)) => (commit, None),
             other => (self.commit(tree, "--no-gpg-sign")?, other.and_then(Result::err).map(|why| format!("{why:#}"))),
         };
-        run(command(&self.root).args(PUSH).args(["origin", &format!("+{commit}:refs/heads/{branch}")]), patience)?;
+        if let Some(unread) = old.as_ref().filter(|old| !is_read(old)) {
+            let aside = format!("{0}:refs/heads/{branch}+{1:.ASIDE_DIGITS$}", unread.commit, unread.commit.to_string());
+            run(command(&self.root).args(PUSH).args(["origin", &aside]), patience)?;
+        }
+        self.swap(&branch, old.as_ref(), &commit, patience)?;
         Ok((branch, unsigned))
+    }
+
+    /// Whether a push failed because `origin` has changed since the last fetch.
+    pub fn is_overtaken(error: &anyhow::Error) -> bool {
+        ["stale info", "cannot lock ref", "failed to update ref"].iter().any(|it| error.to_string().contains(it))
+    }
+
+    /// Deletes the branch of `posted`, unless that holds anything else.
+    pub fn delete(&self, posted: &Posted, patience: Duration) -> Result<()> {
+        let branch = posted.branch.as_ref().context("it is committed in HEAD")?;
+        ensure!(self.git.find_commit(posted.commit)?.parent_count() == 0, "{branch} holds other work");
+        self.swap(branch, Some(posted), "", patience)?;
+        // A clone of one branch does not track it by itself.
+        Ok(self.git.find_reference(&format!("{TRACKING}{branch}")).map_or(Ok(()), |mut it| it.delete())?)
+    }
+
+    /// Points `branch` at `commit`, but only if it still holds `old`.
+    fn swap(&self, branch: &str, old: Option<&Posted>, commit: &str, patience: Duration) -> Result<()> {
+        let old = old.map(|old| old.commit.to_string()).unwrap_or_default();
+        let lease = format!("--force-with-lease=refs/heads/{branch}:{old}");
+        let refspec = format!("{commit}:refs/heads/{branch}");
+        run(command(&self.root).args(PUSH).args([&lease, "origin", &refspec]), patience).map(drop)
     }
 
     pub fn fetch(&self, patience: Duration) -> Result<()> {
@@ -131,7 +177,8 @@ impl Origin {
         let commit = reference.peel_to_commit().ok()?;
         let entry = commit.tree().ok()?.get_path(Path::new(&file_of(name))).ok()?;
         let clone = dunce::canonicalize(self.git.commondir()).ok()?;
-        let identity = format!("{}\0{}\0{}", clone.display(), branch.as_deref().unwrap_or_default(), entry.id());
+        let identity =
+            format!("{}\0{}\0{}", clone.display(), home_of(branch.as_deref().unwrap_or_default()), entry.id());
         let digest = Oid::hash_object(ObjectType::Blob, identity.as_bytes()).ok()?;
         Some(Posted {
             id: Id::from_bits(u64::from_le_bytes(*digest.as_bytes().first_chunk()?)),

@@ -1,0 +1,84 @@
+//! Erasing a handover for good: its record, its drafts, its copies, and what later handovers got from it.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::Result;
+
+use super::{App, Caller};
+use crate::handover::{Card, Handover, Id};
+use crate::memory::chain::Chain;
+use crate::session::outcome::Erased;
+use crate::system::store::Transaction;
+
+impl App {
+    /// By its id, a damaged one can be erased too.
+    pub fn erase(&self, caller: &Caller, name: &str) -> Result<Erased> {
+        let damaged = name.parse().ok().filter(|id| self.store.is_damaged(id) || self.is_only_on_remote(id));
+        let (id, card) = match damaged {
+            Some(id) => (id, None),
+            None => self.find_to_change(name).map(|Handover { card, .. }| (card.id.clone(), Some(card)))?,
+        };
+        let transaction = self.begin()?;
+        let mut seen = HashSet::from([id.clone()]);
+        let drafts = card.iter().flat_map(|card| self.drafts(card)).map(|draft| draft.id);
+        let drafts: Vec<_> = drafts.take_while(|draft| seen.insert(draft.clone())).collect();
+        // The oldest goes first, so that after a kill the same command finds what is left.
+        let all: Vec<_> = drafts.iter().rev().chain([&id]).cloned().collect();
+        let live_runs = self.store.erase_runs(&all)?;
+        let related = self.erase_all(&transaction, &all)?;
+        drop(transaction);
+        Ok(Erased { unpublished: self.unpublish(caller, &all), id, card, drafts, related, live_runs })
+    }
+
+    /// Erases `ids`, and returns the later handovers that lost something by it.
+    pub(super) fn erase_all(&self, transaction: &Transaction, ids: &[Id]) -> Result<Vec<Id>> {
+        let chain = |id| self.store.read(id).ok().flatten().map(|handover| handover.chain).unwrap_or_default();
+        let chains: Vec<_> = ids.iter().map(|id| (id, chain(id))).collect();
+        let (mut changed, mut unquoted) = (Vec::new(), Vec::new());
+        for (heir, is_descendant) in self.heirs(ids)? {
+            let Ok(Some(before)) = self.store.read(&heir) else { continue };
+            let mut after = before.clone();
+            chains.iter().for_each(|(id, chain)| after.forget(id, chain));
+            after.runs.take_if(|_| is_descendant);
+            // A rescue of a rescue quotes the quotation.
+            let parent = before.card.parent.as_ref().filter(|parent| unquoted.contains(*parent));
+            if parent.is_some_and(|parent| after.unquote(parent)) || after.body != before.body {
+                unquoted.push(heir.clone());
+            }
+            if after != before {
+                transaction.rewrite(after)?;
+                changed.push(heir);
+            }
+        }
+        ids.iter().try_for_each(|id| transaction.erase(id))?;
+        Ok(changed)
+    }
+
+    /// Takes out of a handover that is about to be stored what came from those that have been erased meanwhile.
+    pub(super) fn forget_erased(&self, handover: &mut Handover) {
+        for id in handover.sources().iter().filter(|id| self.store.is_erased(id)) {
+            handover.forget(id, &Chain::default());
+        }
+    }
+
+    /// The handovers that may hold something of `ids`, each after its parent, and whether it surely descends from them.
+    /// Where a parent is missing, its children may descend from any.
+    fn heirs(&self, ids: &[Id]) -> Result<Vec<(Id, bool)>> {
+        let cards = [self.store.waiting()?.cards, self.store.archive()?.cards].concat();
+        let mut children: HashMap<_, Vec<_>> = HashMap::new();
+        for Card { id, parent, .. } in &cards {
+            parent.iter().for_each(|parent| children.entry(parent).or_default().push(id));
+        }
+        let present: HashSet<_> = cards.iter().map(|card| &card.id).collect();
+        let missing = children.keys().copied().filter(|parent| !present.contains(parent));
+        let mut due: Vec<_> = missing.map(|id| (id, false)).chain(ids.iter().map(|id| (id, true))).collect();
+        let mut heirs = Vec::new();
+        while let Some((parent, is_sure)) = due.pop() {
+            for child in children.remove(parent).into_iter().flatten().filter(|child| !ids.contains(child)) {
+                due.push((child, is_sure));
+                heirs.push((child.clone(), is_sure));
+            }
+        }
+        Ok(heirs)
+    }
+}

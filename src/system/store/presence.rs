@@ -1,0 +1,44 @@
+//! Whether a window is open, also when it runs in another container or on another host that shares the store.
+//!
+//! Its process cannot be seen then. But its server holds a lock for as long as it lives, and its end leaves a mark.
+
+use std::fs::File;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use super::Store;
+use super::files;
+use crate::handover::Window;
+use crate::system::window::{self, Sight};
+
+/// Freed when this process ends, however it ends.
+static ATTENDANCE: OnceLock<Option<File>> = OnceLock::new();
+
+impl Store {
+    /// Shows that `window` is open for as long as this process lives.
+    pub fn attend(&self, window: &Window) {
+        ATTENDANCE.get_or_init(|| self.open(&self.presence(window)).ok().filter(|file| file.lock_shared().is_ok()));
+    }
+
+    /// Notes whether `window` has ended its session for good, or has begun another.
+    pub fn note_exit(&self, window: &Window, has_exited: bool) {
+        let path = self.presence(window).with_extension("exited");
+        // Without the mark, the window's handovers load by name only in other containers.
+        let _ = if has_exited { self.open(&path).is_ok() } else { files::remove(&path).is_ok() };
+    }
+
+    /// False only for a window that is known to be closed.
+    pub fn may_be_open(&self, window: &Window) -> bool {
+        let path = self.presence(window);
+        let is_free = || File::open(&path).is_ok_and(|file| file.try_lock().is_ok());
+        match window::look_for(window) {
+            Sight::Open => true,
+            Sight::Closed => false,
+            Sight::Hidden { shares_locks } => !(path.with_extension("exited").exists() || shares_locks && is_free()),
+        }
+    }
+
+    fn presence(&self, window: &Window) -> PathBuf {
+        self.window_path(window).with_extension("lock")
+    }
+}
