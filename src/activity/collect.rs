@@ -85,6 +85,16 @@ impl Collector {
         !self.in_subagent && (self.found.earlier_answers.len() < LAST_ANSWERS || in_context && is_missing)
     }
 
+    /// Whether the model has been seen to reply, so that an earlier API error is past.
+    pub fn has_reply(&self) -> bool {
+        self.has_reply
+    }
+
+    /// Whether a run of `script` is wanted in some folder.
+    pub fn may_want_run(&self, script: &str) -> bool {
+        self.steps.may_want_run(script)
+    }
+
     /// `folder` is asked for only if the script does not settle it.
     pub fn wants_run<F: AsRef<Path>>(&self, script: &str, folder: impl FnOnce() -> F) -> bool {
         self.steps.wants_run(script, folder)
@@ -122,6 +132,11 @@ impl Collector {
             Event::Compaction => self.found.compacted_at = self.found.compacted_at.or(Some(at)),
             Event::ApiError(_) | Event::Todos(_) | Event::Usage(_) => {}
         }
+    }
+
+    /// Takes in events of one time, newest first.
+    pub fn take_all(&mut self, at: Option<DateTime<Utc>>, events: impl IntoIterator<Item = Event>) {
+        events.into_iter().for_each(|event| self.take(at, event));
     }
 
     fn prompt(&mut self, at: DateTime<Utc>, text: &str, kind: PromptKind) {

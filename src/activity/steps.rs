@@ -45,11 +45,12 @@ impl KeptSteps {
         self.bytes >= MOST_BYTES
     }
 
+    pub fn may_want_run(&self, script: &str) -> bool {
+        !script.is_empty() && !self.is_full() && (self.commands < RECENT_COMMANDS || !only_looks(script))
+    }
+
     pub fn wants_run<F: AsRef<Path>>(&self, script: &str, folder: impl FnOnce() -> F) -> bool {
-        !script.is_empty()
-            && !self.is_full()
-            && (self.commands < RECENT_COMMANDS || !only_looks(script))
-            && !self.settled.contains(&self.run_key(script, folder().as_ref()))
+        self.may_want_run(script) && !self.settled.contains(&self.run_key(script, folder().as_ref()))
     }
 
     pub fn wants_edit(&self, file: &Path) -> bool {

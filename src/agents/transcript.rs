@@ -3,6 +3,7 @@
 //! A transcript is named by a path: its file, or `DATABASE#SESSION` for a client that keeps all sessions in one.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -10,12 +11,22 @@ use std::time::SystemTime;
 use anyhow::{Context, Result};
 use chrono::{DateTime, Utc};
 
-use super::claude;
+use super::opencode::transcript::database;
 use super::rows::{self, Reader};
+use super::{claude, cline, codex, copilot, cursor, gemini, opencode};
 use crate::activity::{Activity, Collector, Event, Usage};
 
 /// The first that recognises a file reads it.
-const READERS: [&Reader; 1] = [&claude::transcript::READER];
+const READERS: &[&Reader] = &[
+    &opencode::transcript::DATABASE_READER,
+    &codex::transcript::READER,
+    &copilot::transcript::READER,
+    &gemini::transcript::READER,
+    &cline::transcript::READER,
+    &opencode::transcript::EXPORT_READER,
+    &cursor::transcript::READER,
+    &claude::transcript::READER,
+];
 
 /// How much of a file's start tells its format, in bytes.
 const OPENING: u64 = 4096;
@@ -52,7 +63,7 @@ pub fn context_history(path: &Path) -> Vec<u64> {
 
 /// When the session last wrote to its transcript.
 pub fn modified(path: &Path) -> Option<SystemTime> {
-    find(path).metadata().ok()?.modified().ok()
+    database::modified(path).or_else(|| find(path).metadata().ok()?.modified().ok())
 }
 
 /// The name of one session's transcript in a database.
@@ -80,11 +91,17 @@ pub fn was_cleared_for_plan(path: &Path, now: DateTime<Utc>) -> bool {
 fn collect(path: &Path, mut collector: Collector) -> Result<Activity> {
     let path = find(path);
     let client = reader(&path).and_then(|reader| (reader.read)(&path, &mut collector).map(|()| reader.client));
+    let client = client.map_err(|error| if error.kind() == io::ErrorKind::InvalidData { unknown() } else { error });
     Ok(collector.finish(client.with_context(|| format!("cannot read the transcript {}", path.display()))?))
 }
 
 fn reader(path: &Path) -> io::Result<&'static Reader> {
     let mut opening = Vec::with_capacity(OPENING as usize);
-    rows::open(path)?.take(OPENING).read_to_end(&mut opening)?;
-    READERS.into_iter().find(|reader| (reader.recognises)(&opening)).ok_or(io::ErrorKind::InvalidData.into())
+    rows::open(database::split(path).map_or(path, |(file, _)| file))?.take(OPENING).read_to_end(&mut opening)?;
+    READERS.iter().copied().find(|reader| (reader.recognises)(&opening)).ok_or(io::ErrorKind::InvalidData.into())
+}
+
+fn unknown() -> io::Error {
+    let clients: BTreeSet<_> = READERS.iter().map(|reader| reader.client).collect();
+    io::Error::other(format!("it holds no message in a format that is known ({})", Vec::from_iter(clients).join(", ")))
 }

@@ -1,3 +1,4 @@
 //! What we know of Codex.
 
 pub mod profile;
+pub(super) mod transcript;

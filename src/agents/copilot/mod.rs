@@ -1,3 +1,4 @@
 //! What we know of Copilot CLI.
 
 pub mod profile;
+pub(super) mod transcript;

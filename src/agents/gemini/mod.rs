@@ -1,3 +1,4 @@
 //! What we know of Gemini CLI.
 
 pub mod profile;
+pub(super) mod transcript;

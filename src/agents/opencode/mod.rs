@@ -1,3 +1,4 @@
 //! What we know of OpenCode.
 
 pub mod profile;
+pub(super) mod transcript;

@@ -146,11 +146,27 @@ impl Key {
         self.0.find(row).is_some()
     }
 
+    /// The first string that `row` has under this key; empty if it has none.
+    pub fn value<'a>(&self, row: &'a [u8]) -> Text<'a> {
+        self.values(row).next().unwrap_or_default()
+    }
+
     /// The strings that `row` has under this key, at any depth.
-    pub fn values<'a>(&'a self, row: &'a [u8]) -> impl Iterator<Item = Text<'a>> {
-        self.0.find_iter(row).filter_map(|at| {
-            let value = row[at + self.0.needle().len()..].trim_ascii_start().strip_prefix(b":")?;
-            Text::deserialize(&mut serde_json::Deserializer::from_slice(value)).ok()
-        })
+    pub fn values<'a>(&self, row: &'a [u8]) -> impl Iterator<Item = Text<'a>> {
+        self.rests(row).filter_map(parse)
+    }
+
+    /// The first value under this key, if it is a `T`.
+    pub fn parsed<'a, T: Deserialize<'a>>(&self, row: &'a [u8]) -> Option<T> {
+        parse(self.rest(row)?)
+    }
+
+    /// All of `row` from the first value under this key on.
+    pub fn rest<'a>(&self, row: &'a [u8]) -> Option<&'a [u8]> {
+        self.rests(row).next()
+    }
+
+    fn rests<'a>(&self, row: &'a [u8]) -> impl Iterator<Item = &'a [u8]> {
+        self.0.find_iter(row).filter_map(|at| row[at + self.0.needle().len()..].trim_ascii_start().strip_prefix(b":"))
     }
 }

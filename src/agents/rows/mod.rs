@@ -1,16 +1,19 @@
 //! What every client's reader is built on: a file's rows from last to first, in bounded memory.
 
 mod abridge;
+pub mod calls;
+mod items;
 pub mod json;
 
 use std::collections::VecDeque;
-use std::fs::File;
+use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use abridge::abridge;
+use memchr::memmem::{self, Finder};
 
 use crate::activity::{Collector, Event, Launch};
 
@@ -28,6 +31,7 @@ pub struct Reader {
     /// Whether a file that opens with these bytes is in its format.
     pub recognises: fn(&[u8]) -> bool,
     /// Gives the collector a session's events, newest first, and then those of its subagents.
+    /// It fails with `InvalidData` if the file is not in its format after all.
     pub read: fn(&Path, &mut Collector) -> io::Result<()>,
     /// The main conversation's usages and compactions, newest first, from about so many of the last bytes.
     pub usages: fn(&Path, u64) -> io::Result<Events>,
@@ -47,7 +51,27 @@ pub fn open(path: &Path) -> io::Result<File> {
     File::open(path)
 }
 
-/// A row is named by its place in the file.
+/// Whether `bytes` hold every one of `marks`.
+pub fn holds(bytes: &[u8], marks: &[&str]) -> bool {
+    marks.iter().all(|mark| memmem::find(bytes, mark.as_bytes()).is_some())
+}
+
+/// What is in `folder`, by name.
+pub fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
+
+/// The items of a JSON list that have been found and not yet given.
+struct Items {
+    starts: Vec<u64>,
+    /// What stands before each, and how much of the file is still to be searched for it.
+    separator: Finder<'static>,
+    unsearched: u64,
+}
+
+/// A row is a line, or an item of a list. It is named by its place in the file.
 pub struct Rows {
     file: File,
     length: u64,
@@ -60,6 +84,7 @@ pub struct Rows {
     spare: Vec<u8>,
     /// No row that starts before this is given.
     floor: u64,
+    items: Option<Items>,
 }
 
 impl Rows {
@@ -68,14 +93,68 @@ impl Rows {
         let file = open(path)?;
         let length = file.metadata()?.len();
         let floor = length.saturating_sub(reach);
-        Ok(Rows { file, length, window: Vec::new(), start: length, cursor: length + 1, spare: Vec::new(), floor })
+        Ok(Rows {
+            file,
+            length,
+            window: Vec::new(),
+            start: length,
+            cursor: length + 1,
+            spare: Vec::new(),
+            floor,
+            items: None,
+        })
+    }
+
+    /// Gives the items of the lists in a file that is one JSON object. Each runs on to the start of the next.
+    pub fn open_items(path: &Path, reach: u64) -> io::Result<Self> {
+        let mut rows = Rows::open(path, reach)?;
+        let separator = items::separator(rows.opening()?).unwrap_or_default();
+        let (starts, unsearched) = match separator.is_empty() {
+            true => (rows.file.rewind().and_then(|()| items::starts(BufReader::new(&rows.file)))?, 0),
+            false => (Vec::new(), rows.length),
+        };
+        Ok(Rows { items: Some(Items { starts, separator: Finder::new(&separator).into_owned(), unsearched }), ..rows })
+    }
+
+    /// The file's first bytes.
+    pub fn opening(&mut self) -> io::Result<&[u8]> {
+        self.bytes(0..self.length.min(FIRST_WINDOW))
     }
 
     /// The row before the last one given.
     pub fn previous(&mut self) -> io::Result<Option<Range<u64>>> {
-        let row = self.before(self.cursor)?;
+        let row = if self.items.is_some() { self.previous_item()? } else { self.before(self.cursor)? };
         self.cursor = row.as_ref().map_or(0, |row| row.start);
         Ok(row)
+    }
+
+    fn previous_item(&mut self) -> io::Result<Option<Range<u64>>> {
+        let Some(Items { starts, separator, unsearched }) = &mut self.items else { return Ok(None) };
+        let (end, width) = (self.cursor.min(self.length), separator.needle().len() as u64);
+        while starts.is_empty() && *unsearched > self.floor {
+            // The window takes in the item's end again, or at least a separator that lies across its edge.
+            let to = if end - *unsearched < WINDOW / 2 { end } else { *unsearched + width.min(WINDOW / 2) };
+            self.start = to.saturating_sub(WINDOW);
+            fill(&mut self.file, &mut self.window, self.start..to)?;
+            let found = separator.find_iter(&self.window).map(|at| self.start + at as u64);
+            starts.extend(found.filter(|at| at < unsearched).map(|at| at + width - 1));
+            *unsearched = self.start;
+        }
+        Ok(starts.pop().map(|start| start..end))
+    }
+
+    /// Gives `take` each row in turn, for as long as `collector` wants more.
+    pub fn each(
+        &mut self,
+        collector: &mut Collector,
+        mut take: impl FnMut(&mut Rows, Range<u64>, &mut Collector) -> io::Result<()>,
+    ) -> io::Result<()> {
+        while !collector.is_done()
+            && let Some(row) = self.previous()?
+        {
+            take(self, row, collector)?;
+        }
+        Ok(())
     }
 
     /// Passes over all that lies from `offset` on.
@@ -83,7 +162,7 @@ impl Rows {
         self.cursor = self.cursor.min(offset);
     }
 
-    /// The row before the one that starts at `next`.
+    /// The line before the one that starts at `next`.
     pub fn before(&mut self, next: u64) -> io::Result<Option<Range<u64>>> {
         let Some(end) = next.checked_sub(1) else { return Ok(None) };
         let mut searched = end;
@@ -209,5 +288,23 @@ mod tests {
             assert!(rows.bytes(row).unwrap() == expected);
         }
         assert_eq!(rows.previous().unwrap(), None);
+    }
+
+    #[test]
+    fn items_come_back_whole_however_the_file_is_laid_out() {
+        let lengths = (0..40).flat_map(|n| [n, WINDOW as usize / 2 - 3 * n, WINDOW as usize - 3 * n]);
+        let items: Vec<_> =
+            lengths.map(|n| serde_json::json!({ "in": [{}], "text": "\\\"[{".to_owned() + &"x".repeat(n) })).collect();
+        let whole = serde_json::json!({ "a": { "b": {} }, "list": items, "z": "}" });
+        for text in [format!("{whole}"), format!("{whole:#}"), format!("\u{feff}{whole:#}").replace('\n', "\r\n")] {
+            let file = tempfile::NamedTempFile::new().unwrap();
+            std::fs::write(&file, text).unwrap();
+            let mut rows = Rows::open_items(file.path(), u64::MAX).unwrap();
+            for expected in items.iter().rev() {
+                let row = rows.previous().unwrap().unwrap();
+                assert!(json::parse::<serde_json::Value>(rows.bytes(row).unwrap()).as_ref() == Some(expected));
+            }
+            assert_eq!(rows.previous().unwrap(), None);
+        }
     }
 }

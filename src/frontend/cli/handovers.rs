@@ -41,7 +41,7 @@ pub struct SaveArgs {
     /// A carried item that no longer holds, or "all"
     #[arg(long, value_name = "ITEM")]
     retire: Vec<String>,
-    /// A Claude Code transcript, for the user's words, the trail and command claims
+    /// Any agent's transcript, for the user's words, the trail and command claims
     #[arg(long, value_name = "FILE")]
     transcript: Option<PathBuf>,
 }
@@ -93,14 +93,14 @@ pub struct AuditArgs {
     /// Check a stored handover instead
     #[arg(long, group = "what")]
     handover: Option<String>,
-    /// A Claude Code transcript, for claims such as "tests pass"
+    /// Any agent's transcript, for claims such as "tests pass"
     #[arg(long, value_name = "FILE", conflicts_with = "handover")]
     transcript: Option<PathBuf>,
 }
 
 #[derive(Args)]
 pub struct RescueArgs {
-    /// A Claude Code transcript [default: that of the last session to stop in this project]
+    /// Any agent's transcript [default: that of the last session to stop in this project]
     #[arg(long, value_name = "FILE")]
     transcript: Option<PathBuf>,
 }

@@ -1,9 +1,12 @@
 //! What is read from each client's transcripts.
 
 mod claude;
+mod every_format;
+mod other_clients;
 
 use std::path::Path;
 
+use crate::support::formats::Happened;
 use crate::support::{BIN, Sandbox, run};
 
 /// The status of "All tests pass." by `transcript`.
@@ -23,3 +26,19 @@ fn rescued(sandbox: &Sandbox, transcript: &Path) -> String {
 
 const PASSED: &str = "test result: ok. 4 passed; 0 failed; 0 ignored";
 const FAILED: &str = "test result: FAILED. 3 passed; 1 failed; 0 ignored";
+
+fn prompt(text: &str) -> Happened {
+    Happened::Prompt(text.into())
+}
+
+fn answer(text: &str) -> Happened {
+    Happened::Answer(text.into())
+}
+
+fn edit(file: &str) -> Happened {
+    Happened::Edit(file.into())
+}
+
+fn ran(exit: i32, output: &str) -> Happened {
+    Happened::Run("cargo test".into(), exit, output.into())
+}

@@ -82,7 +82,7 @@ pub(super) fn file(mut rows: Rows, keys: &Keys, collector: &mut Collector) -> io
         }
     }
     if !has_message {
-        return Err(io::Error::other("it holds no message in Claude Code's format"));
+        return Err(io::ErrorKind::InvalidData.into());
     }
     Ok(Scanned { rewound: branch.rewound, planned_in: scan.planned_in })
 }
