@@ -1,6 +1,7 @@
 //! `cargo bench [-- FILTER]`: whole processes, timed beside `node -e 0` and `git status`. Exits 1 if a target is missed.
 
 mod inputs;
+mod shipped;
 #[path = "../../tests/support/mod.rs"]
 mod support;
 mod table;
@@ -24,6 +25,9 @@ struct Bench<'a> {
 }
 
 fn main() -> ExitCode {
+    if let Some(result) = shipped::run_instead() {
+        return result;
+    }
     let filter = std::env::args().skip(1).find(|word| !word.starts_with("--")).unwrap_or_default();
     let mut table = Table { filter, misses: 0 };
     for (scale, title) in [(1, "At the usual size"), (10, "At ten times the size")] {
