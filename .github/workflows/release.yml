@@ -1,4 +1,4 @@
-# A tag such as v0.1.0 publishes one archive per target, named as `package.metadata.binstall` in Cargo.toml says.
+# A tag such as v0.1.0 makes a GitHub release of all that `.ci/package` builds. Nothing goes to a registry.
 name: release
 
 on:
@@ -34,25 +34,26 @@ jobs:
     strategy:
       matrix:
         include:
-          # Linked statically, to run on any distribution and without the Visual C++ runtime.
-          - { os: ubuntu-24.04, target: x86_64-unknown-linux-gnu, flags: "" } # build.rs does it
-          - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu, flags: -C target-feature=+crt-static }
-          - { os: windows-latest, target: x86_64-pc-windows-msvc, flags: -C target-feature=+crt-static }
-          - { os: macos-latest, target: aarch64-apple-darwin, flags: "" }
-          - { os: macos-latest, target: x86_64-apple-darwin, flags: "" }
+          - { os: ubuntu-24.04, target: x86_64-unknown-linux-gnu, also: npm vsix }
+          # This one is dynamic, so it needs a glibc as new as its builder's.
+          - { os: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
+          - { os: windows-latest, target: x86_64-pc-windows-msvc }
+          - { os: macos-latest, target: aarch64-apple-darwin }
+          - { os: macos-latest, target: x86_64-apple-darwin }
     runs-on: ${{ matrix.os }}
-    env:
-      TARGET: ${{ matrix.target }}
-      RUSTFLAGS: ${{ matrix.flags }}
     steps:
       - uses: actions/checkout@v5
-      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target "$TARGET"
-      - run: cargo install --locked --path . --target "$TARGET" --root dist --no-track
-      - run: tar -czf "clear-resume-$TARGET.tar.gz" LICENSE -C dist bin
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target ${{ matrix.target }}
+      - run: pip install --requirement packaging/requirements.txt
+      - run: .ci/package ${{ matrix.target }} ${{ matrix.also }}
       - uses: actions/upload-artifact@v5
         with:
           name: ${{ matrix.target }}
-          path: clear-resume-*.tar.gz
+          path: target/dist/*
+          if-no-files-found: error
 
   publish:
     needs: [test, build]
@@ -63,7 +64,7 @@ jobs:
       - uses: actions/download-artifact@v6
         with:
           merge-multiple: true
-      - run: sha256sum clear-resume-*.tar.gz > SHA256SUMS
-      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes clear-resume-*.tar.gz SHA256SUMS
+      - run: sha256sum clear* > SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --generate-notes clear* SHA256SUMS
         env:
           GH_TOKEN: ${{ github.token }}

@@ -1,5 +1,7 @@
 //! `install` and `uninstall` with the real Claude Code, and the repository as a marketplace.
 
+mod packages;
+
 use std::fs;
 use std::path::Path;
 

@@ -23,7 +23,7 @@ pub fn enter(test: impl FnOnce()) {
     copy.arg(if rustix::process::geteuid().is_root() { "-n" } else { "-rn" })
         .args(["sh", "-c", r#"ip link set lo up && exec "$@""#, "sh"])
         .arg(env::current_exe().unwrap())
-        .args(["--exact", thread.name().expect("a test's thread has its name"), "--nocapture"])
+        .args(["--exact", thread.name().expect("a test's thread has its name"), "--nocapture", "--include-ignored"])
         .env_clear()
         .env(INSIDE, "1")
         .env("PATH", search_path());
