@@ -21,6 +21,8 @@ const HOST_OPENINGS: &[&str] = &[
     "Caveat: The messages below were generated",
     "Base directory for this skill:",
     "Stop hook feedback:",
+    "Operation stopped by hook",
+    "Tool loaded.",
     "SessionStart hook additional context:",
     "UserPromptSubmit hook additional context:",
 ];

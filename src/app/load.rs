@@ -105,7 +105,8 @@ impl App {
     }
 
     /// Audits a handover afresh for a reader in `here`, and unless peeking writes its readable copy.
-    pub(super) fn open(&self, handover: Handover, here: Option<&Checkout>, peek: bool) -> Loaded {
+    pub(super) fn open(&self, mut handover: Handover, here: Option<&Checkout>, peek: bool) -> Loaded {
+        handover.chain.omit(&self.store.retired());
         let Handover { card, body, .. } = &handover;
         let machine = self.store.machine();
         let nearness = here.map(|here| here.nearness(&card.place, &machine));

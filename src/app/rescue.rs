@@ -11,7 +11,7 @@ use crate::activity::Activity;
 use crate::agents::transcript;
 use crate::app::check;
 use crate::handover::{Card, Mode, Source, rescue};
-use crate::memory::chain;
+use crate::memory::words;
 use crate::refusal::Refusal;
 use crate::session::Session;
 use crate::session::outcome::Saved;
@@ -46,8 +46,9 @@ impl App {
         peek: bool,
     ) -> Result<Saved> {
         let parent = session.saved.or(session.loaded).and_then(|id| optional(self.store.read(&id))?);
+        let parent = parent.or_else(|| self.before_plan(&activity));
         let uncommitted = check::uncommitted(&checkout.root, self.deadline());
-        let (title, body) = rescue::compose(&activity, &uncommitted, parent.as_ref());
+        let (title, body) = rescue::compose(&activity, &uncommitted, parent.as_ref(), &self.store.retired());
         let draft = Draft {
             note: CleanNote::new(&body, Some(&title))?,
             mode: Mode::Clear,
@@ -77,7 +78,8 @@ impl App {
             // A bare "go on", as typed to see whether a limit has lifted, must not hide the session that did the work.
             let has_work = session.loaded.is_some()
                 || !activity.steps.is_empty()
-                || activity.prompts.iter().any(|prompt| !chain::is_filler(&prompt.text));
+                || activity.plan.is_some()
+                || activity.prompts.iter().any(|prompt| !words::is_filler(&prompt.text));
             has_work.then_some((session, activity))
         };
         let previous = |session: &Session| self.previous(session);

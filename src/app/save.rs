@@ -6,18 +6,19 @@ use anyhow::{Result, ensure};
 
 use super::{App, Caller, optional};
 use crate::activity::Activity;
+use crate::agents::transcript::find;
 use crate::app::check;
 use crate::audit::runs::Runs;
 use crate::audit::{Gate, verdict};
 use crate::handover::select::Nearness;
 use crate::handover::slot::Slot;
 use crate::handover::{Card, Handover, Id, Mode, Owner, Replaced, Source, Status, TITLE_UNITS};
-use crate::memory::chain::{Chain, Hop};
+use crate::memory::chain::{Chain, Extended, Hop};
 use crate::memory::trail::Trail;
 use crate::note::{self, Note};
 use crate::refusal::Refusal;
-use crate::session::Nudged;
 use crate::session::outcome::Saved;
+use crate::session::{Nudged, Session};
 use crate::system::git::Checkout;
 use crate::{redact, text};
 
@@ -94,6 +95,7 @@ impl App {
         let activity = transcript.map(|path| self.activity(path)).transpose();
         let unread = activity.as_ref().err().map(|error| format!("{error:#}"));
         let activity = activity.ok().flatten();
+        let parent = parent.or_else(|| self.before_plan(activity.as_ref()?));
         let draft =
             Draft { note, mode, source: Source::Written, transcript, activity, parent, retire: &request.retire };
         let saved = self.commit(
@@ -140,6 +142,17 @@ impl App {
         (caller.session_id.is_some() || is_near()).then_some(loaded)
     }
 
+    /// The handover that an earlier session of the same conversation was working from.
+    pub(super) fn before_plan(&self, activity: &Activity) -> Option<Handover> {
+        activity.continues.iter().find_map(|id| self.task_of(&self.store.session(id)?))
+    }
+
+    /// The handover that `session` loaded, else the one that it saved, unless the user is done with it.
+    pub(super) fn task_of(&self, session: &Session) -> Option<Handover> {
+        let handover = optional(self.store.read(session.loaded.as_ref().or(session.saved.as_ref())?))??;
+        (handover.card.done_at.is_none() && handover.card.status != Status::Dropped).then_some(handover)
+    }
+
     /// Audits a draft and builds its record, all but what [`App::commit`] settles under the lock.
     pub(super) fn compose(&self, caller: &Caller, checkout: &Checkout, draft: Draft) -> Saved {
         let Draft { note: CleanNote { body, title, masked }, mode, source, transcript, activity, parent, retire } =
@@ -160,17 +173,22 @@ impl App {
         });
         let audit = verdict::conclude(&body, claims.clone(), gate, &[]);
         let is_draft = |card: &Card| {
-            transcript.is_some() && card.transcript == transcript && caller.session.loaded.as_ref() != Some(&card.id)
+            // A transcript keeps its name when its session moves.
+            let [own, its] = [&transcript, &card.transcript].map(|path| path.as_deref().map(find));
+            own.is_some() && own == its && caller.session.loaded.as_ref() != Some(&card.id)
         };
         let activity = activity.unwrap_or_default();
         let id = Id::random();
-        let (chain, carried) = Chain::extend(Hop {
+        let Extended { chain, reply: carried, retired } = Chain::extend(Hop {
             id: &id.to_string(),
             parent: parent.as_ref().map(|parent| &parent.chain),
             redraft: source == Source::Written && parent.as_ref().is_some_and(|parent| is_draft(&parent.card)),
             note: &note,
             prompts: &activity.prompts,
+            plan: activity.plan.as_ref(),
+            rules: &[],
             retire,
+            retired: &self.store.retired(),
             now: self.now,
         });
         let card = Card {
@@ -191,6 +209,7 @@ impl App {
             audit,
             masked,
             carried,
+            retired,
             is_shared: self.shares(),
             is_withheld: false,
             unread: None,
@@ -237,6 +256,7 @@ impl App {
         self.forget_erased(&mut saved.handover);
         self.keep_here_if_due(&transaction, &saved.handover.card)?;
         transaction.insert(&saved.handover)?;
+        optional(self.store.retire(&saved.retired));
         let is_unsynced = self.store.is_unsynced(&saved.handover.card.id);
         let is_shared = self.settings.web || saved.is_shared && !is_unsynced;
         Ok(Saved { replaced: old, is_shared, is_withheld: is_unsynced && self.store.remote()?.is_some(), ..saved })

@@ -2,3 +2,4 @@
 
 pub mod chain;
 pub mod trail;
+pub mod words;

@@ -96,6 +96,8 @@ pub fn fit(handover: &Handover, mut room: usize, carried_room: usize) -> Fitted 
         parts.insert(through(Role::Prohibitions), carried);
         parts
     };
+    // The note is the later word, and the carried items name the plan, so its text gets what room is left.
+    parts.push(Part::added("Approved plan (parts may be done)", handover.chain.plan().unwrap_or_default()));
     parts.iter_mut().for_each(|part| part.grant(usize::MAX, &mut room));
 
     let kept: Vec<_> = parts.iter().map(Part::kept).filter(|text| !text.is_empty()).collect();

@@ -10,6 +10,7 @@ use crate::audit::{Audit, Drift};
 use crate::handover::select::Nearness;
 use crate::handover::slot::Slot;
 use crate::handover::{Card, Handover, Id};
+use crate::memory::chain::Retired;
 use crate::session::Stuck;
 
 /// A handover that has just been saved.
@@ -21,6 +22,7 @@ pub struct Saved {
     pub masked: Vec<&'static str>,
     /// What the chain carries and what was retired, in words.
     pub carried: String,
+    pub retired: Retired,
     /// Why the transcript could not be read.
     pub unread: Option<String>,
     pub replaced: Option<Card>,

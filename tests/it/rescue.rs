@@ -14,7 +14,8 @@ fn at_work<'a>(sandbox: &'a Sandbox, task: &str) -> Window<'a> {
     write(sandbox.project.join("src/gauge.rs"), "fn metres() {}\n");
     let todo = |content, status| json!({"content": content, "status": status});
     let todos = json!({"todos": [todo("Read the gauge", "completed"), todo("Round the heights", "pending")]});
-    let session = Transcript::new(&sandbox.project).user(task).user("Leave the vendor folder alone").user("now fix it");
+    let session = Transcript::new(&sandbox.project).user(task).user("Leave the vendor folder alone").answer("Noted.");
+    let session = session.user("now fix it");
     let session = session.call("TodoWrite", todos, "", false).edit("src/gauge.rs").run("cargo test", 101, "it broke");
     session.answer("The rounding is off by one.").write(window.transcript());
     window

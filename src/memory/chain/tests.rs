@@ -1,6 +1,7 @@
 //! Chains of saves, and what reaches the next session.
 
 use super::*;
+use crate::activity::Work;
 
 const CHATTER: [&str; 20] = [
     "ok",
@@ -29,29 +30,52 @@ fn time(minute: i64) -> DateTime<Utc> {
     DateTime::from_timestamp(1_800_000_000 + minute * 60, 0).unwrap()
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 struct Save<'a> {
     parent: Option<&'a Chain>,
     redraft: bool,
     note: &'a str,
+    /// The model meets those that end in a full stop with words, and the rest with work.
     prompts: &'a [&'a str],
+    plan: Option<&'a Plan>,
+    rules: &'a [&'a str],
     retire: &'a [&'a str],
+    retired: Option<&'a Retired>,
 }
 
 impl Save<'_> {
-    fn run(&self) -> (Chain, String) {
+    fn extend(&self) -> Extended {
         let session = self.parent.map_or(0, |parent| i64::from(parent.hop) - i64::from(self.redraft)) * 1000;
-        let prompt = |(text, at): (&&str, i64)| Prompt { at: time(at), text: text.to_string(), ..Prompt::default() };
+        let prompt = |(text, at): (&&str, i64)| Prompt {
+            at: time(at),
+            text: text.to_string(),
+            answer: Some("Done.".into()),
+            work: if text.ends_with('.') { Work::Nothing } else { Work::Edited },
+            ..Prompt::default()
+        };
+        let owned = |texts: &[&str]| texts.iter().map(|text| text.to_string()).collect::<Vec<_>>();
         Chain::extend(Hop {
             id: &format!("h{}", session / 1000),
             parent: self.parent,
             redraft: self.redraft,
             note: &Note::parse(self.note),
             prompts: &self.prompts.iter().zip(session..).map(prompt).collect::<Vec<_>>(),
-            retire: &self.retire.iter().map(|name| name.to_string()).collect::<Vec<_>>(),
+            plan: self.plan,
+            rules: &owned(self.rules),
+            retire: &owned(self.retire),
+            retired: self.retired.unwrap_or(&Retired::default()),
             now: time(session + 999),
         })
     }
+
+    fn run(&self) -> (Chain, String) {
+        let Extended { chain, reply, .. } = self.extend();
+        (chain, reply)
+    }
+}
+
+fn texts(chain: &Chain) -> Vec<&str> {
+    chain.items().map(|item| &*item.text).collect()
 }
 
 fn shown(chain: &Chain) -> String {
@@ -83,38 +107,116 @@ fn rules_outrank_chatter_however_they_are_worded() {
     for kept in rules.iter().chain(&["prohibited: drop table t0", "task: Convert the tables of station 0 to metres"]) {
         assert!(text.contains(kept), "no {kept} in\n{text}");
     }
-    assert!(units(&text) <= 3000 && left_out > 0);
+    assert!(left_out == 0 && !text.contains("rename the helper"), "{text}");
 }
 
 #[test]
-fn few_rules_of_the_corpus_are_cut_from_a_long_chain() {
-    let lines = |mark| include_str!("said.txt").lines().filter_map(|it| it.strip_prefix(mark)).collect::<Vec<_>>();
-    let (rules, chatter) = (lines("+ "), lines("- "));
-    let mut cut: Vec<&&str> = Vec::new();
-    for rules in rules.chunks(15) {
-        let hops = rules.chunks(3).zip(chatter.chunks(chatter.len() / 5));
-        let chain = hops.fold(Chain::default(), |parent, (rules, chatter)| {
-            let prompts = [&chatter[..1], rules, &chatter[1..]].concat();
-            Save { parent: Some(&parent), prompts: &prompts, ..Save::default() }.run().0
-        });
-        // Room for a quarter of the messages.
-        let (text, _) = chain.render(&Note::parse(""), 1500);
-        cut.extend(rules.iter().filter(|rule| !text.contains(**rule)));
-    }
-    assert!(rules.len() == 60 && cut.len() <= 3, "{cut:#?}");
+fn a_rule_from_the_first_of_ten_long_sessions_reaches_the_eleventh() {
+    let lines = |mark| include_str!("../words/said.txt").lines().filter_map(move |it| it.strip_prefix(mark));
+    let chatter: Vec<_> = lines("- ").cycle().zip(0..600).map(|(line, at)| format!("{line} ({at})")).collect();
+    let chatter: Vec<_> = chatter.iter().map(String::as_str).collect();
+    let is_lost = |rule: &&str| {
+        let rule = format!("{rule}.");
+        let first = [&chatter[..30], &[&rule], &chatter[30..60]].concat();
+        let sessions = [&first[..]].into_iter().chain(chatter.chunks(60).skip(1));
+        let save = |parent: Chain, prompts| Save { parent: Some(&parent), prompts, ..Save::default() }.run().0;
+        !shown(&sessions.fold(Chain::default(), save)).contains(&rule)
+    };
+    let lost: Vec<_> = lines("+ ").step_by(3).filter(is_lost).collect();
+    assert!(lost.len() <= 1, "{lost:#?}");
 }
 
 #[test]
-fn a_line_is_dated_when_the_day_changes_and_dates_count_against_the_limit() {
-    let day = |day: i64, text: &str| Prompt { at: time(day * 24 * 60), text: text.to_owned(), ..Prompt::default() };
-    let prompts = [day(0, "Task"), day(0, "Use tabs"), day(1, "why is it red?"), day(0, "Never push")];
-    let note = Note::parse("");
-    let hop = Hop { id: "h0", parent: None, redraft: false, note: &note, prompts: &prompts, retire: &[], now: time(0) };
-    let (chain, _) = Chain::extend(hop);
-    let all = shown(&chain);
-    assert!(all.ends_with("Task\n- user: Use tabs\n- 2027-01-16 user: why is it red?\n- 2027-01-15 user: Never push"));
+fn a_line_is_dated_when_the_day_changes_and_every_limit_is_kept() {
+    let prompts = ["Build it", "Use tabs. Ship it. Never push.", "Never:\n- bake\n- fry"];
+    let (first, _) = Save { prompts: &prompts, ..Save::default() }.run();
+    let (chain, _) = Save { parent: Some(&first), prompts: &["Always sift"], ..Save::default() }.run();
+    let (all, note) = (shown(&chain), Note::parse(""));
+    let expected =
+        "Build it\n- user: Use tabs. … Never push.\n- user: Never: - bake - fry\n- 2027-01-16 user: Always sift";
+    assert!(all.ends_with(expected), "{all}");
     assert!((0..units(&all)).all(|limit| units(&chain.render(&note, limit).0) <= limit));
     assert_eq!(chain.render(&note, units(&all)), (all, 0));
+}
+
+#[test]
+fn the_latest_request_is_carried_until_there_is_a_later_one() {
+    let (first, _) =
+        Save { prompts: &["Build the oven", "fix the door", "ship it to staging"], ..Save::default() }.run();
+    assert!(shown(&first).ends_with("task: Build the oven\n- user, latest: ship it to staging"));
+    let (second, _) = Save { parent: Some(&first), prompts: &["go on"], ..Save::default() }.run();
+    assert_eq!(second.items, first.items);
+    let (third, _) = Save { parent: Some(&second), prompts: &["now add a timer"], ..Save::default() }.run();
+    assert_eq!(texts(&third), ["Build the oven", "now add a timer"]);
+}
+
+#[test]
+fn a_named_rule_is_checked_carried_whole_and_ranked_first() {
+    let prompts =
+        ["Build the oven", "Fix the door. Don’t ever push to main", "round the weights down", "add a timer now"];
+    let rules = ["“Round the weights down.”", "push to main", "always wear gloves", "oun", ""];
+    let (first, reply) = Save { prompts: &prompts, rules: &rules, ..Save::default() }.run();
+    assert_eq!(texts(&first), [prompts[0], "Don’t ever push to main", prompts[2], prompts[3]]);
+    let refused: Vec<_> = reply.lines().filter_map(|line| line.strip_prefix("Not carried as the user's: ")).collect();
+    assert!(refused.len() == 2 && refused[0].starts_with("\"always wear gloves\" is not in their"), "{reply}");
+
+    let loud: Vec<_> = (0..200).map(|at| format!("Never use tray number {at}.")).collect();
+    let loud: Vec<_> = loud.iter().map(String::as_str).collect();
+    let (second, _) = Save { parent: Some(&first), prompts: &loud, ..Save::default() }.run();
+    assert!(shown(&second).contains(prompts[2]) && !shown(&second).contains("number 3."));
+    let rules = ["tray number 3", "Never use tray number 4. Or any other."];
+    let (third, reply) = Save { parent: Some(&second), rules: &rules, ..Save::default() }.run();
+    assert!(
+        shown(&third).contains("number 3.") && reply.starts_with("Not carried as the user's: \"Never use"),
+        "{reply}"
+    );
+}
+
+#[test]
+fn what_is_retired_stays_so_in_any_chain_until_it_is_said_again() {
+    let prompts = ["Bake a cake. No nuts. Metric only.", "No nuts.", "No nuts."];
+    let save = Save { prompts: &prompts[..2], ..Save::default() };
+    let Extended { chain, retired, .. } = Save { retire: &["no nuts"], ..save }.extend();
+    assert_eq!(texts(&chain), ["Bake a cake.", "Metric only."]);
+    let save = Save { retired: Some(&retired), ..save };
+    let (other, reply) = Save { rules: &["No nuts"], ..save }.run();
+    assert!(texts(&other) == texts(&chain) && reply.contains("was retired"), "{reply}");
+    assert!(texts(&Save { prompts: &prompts, ..save }.run().0).contains(&"No nuts."));
+}
+
+#[test]
+fn a_turn_that_is_rewound_after_a_save_leaves_the_chain() {
+    let (draft, _) = Save { prompts: &["Build the oven", "Always bake at 200"], ..Save::default() }.run();
+    let prompts = ["Build the oven", "Always bake at 180"];
+    assert_eq!(
+        texts(&Save { parent: Some(&draft), redraft: true, prompts: &prompts, ..Save::default() }.run().0),
+        prompts
+    );
+}
+
+#[test]
+fn a_plan_is_carried_until_another_is_approved_or_it_is_retired() {
+    let plan = |minute, text: &str| Plan { at: time(minute), text: text.into(), file: Some("/plans/a.md".into()) };
+    let (old, new) = (plan(-1, "# Oven\n\ntoken=s3cr3tPlan99"), plan(1500, "# Timer"));
+    let (first, _) = Save { plan: Some(&old), prompts: &["Never fry"], ..Save::default() }.run();
+    assert!(shown(&first).ends_with("approved plan: Oven (in /plans/a.md)\n- user: Never fry"));
+    assert_eq!(first.plan(), Some("# Oven\n\ntoken=[REDACTED]"));
+    assert_eq!(Save { parent: Some(&first), ..Save::default() }.run().0.plan(), first.plan());
+    assert_eq!(Save { parent: Some(&first), plan: Some(&new), ..Save::default() }.run().0.plan(), Some("# Timer"));
+    assert_eq!(Save { parent: Some(&first), retire: &["c1"], ..Save::default() }.run().0.plan(), None);
+}
+
+#[test]
+fn a_chain_of_format_1_renders_and_retires_whole_messages() {
+    let item = |id, kind, text| serde_json::json!({"id": id, "kind": kind, "text": text, "at": time(0), "hop": 1, "weight": 7});
+    let items = [item(1, "task", "Bake a cake"), item(2, "said", "No nuts. Never any.")];
+    let old: Chain = serde_json::from_value(serde_json::json!({"items": items, "hop": 1, "last_id": 2})).unwrap();
+    assert!(shown(&old).ends_with("2027-01-15 user, opening task: Bake a cake\n- user: No nuts. Never any."));
+    let save =
+        Save { parent: Some(&old), redraft: true, prompts: &["Bake a cake", "No nuts. Never any."], ..Save::default() };
+    let Extended { chain, retired, .. } = Save { retire: &["c2"], ..save }.extend();
+    assert_eq!(texts(&chain), ["Bake a cake"]);
+    assert_eq!(texts(&Save { retired: Some(&retired), ..save }.run().0), ["Bake a cake"]);
 }
 
 #[test]
@@ -130,11 +232,11 @@ fn fifty_hops_fit_and_what_does_not_is_counted() {
 #[test]
 fn words_are_dated_redacted_and_in_the_order_that_overrides() {
     let prompts = ["Log in with password=hunter2", "ok", "Use tabs", "好的", "接着做", "Use spaces", "Use tabs"];
-    let expected = "Oldest first; a later line overrides an earlier one.\n\
-        - 2027-01-15 user, opening task: Log in with password=[REDACTED]\n\
+    let expected = "\n- 2027-01-15 user, opening task: Log in with password=[REDACTED]\n\
         - user: Use spaces\n\
         - user: Use tabs";
-    assert_eq!(shown(&Save { prompts: &prompts, ..Save::default() }.run().0), expected);
+    let shown = shown(&Save { prompts: &prompts, ..Save::default() }.run().0);
+    assert!(shown.ends_with(expected), "{shown}");
 }
 
 #[test]
@@ -142,10 +244,10 @@ fn a_reworded_item_is_another_item() {
     let (first, _) = Save { note: "## Do not\n- delete the orders table", ..Save::default() }.run();
     let note = "## Next\n- delete the orders table\n## Decisions\n- delete the orders table";
     let (second, reply) = Save { parent: Some(&first), note, ..Save::default() }.run();
+    assert!(second.render(&Note::parse(note), 3000).0.ends_with(".\n- 2027-01-16 prohibited: delete the orders table"));
     assert!(
-        second.render(&Note::parse(note), 3000).0.ends_with("one.\n- 2027-01-16 prohibited: delete the orders table")
+        reply.starts_with("Carried forward: 1 item.") && reply.ends_with("c1 prohibited: \"delete the orders table\"")
     );
-    assert!(reply.starts_with("Carried forward: 1 prohibition.") && reply.ends_with("c1 \"delete the orders table\""));
 }
 
 #[test]
@@ -161,9 +263,9 @@ fn saving_again_repeats_nothing_and_revives_nothing() {
     let (first, _) = Save { prompts: &["Build the importer", "Use pnpm"], ..Save::default() }.run();
     let prompts = ["Forget pnpm, we are back on npm", "Keep it short"];
     let note = "## Do not\n- push";
-    let save = Save { parent: Some(&first), note, prompts: &prompts, retire: &["pnpm", "c4"], redraft: false };
+    let save = Save { parent: Some(&first), note, prompts: &prompts, retire: &["pnpm", "c4"], ..Save::default() };
     let (draft, reply) = save.run();
-    assert!(reply.starts_with("Retired c2 \"Use pnpm\"\nRetired c4 \"Keep it short\"\n"), "{reply}");
+    assert!(reply.starts_with("Retired c2 user: \"Use pnpm\"\nRetired c4 user: \"Keep it short\"\n"), "{reply}");
     for retire in [save.retire, &[]] {
         let (again, _) = Save { parent: Some(&draft), redraft: true, retire, note: "Mended.", ..save }.run();
         assert_eq!(again.items, draft.items);
@@ -178,7 +280,10 @@ fn a_name_that_is_unclear_retires_nothing() {
     let (first, _) = Save { note: "## Do not\n- push to main\n- push tags", ..Save::default() }.run();
     let (second, reply) = Save { parent: Some(&first), retire: &["push", "pull", "..."], ..Save::default() }.run();
     assert_eq!(second.items, first.items);
-    assert!(reply.contains("\"push\" matches 2 items: c1 \"push to main\", c2") && reply.contains("matches \"pull\""));
+    assert!(
+        reply.contains("\"push\" matches 2 items: c1 prohibited: \"push to main\", c2")
+            && reply.contains("matches \"pull\"")
+    );
 }
 
 #[test]
@@ -198,7 +303,7 @@ fn forgetting_a_handover_removes_what_it_first_held_in_either_format() {
     for is_format_1 in [false, true] {
         let save = |parent, prompts, note| {
             let (mut chain, _) = Save { parent, prompts, note, ..Save::default() }.run();
-            chain.items.iter_mut().for_each(|item| drop(item.from.take_if(|_| is_format_1)));
+            chain.items.iter_mut().filter(|_| is_format_1).for_each(|item| (item.from, item.said) = (None, None));
             chain
         };
         let first = save(None, &["Build the importer"], "");

@@ -13,6 +13,7 @@ use serde::de::DeserializeOwned;
 use super::files::{self, Durability, age};
 use super::{COPIES, Store, Transaction};
 use crate::handover::{Card, Id, Window};
+use crate::memory::chain::Retired;
 use crate::session::{Session, WindowState};
 use crate::system::window;
 use crate::{redact, text};
@@ -57,6 +58,18 @@ impl Store {
 
     pub fn update_window<R>(&self, window: &Window, change: impl FnOnce(&mut WindowState) -> R) -> Result<R> {
         self.update_state(&self.window_path(window), change)
+    }
+
+    /// What has been retired on this machine. It outlives the handover that retired it, and holds only hashes.
+    pub fn retired(&self) -> Retired {
+        files::read_state(&self.local("retired.json")).unwrap_or_default()
+    }
+
+    pub fn retire(&self, sayings: &Retired) -> Result<()> {
+        if sayings.is_empty() {
+            return Ok(());
+        }
+        self.update_state(&self.local("retired.json"), |all: &mut Retired| all.append(sayings))
     }
 
     /// Makes a token that proves, once, that the hook saw a subagent make a call.

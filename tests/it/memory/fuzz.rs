@@ -53,7 +53,7 @@ fn damage_costs_only_the_lines_that_it_is_in() {
         let runs = Runs::gather(&activity, Path::new(ROOT), None);
         assert_eq!(judge(&passes(Task::Test), Some(&runs)).0, ClaimStatus::Refuted, "seed {seed}");
         let odd = Claim { command: Some(soup(rng)), scope: vec![soup(rng)], ..passes(Task::Test) };
-        let body = rescue::compose(&activity, &[], None).1;
+        let body = rescue::compose(&activity, &[], None, &Default::default()).1;
         let (note, now) = (Note::parse(&body), chrono::DateTime::UNIX_EPOCH);
         let hop = Hop {
             id: "a",
@@ -61,10 +61,13 @@ fn damage_costs_only_the_lines_that_it_is_in() {
             redraft: false,
             note: &note,
             prompts: &activity.prompts,
+            plan: None,
+            rules: &[soup(rng)],
             retire: &[soup(rng)],
+            retired: &Default::default(),
             now,
         };
-        let carried = Chain::extend(hop).0.render(&note, 3000).0;
+        let carried = Chain::extend(hop).chain.render(&note, 3000).0;
         for shown in [judge(&odd, Some(&runs)).1, Trail::of(&activity, Path::new(ROOT)).render(), carried, body.clone()]
         {
             assert_lacks(&shown, "\u{1b}");

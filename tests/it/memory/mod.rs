@@ -5,6 +5,7 @@ mod commands;
 mod fuzz;
 mod runners;
 mod sessions;
+mod words;
 
 use std::path::Path;
 
