@@ -11,6 +11,7 @@ use anyhow::{Context, Result};
 use super::load::Pick;
 use super::{App, Caller, optional};
 use crate::config::SyncMode;
+use crate::handover::entry::IndexEntry;
 use crate::handover::select::Reach;
 use crate::handover::slot::Slot;
 use crate::handover::{Card, SavedFrom, Source};
@@ -84,7 +85,8 @@ impl App {
         let jobs = [syncs.then(|| launch(&self.store, &["background".as_ref()])).flatten(), self.fetch_web(caller)];
         // Nothing from elsewhere can come before the window's own handover.
         let is_own = |card: &Card| caller.window.as_ref().is_some_and(|window| card.is_owned_by(window));
-        if reach != Reach::Own && !self.store.waiting().is_ok_and(|waiting| waiting.cards.iter().any(is_own)) {
+        let own = || self.store.waiting_where(IndexEntry::of_session(caller.window.as_ref(), None));
+        if reach != Reach::Own && !own().is_ok_and(|waiting| waiting.cards.iter().any(is_own)) {
             glance(jobs.into_iter().flatten());
         }
         optional(self.gather_web(caller, None));

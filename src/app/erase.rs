@@ -1,11 +1,13 @@
 //! Erasing a handover for good: its record, its drafts, its copies, and what later handovers got from it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use anyhow::Result;
 
 use super::{App, Caller};
-use crate::handover::{Card, Handover, Id};
+use crate::handover::entry::IdNumber;
+use crate::handover::task::Children;
+use crate::handover::{Handover, Id};
 use crate::memory::chain::Chain;
 use crate::session::outcome::Erased;
 use crate::system::store::Transaction;
@@ -51,6 +53,7 @@ impl App {
             }
         }
         ids.iter().try_for_each(|id| transaction.erase(id))?;
+        transaction.finish_erasing()?;
         Ok(changed)
     }
 
@@ -64,19 +67,16 @@ impl App {
     /// The handovers that may hold something of `ids`, each after its parent, and whether it surely descends from them.
     /// Where a parent is missing, its children may descend from any.
     fn heirs(&self, ids: &[Id]) -> Result<Vec<(Id, bool)>> {
-        let cards = [self.store.waiting()?.cards, self.store.archive()?.cards].concat();
-        let mut children: HashMap<_, Vec<_>> = HashMap::new();
-        for Card { id, parent, .. } in &cards {
-            parent.iter().for_each(|parent| children.entry(parent).or_default().push(id));
-        }
-        let present: HashSet<_> = cards.iter().map(|card| &card.id).collect();
-        let missing = children.keys().copied().filter(|parent| !present.contains(parent));
-        let mut due: Vec<_> = missing.map(|id| (id, false)).chain(ids.iter().map(|id| (id, true))).collect();
+        let all = self.store.catalog()?.entries;
+        let (children, present) = (Children::of(&all), all.iter().map(|entry| entry.id).collect::<HashSet<_>>());
+        let missing = all.iter().filter_map(|entry| entry.parent).filter(|parent| !present.contains(parent));
+        let mut seen: HashSet<_> = ids.iter().map(IdNumber::of).collect();
+        let mut due: Vec<_> = missing.map(|id| (id, false)).chain(seen.iter().map(|id| (*id, true))).collect();
         let mut heirs = Vec::new();
         while let Some((parent, is_sure)) = due.pop() {
-            for child in children.remove(parent).into_iter().flatten().filter(|child| !ids.contains(child)) {
+            for child in children.get(parent).filter(|child| seen.insert(*child)) {
                 due.push((child, is_sure));
-                heirs.push((child.clone(), is_sure));
+                heirs.push((child.id(), is_sure));
             }
         }
         Ok(heirs)

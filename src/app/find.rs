@@ -4,6 +4,7 @@ use anyhow::{Context, Result, bail};
 
 use super::slots::slot_in;
 use super::{App, Caller};
+use crate::handover::entry::IndexEntry;
 use crate::handover::select::{self, Candidate, Holder, Nearness, Reach, Reason, Start};
 use crate::handover::{Card, Handover, Id, SavedFrom, Status};
 use crate::refusal::Refusal;
@@ -29,8 +30,8 @@ impl App {
         {
             return Ok(handover);
         }
-        let waiting = self.store.waiting()?;
         if let Some(slot) = slot_in(name) {
+            let waiting = self.store.waiting_where(|entry| entry.slots().any(|it| it == slot))?;
             let meaning = self.meaning(&slot, &waiting.cards, to_change)?;
             if !meaning.rivals.is_empty() {
                 bail!(Refusal::AmbiguousSlot(
@@ -42,6 +43,7 @@ impl App {
                 return Ok(handover);
             }
         }
+        let waiting = self.store.waiting()?;
         // As it was given, or as a list shows it.
         let shown = render::title(name);
         let titled = |cards: &[Card]| -> Vec<_> {
@@ -49,7 +51,8 @@ impl App {
         };
         let mut matches = titled(&waiting.cards);
         if matches.is_empty() {
-            matches = titled(&self.store.archive()?.cards);
+            let (catalog, may_be_it) = (self.store.catalog()?, IndexEntry::titled(name));
+            matches = titled(&self.store.cards(catalog.archived().filter(|entry| may_be_it(entry))).cards);
             if matches.iter().any(|card| card.status != Status::Replaced) {
                 matches.retain(|card| card.status != Status::Replaced);
             }

@@ -1,8 +1,11 @@
 //! Listing and searching handovers.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 
 use super::{App, Caller};
+use crate::handover::entry::{IdNumber, IndexEntry};
 use crate::handover::search::Query;
 use crate::handover::select::{self, Nearness};
 use crate::handover::task::OneEach;
@@ -33,33 +36,47 @@ impl App {
 
         let (checkout, machine) = (caller.project.checkout_if_any()?, self.store.machine());
         let (query, mut tasks) = (request.query.map(Query::new), OneEach::default());
-        let mut row = |card: Card| {
+        let row = |card: Card, snippet| ListedCard {
+            nearness: checkout.as_ref().map_or(Nearness::Elsewhere, |here| here.nearness(&card.place, &machine)),
+            is_stale: card.is_waiting() && select::is_stale(&card, self.settings.max_age_days, self.now),
+            snippet,
+            card,
+        };
+        // `Some` for a handover that is shown, with its snippet.
+        let mut pick = |entry: &IndexEntry, may_match: bool| {
             let mut snippet = None;
             let mut matches = || {
                 query.as_ref().is_none_or(|query| {
-                    snippet = self.store.read(&card.id).ok().flatten().and_then(|handover| query.snippet(&handover));
+                    let handover = may_match.then(|| self.store.read(&entry.id.id()).ok()?).flatten();
+                    snippet = handover.and_then(|handover| query.snippet(&handover));
                     snippet.is_some()
                 })
             };
-            let is_shown = if request.by_task { tasks.takes(&card, matches) } else { matches() };
-            is_shown.then(|| ListedCard {
-                nearness: checkout.as_ref().map_or(Nearness::Elsewhere, |here| here.nearness(&card.place, &machine)),
-                is_stale: card.is_waiting() && select::is_stale(&card, self.settings.max_age_days, self.now),
-                snippet,
-                card,
-            })
+            if request.by_task { tasks.takes(entry, matches) } else { matches() }.then_some(snippet)
         };
-        let mut rows: Vec<_> = waiting.cards.into_iter().filter_map(&mut row).collect();
-        rows.sort_by_key(|row| row.nearness);
+        let shown = |card: Card| match request.all || query.is_some() {
+            true => pick(&IndexEntry::of(&card), true).map(|snippet| row(card, snippet)),
+            false => Some(row(card, None)),
+        };
+        let mut rows: Vec<_> = waiting.cards.into_iter().filter_map(shown).collect();
+        rows.sort_by_cached_key(|row| row.nearness);
 
         let end = request.limit.map_or(usize::MAX, |limit| limit.saturating_add(request.offset));
         if request.all || request.by_task && query.is_some() && rows.is_empty() {
-            let archive = self.store.archive()?;
-            problems.extend(archive.problems);
+            let catalog = self.store.catalog()?;
+            let misses = query.as_ref().map(|query| self.store.sift(&catalog, query)).unwrap_or_default();
             // One more than was asked for tells whether there are more.
             let room = end.saturating_add(1).saturating_sub(rows.len());
-            let cards = archive.cards.into_iter().filter(|card| request.all || card.status != Status::Replaced);
-            rows.extend(cards.filter_map(row).take(room));
+            let archive = catalog.archived().filter(|entry| request.all || entry.status != Some(Status::Replaced));
+            let picked = archive.filter_map(|entry| Some((entry, pick(entry, !misses.contains(&entry.id))?)));
+            let (entries, snippets): (Vec<&IndexEntry>, Vec<_>) = picked.take(room).unzip();
+            let mut snippets: HashMap<_, _> = entries.iter().map(|entry| entry.id).zip(snippets).collect();
+            let archive = self.store.cards(entries);
+            rows.extend(archive.cards.into_iter().map(|card| {
+                let snippet = snippets.remove(&IdNumber::of(&card.id)).flatten();
+                row(card, snippet)
+            }));
+            problems.extend(catalog.problems.into_iter().chain(archive.problems));
         }
         let has_more = rows.len() > end;
         Ok(Listed { rows: rows.into_iter().take(end).skip(request.offset).collect(), has_more, problems })

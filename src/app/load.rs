@@ -1,5 +1,6 @@
 //! Loading: pick or find a handover, audit it afresh, and archive it once it has been delivered.
 
+use std::cell::LazyCell;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -7,6 +8,7 @@ use anyhow::{Context, Result};
 use super::{App, Caller, Pace, optional};
 use crate::app::check;
 use crate::audit::verdict;
+use crate::handover::entry::IndexEntry;
 use crate::handover::passphrase::LAST;
 use crate::handover::select::{Nearness, Reach, Reason};
 use crate::handover::{Card, Handover, Id, Owner, Source};
@@ -69,18 +71,21 @@ impl App {
 
     /// Applies the selection rules, and unless peeking makes the winner the caller's.
     pub(super) fn pick(&self, caller: &Caller, reach: Reach, peek: bool) -> Result<Pick> {
-        let waiting = self.store.waiting()?;
+        // The window's own loads even if its folder is gone, as a worktree is once its branch has been merged.
+        let checkout = LazyCell::new(|| optional(caller.project.checkout()));
+        let is_own = IndexEntry::of_session(caller.window.as_ref(), None);
+        let may_matter =
+            |entry: &IndexEntry| is_own(entry) || checkout.as_ref().is_some_and(|it| it.may_be_near(entry));
+        let waiting = self.store.waiting_where(may_matter)?;
         waiting.problems.iter().for_each(|problem| tracing::warn!("{problem}"));
         if waiting.cards.is_empty() {
             return Ok(Pick::default());
         }
-        // The window's own loads even if its folder is gone, as a worktree is once its branch has been merged.
-        let checkout = optional(caller.project.checkout());
         let mut weighed = self.weigh(waiting.cards, caller, checkout.as_ref(), reach);
         if !peek && weighed.iter().any(|(_, reason)| reason.loads() && *reason != Reason::Own) {
             // Another window may be starting too, so decide again under the lock.
             let transaction = self.begin()?;
-            weighed = self.weigh(self.store.waiting()?.cards, caller, checkout.as_ref(), reach);
+            weighed = self.weigh(self.store.waiting_where(may_matter)?.cards, caller, checkout.as_ref(), reach);
             self.claim(&transaction, caller, &weighed)?;
         }
         let winner = weighed.iter().find(|(_, reason)| reason.loads());

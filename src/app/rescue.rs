@@ -66,7 +66,7 @@ impl App {
             saved.handover.card.slot = self.store.free_slot(&self.store.waiting()?.cards, None)?;
             return Ok(saved);
         }
-        self.commit(saved, caller, &[], |waiting| waiting.iter().find(is_earlier_rescue).cloned())
+        self.commit(saved, caller, &[], |_| false, |waiting| waiting.iter().find(is_earlier_rescue).cloned())
     }
 
     /// The window's previous session, else the checkout's latest that has stopped; never the caller's or an empty one.

@@ -10,6 +10,7 @@ use crate::agents::transcript::find;
 use crate::app::check;
 use crate::audit::runs::Runs;
 use crate::audit::{Gate, verdict};
+use crate::handover::entry::IndexEntry;
 use crate::handover::select::Nearness;
 use crate::handover::slot::Slot;
 use crate::handover::{Card, Handover, Id, Mode, Owner, Replaced, Source, Status, TITLE_UNITS};
@@ -20,6 +21,7 @@ use crate::refusal::Refusal;
 use crate::session::outcome::Saved;
 use crate::session::{Nudged, Session};
 use crate::system::git::Checkout;
+use crate::system::store::Listing;
 use crate::{redact, text};
 
 /// How far a line of drafts is followed to find the latest.
@@ -87,7 +89,10 @@ impl App {
                 .or(named.as_ref())
                 .cloned()
         };
-        let parent = match replaced(&self.store.waiting()?.cards) {
+        let of_session = IndexEntry::of_session(caller.window.as_ref(), caller.session.transcript.as_deref());
+        let has_slot = |entry: &IndexEntry| named.iter().any(|old| entry.slots().any(|slot| slot == old.slot));
+        let may_matter = |entry: &IndexEntry| of_session(entry) || has_slot(entry);
+        let parent = match replaced(&self.store.waiting_where(may_matter)?.cards) {
             Some(old) => self.store.read(&old.id)?,
             None => self.loaded_by(caller, &checkout),
         };
@@ -102,6 +107,7 @@ impl App {
             Saved { unread, ..self.compose(caller, &checkout, draft) },
             caller,
             &self.posted_slots(caller),
+            may_matter,
             replaced,
         )?;
         if let Some(id) = caller.session_id.as_ref().filter(|_| !caller.is_subagent) {
@@ -237,14 +243,21 @@ impl App {
         mut saved: Saved,
         caller: &Caller,
         given_elsewhere: &[Slot],
+        may_be_replaced: impl Fn(&IndexEntry) -> bool,
         replaced: impl Fn(&[Card]) -> Option<Card>,
     ) -> Result<Saved> {
         let transaction = self.begin()?;
-        let mut waiting = self.store.waiting()?.cards;
+        let is_own = IndexEntry::of_session(caller.window.as_ref(), saved.handover.card.transcript.as_deref());
+        let Listing { cards: mut waiting, other_slots, .. } =
+            self.store.waiting_where(|it| is_own(it) || may_be_replaced(it))?;
         let old = replaced(&waiting);
         waiting.retain(|card| old.as_ref().is_none_or(|old| old.id != card.id));
         let card = &mut saved.handover.card;
-        card.slot = self.store.free_slot_but(&waiting, old.as_ref().map(|old| &old.slot), given_elsewhere)?;
+        card.slot = self.store.free_slot_but(
+            &waiting,
+            old.as_ref().map(|old| &old.slot),
+            &[&other_slots, given_elsewhere].concat(),
+        )?;
         card.replaces = old.as_ref().map(|old| Replaced { id: old.id.clone(), revision: old.revision });
         card.place.machine = self.store.name_machine(&transaction)?;
         card.owner = caller.window.clone().map(|window| Owner { machine: card.place.machine.clone(), window });

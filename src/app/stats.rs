@@ -6,19 +6,20 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::list::ListRequest;
 use super::{App, Caller};
 use crate::agents::transcript;
 use crate::handover::select::Nearness;
 use crate::handover::{Card, Id};
 use crate::session::stats::{Link, Stats};
+use crate::system::store::Listing;
 
 impl App {
     pub fn stats(&self, caller: &Caller) -> Result<Stats> {
         let (checkout, machine) = (caller.project.checkout()?, self.store.machine());
-        let listing = self.list(caller, ListRequest { all: true, ..ListRequest::default() })?;
-        listing.problems.iter().for_each(|problem| tracing::warn!("skipped: {problem}"));
-        let mut cards: Vec<_> = listing.rows.into_iter().map(|row| row.card).collect();
+        let catalog = self.store.catalog()?;
+        let Listing { mut cards, problems, .. } =
+            self.store.cards(catalog.entries.iter().filter(|it| checkout.may_be_near(it)));
+        catalog.problems.iter().chain(&problems).for_each(|problem| tracing::warn!("skipped: {problem}"));
         // A transcript's path holds only on the machine that saved the handover.
         cards.retain(|card| {
             card.place.machine == machine && checkout.nearness(&card.place, &machine) != Nearness::Elsewhere

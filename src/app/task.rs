@@ -4,6 +4,7 @@ use anyhow::Result;
 use chrono::{DateTime, Utc};
 
 use super::App;
+use crate::handover::entry::{IdNumber, IndexEntry};
 use crate::handover::{Card, Handover, Id, Status, task};
 use crate::system::store::Transaction;
 
@@ -40,8 +41,7 @@ impl App {
     }
 
     fn line(&self, card: &Card) -> Result<Vec<Id>> {
-        let mut all = self.store.waiting()?.cards;
-        all.extend(self.store.archive()?.cards);
-        Ok(task::line(card, &all).into_iter().map(|card| card.id.clone()).collect())
+        let line = task::line(&IndexEntry::of(card), &self.store.catalog()?.entries);
+        Ok(line.into_iter().map(IdNumber::id).collect())
     }
 }

@@ -17,7 +17,7 @@ impl App {
         places.push(place.clone());
         self.store.set_excluded_projects(&transaction, &places)?;
         drop(transaction);
-        for card in [self.store.waiting()?.cards, self.store.archive()?.cards].concat() {
+        for card in self.store.cards(&self.store.catalog()?.entries).cards {
             if card.place.machine == place.machine && place.covers(&card.place) {
                 self.store.keep_unsynced(&self.begin()?, &card.id)?;
             }

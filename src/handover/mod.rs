@@ -1,5 +1,6 @@
 //! The stored record. Changing these types changes the store's format: see `docs/store.md`.
 
+pub mod entry;
 mod forget;
 pub mod import;
 pub mod merge;

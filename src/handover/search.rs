@@ -13,16 +13,62 @@ pub struct Query {
     words: Vec<String>,
 }
 
+/// A Bloom filter of every three and four bytes in a row that a search could find in a handover.
+pub struct Grams(pub [u8; Grams::BYTES]);
+
+/// The bits that the [`Grams`] of every match have.
+pub struct GramProbe(Vec<usize>);
+
+impl Grams {
+    pub const BYTES: usize = 1024;
+
+    pub fn of(handover: &Handover) -> Grams {
+        let mut bits = [0; Grams::BYTES];
+        searched(handover).for_each(|text| each_gram(&text.to_lowercase(), |bit| bits[bit / 8] |= 1 << (bit % 8)));
+        Grams(bits)
+    }
+}
+
+impl GramProbe {
+    /// Whether the words are too short to rule anything out.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn may_be_in(&self, grams: &[u8]) -> bool {
+        self.0.iter().all(|bit| grams[bit / 8] & 1 << (bit % 8) != 0)
+    }
+}
+
+fn searched(handover: &Handover) -> impl Iterator<Item = &str> {
+    let carried = handover.chain.items().map(|item| &*item.text);
+    [&*handover.body].into_iter().chain(carried).chain([&*handover.card.title])
+}
+
+fn each_gram(text: &str, mut found: impl FnMut(usize)) {
+    for word in text.split_ascii_whitespace() {
+        for gram in word.as_bytes().windows(3).chain(word.as_bytes().windows(4)) {
+            let number = gram.iter().fold(0_u32, |number, byte| number << 8 | u32::from(*byte));
+            found((number.wrapping_mul(0x9e37_79b1) >> 16) as usize % (8 * Grams::BYTES));
+        }
+    }
+}
+
 impl Query {
     pub fn new(query: &str) -> Query {
         let words: Vec<_> = query.split_whitespace().map(str::to_lowercase).collect();
         Query { whole: words.join(" "), words }
     }
 
+    pub fn probe(&self) -> GramProbe {
+        let mut bits = Vec::new();
+        each_gram(&self.whole, |bit| bits.push(bit));
+        GramProbe(bits)
+    }
+
     /// The line that matches best, if the title, the note and what it carries have every word between them.
     pub fn snippet(&self, handover: &Handover) -> Option<String> {
-        let carried = handover.chain.items().map(|item| &*item.text);
-        let texts: Vec<_> = [&*handover.body].into_iter().chain(carried).chain([&*handover.card.title]).collect();
+        let texts: Vec<_> = searched(handover).collect();
         let lower: Vec<_> = texts.iter().map(|text| text.to_lowercase()).collect();
         if !self.words.iter().all(|word| lower.iter().any(|text| text.contains(word))) {
             return None;

@@ -2,35 +2,51 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Card, Handover, Id, Source, Status};
+use super::entry::{IdNumber, IndexEntry};
+use super::{Card, Handover, Source, Status};
 
-/// The handovers that `card` comes from and those that come from it, oldest first. `all` has every card.
-pub fn line<'a>(card: &'a Card, all: &'a [Card]) -> Vec<&'a Card> {
-    let by_id: HashMap<_, _> = all.iter().map(|card| (&card.id, card)).collect();
+/// The handovers that `entry` comes from and those that come from it, oldest first. `all` has every one.
+pub fn line(entry: &IndexEntry, all: &[IndexEntry]) -> Vec<IdNumber> {
+    let parents: HashMap<_, _> = all.iter().map(|entry| (entry.id, entry.parent)).collect();
     let mut seen = HashSet::new();
-    let earlier = std::iter::successors(Some(card), |card| by_id.get(card.parent.as_ref()?).copied());
-    let mut line: Vec<_> = earlier.take_while(|card| seen.insert(&card.id)).collect();
+    let earlier = std::iter::successors(Some(entry.id), |id| parents.get(id)?.filter(|it| parents.contains_key(it)));
+    let mut line: Vec<_> = earlier.take_while(|id| seen.insert(*id)).collect();
     line.reverse();
-    let mut next = line.len() - 1;
-    while let Some(parent) = line.get(next).map(|parent| &parent.id) {
-        let children = all.iter().rev().filter(|it| it.parent.as_ref() == Some(parent) && seen.insert(&it.id));
-        line.extend(children.collect::<Vec<_>>());
+    let (mut next, children) = (line.len() - 1, Children::of(all));
+    while let Some(&parent) = line.get(next) {
+        line.extend(children.get(parent).filter(|child| seen.insert(*child)));
         next += 1;
     }
     line
 }
 
-/// Picks one handover of each task from cards that come newest first.
+/// The handovers that continue each, oldest first.
+pub struct Children(Vec<(IdNumber, i64, IdNumber)>);
+
+impl Children {
+    pub fn of(all: &[IndexEntry]) -> Children {
+        let mut links: Vec<_> = all.iter().filter_map(|it| Some((it.parent?, it.saved_at, it.id))).collect();
+        links.sort_unstable();
+        Children(links)
+    }
+
+    pub fn get(&self, parent: IdNumber) -> impl Iterator<Item = IdNumber> {
+        let links = self.0[self.0.partition_point(|link| link.0 < parent)..].iter();
+        links.take_while(move |link| link.0 == parent).map(|link| link.2)
+    }
+}
+
+/// Picks one handover of each task from those that come newest first.
 #[derive(Default)]
-pub struct OneEach(HashSet<Id>);
+pub struct OneEach(HashSet<IdNumber>);
 
 impl OneEach {
-    /// Whether `card` stands for its task: it is wanted, and no later one was. A waiting one always does.
-    pub fn takes(&mut self, card: &Card, is_wanted: impl FnOnce() -> bool) -> bool {
-        let is_covered = self.0.remove(&card.id);
-        let takes = (card.is_waiting() || !is_covered) && is_wanted();
+    /// Whether `entry` stands for its task: it is wanted, and no later one was. A waiting one always does.
+    pub fn takes(&mut self, entry: &IndexEntry, is_wanted: impl FnOnce() -> bool) -> bool {
+        let is_covered = self.0.remove(&entry.id);
+        let takes = (entry.is_waiting() || !is_covered) && is_wanted();
         if is_covered || takes {
-            self.0.extend(card.parent.iter().chain(card.replaces.as_ref().map(|old| &old.id)).cloned());
+            self.0.extend(entry.parent.into_iter().chain(entry.replaces));
         }
         takes
     }
@@ -62,20 +78,21 @@ pub fn written(task: &[Handover]) -> impl Iterator<Item = &Handover> + Clone {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::handover::Id;
 
     /// Newest first, each with its parent.
-    fn cards(parents: &[(u64, u64)]) -> Vec<Card> {
+    fn cards(parents: &[(u64, u64)]) -> Vec<IndexEntry> {
         let card = |&(id, parent): &(u64, u64)| Card {
             id: Id::from_bits(id),
             parent: (parent > 0).then(|| Id::from_bits(parent)),
             status: Status::Loaded,
             ..Card::sample()
         };
-        parents.iter().map(card).collect()
+        parents.iter().map(|link| IndexEntry::of(&card(link))).collect()
     }
 
-    fn ids<'a>(cards: impl IntoIterator<Item = &'a Card>) -> String {
-        cards.into_iter().filter_map(|card| card.id.to_string().chars().next()).collect()
+    fn ids(ids: impl IntoIterator<Item = IdNumber>) -> String {
+        ids.into_iter().filter_map(|id| id.id().to_string().chars().next()).collect()
     }
 
     #[test]
@@ -96,7 +113,7 @@ mod tests {
         let all = cards(&[(5, 3), (4, 0), (3, 2), (2, 1), (1, 0)]);
         let picked = |unwanted| {
             let mut tasks = OneEach::default();
-            ids(all.iter().filter(|card| tasks.takes(card, || card.id != Id::from_bits(unwanted))))
+            ids(all.iter().filter(|card| tasks.takes(card, || card.id.id() != Id::from_bits(unwanted))).map(|it| it.id))
         };
         assert_eq!([picked(0), picked(5)], ["54", "43"]);
     }

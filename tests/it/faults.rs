@@ -30,6 +30,24 @@ fn fifty_saves_at_once_keep_fifty_slots() {
 }
 
 #[test]
+fn saves_drops_and_rebuilds_of_the_index_at_once_lose_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.crowd();
+    let slots = at_once(45, |n| match n % 3 {
+        0 => sandbox.save(&format!("# Note {n}\nx"), &[])["slot"].take(),
+        1 => sandbox.cli(&["drop", "--json", &crowd::id(crowd::CROWD + n)]).json()["slot"].take(),
+        _ => {
+            let _ = fs::remove_file(sandbox.store().join("store/local/index").join(["waiting", "archive"][n % 2]));
+            sandbox.cli(&["list", "--all", "buoy"]).ok();
+            Value::Null
+        }
+    });
+    assert_eq!(slots.into_iter().collect::<HashSet<_>>().len(), 31);
+    let count = |status| sandbox.statuses().iter().filter(|row| row.ends_with(status)).count();
+    assert_eq!(["waiting", "dropped", "loaded"].map(count), [crowd::CROWD, 15, crowd::CROWD]);
+}
+
+#[test]
 fn of_many_windows_starting_at_once_exactly_one_loads() {
     let sandbox = Sandbox::new();
     let windows: Vec<_> = (0..8).map(|_| sandbox.window()).collect();
@@ -54,7 +72,17 @@ fn slot(index: usize) -> String {
 
 #[test]
 fn a_kill_at_any_point_loses_and_doubles_nothing() {
+    survives_kills(&Sandbox::new());
+}
+
+#[test]
+fn nor_does_a_kill_in_a_store_with_an_index() {
     let sandbox = Sandbox::new();
+    sandbox.crowd();
+    survives_kills(&sandbox);
+}
+
+fn survives_kills(sandbox: &Sandbox) {
     let mut random = fastrand::Rng::with_seed(7);
     let all = || -> BTreeMap<String, Value> {
         let ran = sandbox.cli(&["list", "--all", "--json"]);
@@ -70,7 +98,7 @@ fn a_kill_at_any_point_loses_and_doubles_nothing() {
     let (mut killed, mut before) = (0, BTreeMap::new());
     let mut typical = std::time::Duration::ZERO;
     for round in 0..rounds() {
-        if waiting(&before).len() < 2 {
+        if waiting(&before).iter().filter(|row| row["title"] == "Note").count() < 2 {
             let start = Instant::now();
             sandbox.save("# Note\nthe whole note", &[]);
             typical = start.elapsed();
@@ -79,7 +107,8 @@ fn a_kill_at_any_point_loses_and_doubles_nothing() {
         let target = random.choice(waiting(&before)).unwrap()["id"].as_str().unwrap().to_owned();
         let note = "# Note\nthe whole note".to_owned();
         let event = json!({ "hook_event_name": "SessionStart", "session_id": round.to_string(), "source": "startup" });
-        let (args, input) = match round % 5 {
+        let (args, input) = match round % 6 {
+            5 => (vec!["list", "--all", "note"], String::new()),
             0 => (vec!["save"], note),
             1 => (vec!["save", "--replaces", &target], note),
             2 => (vec!["load", &target], String::new()),
@@ -96,10 +125,13 @@ fn a_kill_at_any_point_loses_and_doubles_nothing() {
 
         let after = all();
         assert!(before.keys().all(|id| after.contains_key(id)), "lost in {args:?}");
+        let records = ["store/waiting", "store/archive"].map(|folder| files(&sandbox.store().join(folder)).len());
+        assert_eq!(after.len(), records[0] + records[1], "a record is not listed after {args:?}");
         let slots: HashSet<_> = waiting(&after).iter().map(|row| row["slot"].clone()).collect();
         assert_eq!(slots.len(), waiting(&after).len(), "a slot is held twice after {args:?}");
         match args[..] {
             ["save"] => assert!(said.is_empty() || after.len() == before.len() + 1),
+            ["list", ..] => assert_eq!(after, before),
             ["save", ..] => assert_eq!(waiting(&after).len(), waiting(&before).len()),
             ["load", _] => assert!(after[&target]["status"] == "waiting" || said.contains("the whole note")),
             ["hook"] => assert!(waiting(&after).len() == waiting(&before).len() || said.contains("the whole note")),
@@ -108,7 +140,7 @@ fn a_kill_at_any_point_loses_and_doubles_nothing() {
         before = after;
     }
     assert!(killed > 0);
-    for id in before.keys() {
+    for id in before.keys().filter(|id| !id.starts_with("crowd")) {
         assert_has(&sandbox.cli(&["load", "--peek", id]).ok(), "the whole note");
     }
 }

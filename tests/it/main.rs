@@ -12,6 +12,7 @@ mod doctor;
 mod faults;
 mod house_rules;
 mod import;
+mod index;
 mod install;
 #[cfg(unix)]
 mod losses;

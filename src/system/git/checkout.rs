@@ -1,13 +1,15 @@
 //! Which checkout a folder belongs to, and whether a handover was saved in it.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
 use anyhow::{Context, Result, ensure};
-use git2::Repository;
+use git2::{OdbLookupFlags, Oid, Repository};
 
 use crate::handover::Place;
+use crate::handover::entry::{IndexEntry, PlaceSketch};
 use crate::handover::select::Nearness;
 
 /// How far behind HEAD a landmark lies: far enough to have been pushed, as a rule.
@@ -25,6 +27,8 @@ pub struct Checkout {
     birth: OnceCell<Option<String>>,
     common_dir: OnceCell<Option<PathBuf>>,
     origin: OnceCell<Option<String>>,
+    sketch: OnceCell<PlaceSketch>,
+    has_commit: RefCell<BTreeMap<[u8; 20], bool>>,
 }
 
 impl Checkout {
@@ -33,8 +37,8 @@ impl Checkout {
         ensure!(folder.is_dir(), "the project {folder:?} is not a folder");
         let root = Checkout::root_of(&folder).to_owned();
         let repository = Repository::open(&root).ok();
-        let (birth, common_dir, origin) = Default::default();
-        Ok(Checkout { repository, root, folder, birth, common_dir, origin })
+        let (birth, common_dir, origin, sketch, has_commit) = Default::default();
+        Ok(Checkout { repository, root, folder, birth, common_dir, origin, sketch, has_commit })
     }
 
     /// The root of the checkout around a canonical folder.
@@ -57,14 +61,28 @@ impl Checkout {
     pub fn place(&self, machine: String) -> Place {
         let head = self.repository.as_ref().and_then(|repository| repository.head().ok()?.peel_to_commit().ok());
         let landmark = std::iter::successors(head, |commit| commit.parent(0).ok()).take(LANDMARK_DEPTH).last();
+        Place { machine, landmark: landmark.map(|commit| commit.id().to_string()), ..self.names() }
+    }
+
+    /// False only for a handover that is surely another project's.
+    pub fn may_be_near(&self, entry: &IndexEntry) -> bool {
+        let look_up = |id: [u8; 20]| {
+            let objects = self.repository.as_ref()?.odb().ok()?;
+            Some(objects.exists_ext(Oid::from_bytes(&id).ok()?, OdbLookupFlags::NO_REFRESH))
+        };
+        let has_commit = |id| *self.has_commit.borrow_mut().entry(id).or_insert_with(|| look_up(id) == Some(true));
+        self.sketch.get_or_init(|| PlaceSketch::of(&self.names())).may_be_near(&entry.place, has_commit)
+    }
+
+    /// Its place, as far as that takes no reading of commits.
+    fn names(&self) -> Place {
         Place {
-            machine,
             root: self.root.clone(),
             folder: self.subfolder().to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").into(),
             repository: self.common_dir().clone(),
             birth: self.birth().clone(),
             origin: self.origin().clone(),
-            landmark: landmark.map(|commit| commit.id().to_string()),
+            ..Place::default()
         }
     }
 

@@ -47,6 +47,24 @@ pub fn ids(dir: &Path) -> Result<impl Iterator<Item = Id> + use<>> {
     Ok(list(dir)?.into_iter().filter_map(|path| path.file_stem()?.to_str()?.parse().ok()))
 }
 
+/// What `read` gives for each of `files`, in order. Many are shared out among a few threads.
+pub fn each<T: Sync, R: Send>(files: &[T], read: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let mut shares = files.chunks(files.len().div_ceil(4).max(250));
+    let (first, read) = (shares.next().unwrap_or_default(), &read);
+    thread::scope(|scope| {
+        let spawn = |share| {
+            thread::Builder::new().spawn_scoped(scope, move || <[T]>::iter(share).map(read).collect::<Vec<_>>())
+        };
+        let others: Vec<_> = shares.map(|share| (share, spawn(share))).collect();
+        let mut all = Vec::with_capacity(files.len());
+        all.extend(first.iter().map(read));
+        for (share, thread) in others {
+            all.extend(thread.ok().and_then(|it| it.join().ok()).unwrap_or_else(|| share.iter().map(read).collect()));
+        }
+        all
+    })
+}
+
 pub fn mentions(path: &Path, word: &str) -> bool {
     fs::read(path).is_ok_and(|bytes| memchr::memmem::find(&bytes, word.as_bytes()).is_some())
 }

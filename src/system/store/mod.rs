@@ -4,27 +4,29 @@
 
 mod delivery;
 mod files;
+mod index;
+mod listing;
 mod local;
 mod presence;
+mod record;
 mod runs;
+mod sieve;
 mod sync;
 mod transaction;
 mod unsynced;
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use anyhow::{Context, Result, bail, ensure};
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use anyhow::{Context, Result};
 
 pub use delivery::{DeliveryNotice, LoadTurn};
+pub use listing::{Catalog, Listing};
 pub use runs::{RunFolder, StoredRun};
 pub use transaction::Transaction;
 
 use crate::handover::slot::Slot;
-use crate::handover::{Card, FORMAT, Handover, Id, Status, format_of};
+use crate::handover::{Handover, Id};
 
 const WAITING: &str = "waiting";
 const ARCHIVE: &str = "archive";
@@ -42,13 +44,6 @@ pub struct Store {
     dir: PathBuf,
     /// Called after a transaction that leaves something to sync.
     on_change: Option<fn(&Store)>,
-}
-
-/// The cards of one folder, newest first, and what is wrong with each file that could not be read.
-#[derive(Debug, Default)]
-pub struct Listing {
-    pub cards: Vec<Card>,
-    pub problems: Vec<String>,
 }
 
 /// The slots that have been used, longest free first, each with the last handover to leave it.
@@ -82,29 +77,14 @@ impl Store {
         Ok(String::from_utf8_lossy(&files::read(&self.home.join("config.toml"))?.unwrap_or_default()).into_owned())
     }
 
-    /// The waiting handovers. The archive is not read.
-    pub fn waiting(&self) -> Result<Listing> {
-        Ok(self.partition()?.0)
-    }
-
     /// When the waiting handovers last changed.
     pub fn waiting_changed_at(&self) -> Option<SystemTime> {
         self.dir.join(WAITING).metadata().ok()?.modified().ok()
     }
 
-    /// The archived handovers.
-    pub fn archive(&self) -> Result<Listing> {
-        let mut listing = self.scan(ARCHIVE)?;
-        listing.cards.extend(self.partition()?.1);
-        listing.cards.sort_by(newest_first);
-        Ok(listing)
-    }
-
     pub fn read(&self, id: &Id) -> Result<Option<Handover>> {
         for folder in [WAITING, ARCHIVE] {
-            if let Some(handover) =
-                decode(&self.record(folder, id), |handover: &Handover| (handover.format, &handover.card))?
-            {
+            if let Some(handover) = record::whole(&self.record(folder, id))? {
                 return Ok(Some(handover));
             }
         }
@@ -135,37 +115,6 @@ impl Store {
         self.dir.join(ERASED).join(id.to_string()).exists()
     }
 
-    /// Splits `waiting/` into what is waiting, and what a killed writer did not get to move to the archive.
-    fn partition(&self) -> Result<(Listing, Vec<Card>)> {
-        let Listing { mut cards, problems } = self.scan(WAITING)?;
-        let positions: HashMap<_, _> = cards.iter().enumerate().map(|(at, card)| (&card.id, at)).collect();
-        let hidden = |new: &Card| positions.get(&new.replaces.as_ref()?.id).filter(|&&at| new.supersedes(&cards[at]));
-        for at in cards.iter().filter_map(hidden).copied().collect::<Vec<_>>() {
-            cards[at].status = Status::Replaced;
-        }
-        let (cards, leftovers) = cards.into_iter().partition(Card::is_waiting);
-        Ok((Listing { cards, problems }, leftovers))
-    }
-
-    fn scan(&self, folder: &str) -> Result<Listing> {
-        #[derive(Deserialize)]
-        struct Head {
-            format: u32,
-            card: Card,
-        }
-        let mut listing = Listing::default();
-        for path in files::list(&self.dir.join(folder))? {
-            if path.extension().is_some_and(|extension| extension == "json") {
-                match decode(&path, |head: &Head| (head.format, &head.card)) {
-                    Ok(head) => listing.cards.extend(head.map(|head| head.card)),
-                    Err(error) => listing.problems.push(format!("{error:#}")),
-                }
-            }
-        }
-        listing.cards.sort_by(newest_first);
-        Ok(listing)
-    }
-
     fn record(&self, folder: &str, id: &Id) -> PathBuf {
         self.dir.join(folder).join(format!("{id}.json"))
     }
@@ -178,25 +127,4 @@ impl Store {
 /// `path` with a leading `~` as the home folder. No shell does that for a path in a client's settings.
 pub fn expand_home(path: &Path) -> PathBuf {
     path.strip_prefix("~").ok().and_then(|rest| Some(dirs::home_dir()?.join(rest))).unwrap_or_else(|| path.to_owned())
-}
-
-fn newest_first(a: &Card, b: &Card) -> std::cmp::Ordering {
-    (b.saved_at, &b.id).cmp(&(a.saved_at, &a.id))
-}
-
-/// Reads a record, or as much of it as `T` holds.
-fn decode<T: DeserializeOwned>(path: &Path, head: fn(&T) -> (u32, &Card)) -> Result<Option<T>> {
-    let Some(bytes) = files::read(path)? else { return Ok(None) };
-    let record = serde_json::from_slice(&bytes);
-    let format = match &record {
-        Ok(record) => head(record).0,
-        Err(_) => format_of(&bytes).unwrap_or(FORMAT),
-    };
-    if format > FORMAT {
-        bail!("{} has format {format}, from a newer release; upgrade clear-resume to read it", path.display());
-    }
-    let record = record.with_context(|| format!("{} is damaged", path.display()))?;
-    let id = head(&record).1.id.to_string();
-    ensure!(path.file_stem().is_some_and(|stem| *stem == *id), "{} is a stray copy of {id}.json", path.display());
-    Ok(Some(record))
 }

@@ -112,6 +112,10 @@ impl Transaction {
     }
 
     fn write(&self, handover: &Handover) -> Result<()> {
+        self.store.indexing(&handover.card.id, Some(&handover.card), || self.write_file(handover))
+    }
+
+    fn write_file(&self, handover: &Handover) -> Result<()> {
         let (store, card) = (&self.store, &handover.card);
         let (waiting, archived) = (store.record(WAITING, &card.id), store.record(ARCHIVE, &card.id));
         let bytes = serde_json::to_vec(handover)?;
@@ -147,12 +151,18 @@ impl Transaction {
         self.mark(id)?;
         store.write(&store.dir.join(ERASED).join(id.to_string()), b"", Durability::Flushed)?;
         store.remove_copies(id)?;
-        [WAITING, ARCHIVE].iter().try_for_each(|folder| files::remove(&store.record(folder, id)))
+        files::remove(&store.sieve_path())?;
+        store.indexing(id, None, || [WAITING, ARCHIVE].iter().try_for_each(|it| files::remove(&store.record(it, id))))
+    }
+
+    /// Ends a run of erasures, by taking what they left out of the index.
+    pub fn finish_erasing(&self) -> Result<()> {
+        self.store.purge_index()
     }
 
     /// Deletes a waiting record that only reflected a file in a repository. It may come back.
     pub fn withdraw(&self, id: &Id) -> Result<()> {
-        files::remove(&self.store.record(WAITING, id))
+        self.store.indexing(id, None, || files::remove(&self.store.record(WAITING, id)))
     }
 
     fn mark(&self, id: &Id) -> Result<()> {

@@ -43,8 +43,10 @@ pub fn fates(host: &Host, app: &App, caller: &Caller, checkout: &Checkout) -> Re
     weighed.sort_by_key(|(_, reason)| !reason.loads());
     let (near, far): (Vec<_>, Vec<_>) = weighed.into_iter().partition(|(card, _)| is_near(card));
 
-    let archive = app.store.archive()?.cards.into_iter();
-    let left = archive.filter(|card| card.status != Status::Replaced && is_near(card)).take(ARCHIVED).map(|card| {
+    let catalog = app.store.catalog()?;
+    let archive =
+        catalog.archived().filter(|entry| entry.status != Some(Status::Replaced) && checkout.may_be_near(entry));
+    let left = archive.filter_map(|entry| app.store.card(entry).ok()?).filter(is_near).take(ARCHIVED).map(|card| {
         let reason = format!("already {} (saved {})", card.status, render::ago(card.saved_at, app.now));
         let fix = format!("clear-resume restore {}", card.id);
         Fate::new(card, reason, Some(fix))

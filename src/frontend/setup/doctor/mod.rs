@@ -172,11 +172,12 @@ fn other_client(client: Client, host: &Host) -> Vec<Row> {
 fn store(host: &Host, app: &App) -> Vec<Row> {
     let (folder, shown) = (app.store.home(), host.show(app.store.home()));
     let elsewhere = "make it a folder that you can read and write, or set CLEAR_RESUME_HOME";
-    let (waiting, archive) = match app.store.waiting().and_then(|waiting| Ok((waiting, app.store.archive()?))) {
-        Ok(listings) => listings,
-        Err(error) => return vec![Row::problem("store", format!("{error:#}"), elsewhere)],
-    };
-    let counts = format!("{shown}: {} waiting, {} archived", waiting.cards.len(), archive.cards.len());
+    let (waiting, archive) =
+        match app.store.check_index().and_then(|()| Ok((app.store.waiting()?, app.store.catalog()?))) {
+            Ok(listings) => listings,
+            Err(error) => return vec![Row::problem("store", format!("{error:#}"), elsewhere)],
+        };
+    let counts = format!("{shown}: {} waiting, {} archived", waiting.cards.len(), archive.archived().count());
     let mut items = vec![Row::ok("store", counts)];
     let unreadable = waiting.problems.iter().chain(&archive.problems);
     items.extend(
