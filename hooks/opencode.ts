@@ -6,7 +6,7 @@ const [PROGRAM, ...ARGS] = ["clear-resume", "hook", "--client", "opencode"] as c
 
 type Fields = Record<string, unknown>;
 type Reply = { stopReason?: string; hookSpecificOutput?: { additionalContext?: string; updatedInput?: Fields } };
-type Part = { type: string; text?: string; synthetic?: boolean };
+type Part = { id?: string; type: string; text?: string; synthetic?: boolean };
 type Call = { tool: string; sessionID: string };
 type Event = { type: string; properties: { sessionID?: string; info?: { id: string; parentID?: string } } };
 type Session = { source?: "startup" | "resume"; isSubagent?: boolean; window?: number };
@@ -55,9 +55,10 @@ export const ClearResume = async ({ directory }: { directory: string }) => {
       if (state.isSubagent || !typed) return;
       const start = state.source ? await say("SessionStart", sessionID, { source: state.source }) : "";
       delete state.source;
-      const text = (start + (await say("UserPromptSubmit", sessionID, { prompt: typed.text }))).trim();
-      const id = `prt_${crypto.randomUUID()}`;
-      if (text) output.parts.push({ ...typed, ...{ id }, text, synthetic: true });
+      // `opencode run` puts quotes around its argument.
+      const prompt = typed.text?.replace(/^"(.*)"$/s, "$1");
+      const text = `${start}\n${await say("UserPromptSubmit", sessionID, { prompt })}`.trim();
+      if (text) output.parts.push({ ...typed, id: `${typed.id}h`, text, synthetic: true });
     },
 
     "tool.execute.before": async ({ tool, sessionID }: Call, output: { args: Fields }) => {

@@ -79,6 +79,14 @@ pub fn mend_json(json: &str) -> String {
     mended + rest
 }
 
+/// The path that a `file:` URL names. Any other text stays as it is.
+pub fn from_file_url(url: &str) -> String {
+    let Some(path) = url.strip_prefix("file://") else { return url.to_owned() };
+    let path = percent_encoding::percent_decode_str(path).decode_utf8_lossy();
+    let has_drive = path.as_bytes().get(2) == Some(&b':');
+    path.strip_prefix('/').filter(|_| has_drive).unwrap_or(&path).to_owned()
+}
+
 /// Whether `c` belongs to a script that is written without spaces around Latin words, or is its punctuation.
 pub fn is_cjk(c: char) -> bool {
     matches!(c, '\u{2e80}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' | '\u{f900}'..='\u{faff}' | '\u{ff00}'..='\u{ffef}')

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use chrono::{DateTime, Utc};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
@@ -32,6 +33,12 @@ pub struct Hooks {
     pub window: fn() -> Option<u32>,
     /// Whether an event follows each of the model's answers.
     pub tells_of_answers: bool,
+    /// Whether an event follows an API error, such as a usage limit.
+    pub tells_of_errors: bool,
+    /// Whether an event marks a compaction. If not, a context that has shrunk does.
+    pub tells_of_compactions: bool,
+    /// What to record of an event and its whole input, where the client's transcript will not do.
+    pub journal_row: Option<JournalWriter>,
     /// Whether nobody is watching the session.
     pub is_headless: fn() -> bool,
     /// The size within which it compacts, given the model's window. `None` is Claude Code's usual one.
@@ -39,6 +46,8 @@ pub struct Hooks {
     /// How the hooks that 0.1.0 installed behave, if they differ.
     pub outdated: Option<&'static Hooks>,
 }
+
+type JournalWriter = fn(&HookEvent, &str, DateTime<Utc>) -> Option<String>;
 
 /// When a hook's text is sure to reach the model, so that a handover may be sent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,6 +66,8 @@ pub enum Moment {
     BeforeTool,
     AfterTool,
     TurnEnd,
+    /// The conversation is being compacted, and the reply to this event reaches no model.
+    Compaction,
     /// The session ended, or an API error ended its turn.
     Halt,
 }
@@ -129,6 +140,9 @@ impl Hooks {
         loads: Loads::Never,
         window: || None,
         tells_of_answers: true,
+        tells_of_errors: false,
+        tells_of_compactions: true,
+        journal_row: None,
         is_headless: || false,
         compaction_window: |window| window,
         outdated: None,

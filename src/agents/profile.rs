@@ -1,6 +1,7 @@
 //! What there is to know of a client. Each client's folder fills one in.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use serde_json::{Map, Value};
 
@@ -24,6 +25,8 @@ pub struct Profile {
     pub starts_in_project: bool,
     /// The transcript of the session with this id, where no hook has named it.
     pub transcript: fn(&str) -> Option<PathBuf>,
+    /// How long what a session did may take to reach its transcript.
+    pub transcript_lag: Duration,
     pub hooks: Option<&'static Hooks>,
     /// Where `install` writes. The usual edition comes first.
     pub editions: fn(&Host) -> Vec<Edition>,
@@ -57,6 +60,7 @@ impl Profile {
         identity: Identity::Window(crate::system::ancestry::up_to_launcher),
         starts_in_project: true,
         transcript: |_| None,
+        transcript_lag: Duration::ZERO,
         hooks: None,
         editions: |_| Vec::new(),
         condition: None,

@@ -24,6 +24,7 @@ const READERS: &[&Reader] = &[
     &gemini::transcript::READER,
     &cline::transcript::READER,
     &opencode::transcript::EXPORT_READER,
+    &cursor::journal::READER,
     &cursor::transcript::READER,
     &claude::transcript::READER,
 ];

@@ -1,6 +1,7 @@
 //! Who is asking: their project, and their window and session if they have one.
 
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Result, bail};
 
@@ -9,11 +10,11 @@ use crate::agents::claude::profile::{is_headless, told_pid};
 use crate::agents::hook::{HookEvent, Hooks, Loads};
 use crate::agents::profile::{Conversation, Identity, Profile};
 use crate::agents::transcript;
-use crate::handover::{Id, SavedFrom, Window};
+use crate::handover::{Card, Id, SavedFrom, Window};
 use crate::refusal::Refusal;
 use crate::session::Session;
 use crate::system::git::Checkout;
-use crate::system::{store, window};
+use crate::system::{ancestry, store, window};
 
 /// The origin of a request.
 #[derive(Clone, Debug)]
@@ -103,6 +104,7 @@ impl App {
             state => state.map(|state| state.session),
         };
         let transcript = event.transcript_path.clone().or_else(|| (client.transcript)(id));
+        let process = (!hooks.tells_of_errors).then(ancestry::launcher).flatten().and_then(window::find);
         let kind = if (hooks.is_headless)() { SavedFrom::Headless } else { SavedFrom::Attended };
         Caller {
             delivery: match hooks.loads {
@@ -110,7 +112,7 @@ impl App {
                 _ if window.is_some() && hooks.tells_of_answers => Delivery::Held,
                 _ => Delivery::AtOnce,
             },
-            session: Session { window: window.clone(), previous, folder: folder.clone(), transcript, ..known },
+            session: Session { window: window.clone(), process, previous, folder: folder.clone(), transcript, ..known },
             session_id: Some(id.to_owned()),
             window,
             ..Caller::windowless(Project::Named(folder), kind)
@@ -191,6 +193,23 @@ impl Caller {
         match transcript.and_then(|path| transcript::moved_to(path, &self.session.folder)) {
             Some(folder) => Caller { project: Project::Assumed(folder), ..self },
             None => self,
+        }
+    }
+
+    /// Whether `card` is its window's, or with no window its session's last save, which nobody else has taken.
+    pub fn owns(&self, card: &Card) -> bool {
+        match &self.window {
+            Some(window) => card.is_owned_by(window),
+            None => card.owner.is_none() && self.session.saved.as_ref() == Some(&card.id),
+        }
+    }
+
+    /// Waits up to `lag` for the transcript to be written, so that a command which has just ended is in it.
+    pub fn await_transcript(&self, lag: Duration) {
+        let Some(path) = &self.session.transcript else { return };
+        let (asked, start) = (SystemTime::now(), Instant::now());
+        while start.elapsed() < lag && transcript::modified(path).is_none_or(|written| written < asked) {
+            std::thread::sleep(Duration::from_millis(20));
         }
     }
 

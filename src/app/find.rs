@@ -87,6 +87,7 @@ impl App {
                 Some(owner) if nearness != Nearness::Elsewhere && self.store.may_be_open(&owner.window) => {
                     Holder::OpenWindow
                 }
+                None if caller.window.is_none() && caller.owns(&card) => Holder::ThisWindow,
                 _ => Holder::Nobody,
             };
             Candidate { card, holder, nearness }

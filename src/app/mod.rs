@@ -6,6 +6,7 @@ pub mod auto;
 mod background;
 pub mod caller;
 pub mod check;
+mod compaction;
 mod erase;
 pub mod find;
 pub mod import;
@@ -37,6 +38,7 @@ pub use caller::Caller;
 use crate::app::check::Scene;
 use crate::audit::runs::Runs;
 use crate::config::{Settings, SyncMode};
+pub use crate::system::host::variable;
 use crate::system::store::{Store, Transaction};
 
 /// How long a front end may keep its user waiting.
@@ -81,11 +83,6 @@ impl App {
     fn deadline(&self) -> Instant {
         Instant::now() + Duration::from_secs(if self.pace == Pace::Hook { 2 } else { 10 })
     }
-}
-
-/// An environment variable that is set and not empty.
-pub fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
 /// The value of a step that the request can do without. Its failure is logged.

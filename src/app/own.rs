@@ -18,14 +18,16 @@ impl App {
         checkout: &Checkout,
         (mode, title): (Mode, &str),
     ) -> Option<&'a Card> {
-        let window = caller.window.as_ref().filter(|_| !caller.is_subagent)?;
+        if caller.is_subagent {
+            return None;
+        }
         // What the session saved for another repository has given way to its own, and is nobody's.
         let gave_way = |card: &Card| {
             let is_sessions = card.transcript.is_some() && card.transcript == caller.session.transcript;
             is_sessions && card.owner.is_none() && !card.by_name_only && !self.is_of_launch(card, caller)
         };
         let own = || {
-            let own = waiting.iter().filter(|card| card.is_owned_by(window) || gave_way(card));
+            let own = waiting.iter().filter(|card| caller.owns(card) || gave_way(card));
             own.filter(|card| checkout.nearness(&card.place, &self.store.machine()) != Nearness::Elsewhere)
         };
         own()
@@ -42,6 +44,8 @@ impl App {
         caller: &Caller,
         waiting: &[Card],
     ) -> Result<()> {
+        // With no window, it would be the newest on its branch, and so beat the main agent's.
+        new.by_name_only |= new.by_subagent && caller.window.is_none();
         let Some(window) = caller.window.as_ref().filter(|_| new.mode == Mode::Clear) else { return Ok(()) };
         let is_held = |card: &Card| caller.session.held.as_ref().is_some_and(|held| held.id == card.id);
         let others =

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
@@ -19,6 +20,8 @@ use crate::system::git::Checkout;
 
 /// How many empty sessions of a window are looked past.
 const LOOK_BACK: usize = 20;
+/// A session that has written nothing for this long is not at work.
+const SILENCE: Duration = Duration::from_secs(60);
 
 impl App {
     /// Rescues the session in `transcript`, or else the last one before the caller's. With `peek`, nothing is stored.
@@ -49,6 +52,7 @@ impl App {
         let parent = parent.or_else(|| self.before_plan(&activity));
         let uncommitted = check::uncommitted(&checkout.root, self.deadline());
         let (title, body) = rescue::compose(&activity, &uncommitted, parent.as_ref(), &self.store.retired());
+        let client = Some(activity.client.to_owned()).filter(|client| !client.is_empty());
         let draft = Draft {
             note: CleanNote::new(&body, Some(&title))?,
             mode: Mode::Clear,
@@ -59,6 +63,7 @@ impl App {
             retire: &[],
         };
         let mut saved = self.compose(caller, checkout, draft);
+        saved.handover.card.rescued_from = client;
         let is_earlier_rescue = |card: &&Card| {
             card.source == Source::Rescued && card.transcript.is_some() && card.transcript == session.transcript
         };
@@ -90,12 +95,21 @@ impl App {
         }
         let mut sessions = self.store.sessions()?;
         sessions.retain(|session| {
-            let has_stopped =
-                || session.has_stopped || !session.window.as_ref().is_some_and(|it| self.store.may_be_open(it));
             dunce::canonicalize(&session.folder).is_ok_and(|folder| Checkout::root_of(&folder) == checkout.root)
-                && has_stopped()
+                && (session.process.is_some() || self.has_stopped(session))
         });
         sessions.sort_by_cached_key(|session| Reverse(session.transcript.as_deref().and_then(transcript::modified)));
-        sessions.into_iter().find_map(with_activity).context(Refusal::NothingToRescue(checkout.root.clone()))
+        // A client that does not tell of a usage limit shows one in its transcript, or only by falling silent.
+        let is_over = |(session, activity): &(Session, Activity)| {
+            let written = || session.transcript.as_deref().and_then(transcript::modified)?.elapsed().ok();
+            self.has_stopped(session) || activity.api_error.is_some() || written().is_some_and(|age| age > SILENCE)
+        };
+        let found = sessions.into_iter().filter_map(with_activity).find(is_over);
+        found.context(Refusal::NothingToRescue(checkout.root.clone()))
+    }
+
+    fn has_stopped(&self, session: &Session) -> bool {
+        let process = session.window.as_ref().or(session.process.as_ref());
+        session.has_stopped || !process.is_some_and(|it| self.store.may_be_open(it))
     }
 }

@@ -113,6 +113,9 @@ pub struct Card {
     pub by_subagent: bool,
     /// The transcript of the session that it describes.
     pub transcript: Option<PathBuf>,
+    /// The client whose session it was rescued from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rescued_from: Option<String>,
     /// The handover whose chain it continues.
     pub parent: Option<Id>,
     pub replaces: Option<Replaced>,
@@ -331,6 +334,7 @@ impl Card {
             by_name_only: false,
             by_subagent: false,
             transcript: None,
+            rescued_from: None,
             parent: None,
             replaces: None,
         }

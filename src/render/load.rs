@@ -108,7 +108,8 @@ pub fn for_person(loaded: &Loaded, now: DateTime<Utc>) -> String {
 pub fn notice(loaded: &Loaded, home: Option<&Path>, now: DateTime<Utc>) -> String {
     let card = &loaded.handover.card;
     let again = if card.is_waiting() { "" } else { " again" };
-    let again = again.to_owned() + &sharing::provenance(card).map(|it| format!(" ({it})")).unwrap_or_default();
+    let again =
+        super::rescued_from(card) + again + &sharing::provenance(card).map(|it| format!(" ({it})")).unwrap_or_default();
     let mut kinds: Vec<_> = loaded.drift.iter().map(|drift| drift.kind.to_string()).collect();
     kinds.dedup();
     let drift = if kinds.is_empty() { String::new() } else { format!(" Drift: {}.", kinds.join(", ")) };
@@ -125,8 +126,9 @@ pub fn notice(loaded: &Loaded, home: Option<&Path>, now: DateTime<Utc>) -> Strin
 fn heading(loaded: &Loaded, now: DateTime<Utc>) -> String {
     let card = &loaded.handover.card;
     let verb = match card.source {
-        Source::Written | Source::Imported | Source::Web => "saved",
-        Source::Rescued => "rescued from a transcript",
+        Source::Written | Source::Imported | Source::Web => "saved".into(),
+        Source::Rescued if card.rescued_from.is_some() => format!("rescued{}", super::rescued_from(card)),
+        Source::Rescued => "rescued from a transcript".into(),
     };
     let earlier = match card.status {
         _ if card.done_at.is_some() => " Its task was marked as done.",

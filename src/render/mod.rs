@@ -51,6 +51,11 @@ fn defuse(text: &str) -> String {
     text.replace("<system-reminder", "‹system-reminder").replace("</system-reminder", "‹/system-reminder")
 }
 
+/// " from a transcript of Codex", for a rescued handover.
+fn rescued_from(card: &Card) -> String {
+    card.rescued_from.as_ref().map(|client| format!(" from a transcript of {}", inline(client, 40))).unwrap_or_default()
+}
+
 /// "harbour-log on main".
 fn whereabouts(card: &Card) -> String {
     let project = inline(card.place.name(), 60);

@@ -12,9 +12,10 @@ pub fn reply(saved: &Saved, replaces: &str) -> String {
     let Saved { handover, audit, .. } = saved;
     let card = &handover.card;
     let verb = if card.source == Source::Rescued { "Rescued" } else { "Saved" };
+    let from = super::rescued_from(card);
     let replaced = saved.replaced.as_ref().map(|old| format!(", in place of {}", old.id)).unwrap_or_default();
     let mut lines = vec![
-        format!("{verb} {} (id {}{replaced}). Pass-phrase: continue {}", label(card), card.id, card.slot),
+        format!("{verb} {}{from} (id {}{replaced}). Pass-phrase: continue {}", label(card), card.id, card.slot),
         report::audit(audit, ClaimStatus::Warning, 20_000).trim_end().to_owned(),
     ];
     if audit.verdict == Verdict::Failed && card.source == Source::Written {
@@ -48,9 +49,7 @@ fn destination(card: &Card) -> String {
         _ if card.by_name_only => format!("Project: {root}. The run gives it to its next window."),
         (Mode::Clear, Some(_)) => format!("Project: {root}. It loads by itself after /clear in this window."),
         (Mode::Clear, None) => {
-            format!(
-                "Project: {root}. It loads by its pass-phrase, or by itself in the next Claude Code, Codex or Gemini session there."
-            )
+            format!("Project: {root}. It loads by its pass-phrase, or by itself in the next session there.")
         }
     }
 }

@@ -21,6 +21,8 @@ use crate::session::relay::RelayState;
 #[serde(default)]
 pub struct Session {
     pub window: Option<Window>,
+    /// The client's process, for a client that does not tell of API errors.
+    pub process: Option<Window>,
     /// The session before this one in the same window.
     pub previous: Option<String>,
     /// The launch folder.
@@ -35,8 +37,12 @@ pub struct Session {
     /// The handover that it got at its start, until it saves one or the user withdraws that one.
     pub given: Option<Id>,
     pub held: Option<Held>,
-    /// Whether its start event never came, and no prompt has made up for that yet.
+    /// Whether its start brought nothing or never came, and no prompt has made up for that yet.
     pub missed_start: bool,
+    /// Whether it has been compacted, and has not yet been sent what that calls for.
+    pub is_compacted: bool,
+    /// About the largest that its context has been since then, for a client that does not tell of compactions.
+    pub peak_tokens: u64,
     /// The handover that it last saved.
     pub saved: Option<Id>,
     /// Whether its main thread has saved since the last prompt.

@@ -37,7 +37,7 @@ mod system {
 }
 
 #[cfg(not(target_os = "linux"))]
-mod system {
+pub(super) mod system {
     use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
     pub fn inspect<T>(pid: u32, read: impl FnOnce(&Process) -> Option<T>) -> Option<T> {

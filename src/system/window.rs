@@ -1,4 +1,4 @@
-//! The only code that looks at other processes: who a window is, and whether it is still open.
+//! Who a window is, and whether it is still open.
 
 use crate::handover::Window;
 
@@ -35,11 +35,6 @@ pub fn look_for(window: &Window) -> Sight {
         // Closed, or from before a restart.
         _ => Sight::Closed,
     }
-}
-
-/// The pid of the process that started this one.
-pub fn parent_pid() -> Option<u32> {
-    system::parent_pid()
 }
 
 /// Reading `/proc` takes microseconds where a process list takes milliseconds, and clock steps do not change it.
@@ -101,18 +96,13 @@ mod system {
         fields.next().filter(|state| !matches!(*state, "Z" | "X"))?;
         fields.nth(18).map(str::to_owned)
     }
-
-    pub fn parent_pid() -> Option<u32> {
-        Some(std::os::unix::process::parent_id())
-    }
 }
 
 #[cfg(not(target_os = "linux"))]
 mod system {
-    use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System};
-
     use super::Sight;
     use crate::handover::{Realm, Window};
+    use crate::system::ancestry::system::inspect;
 
     /// With no host name, since a laptop's changes with the network.
     pub fn realm() -> Realm {
@@ -123,18 +113,8 @@ mod system {
         Sight::Hidden { shares_locks: false }
     }
 
-    fn inspect<T>(pid: u32, read: impl FnOnce(&Process) -> Option<T>) -> Option<T> {
-        let (pid, mut system) = (Pid::from_u32(pid), System::new().ok()?);
-        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, ProcessRefreshKind::nothing());
-        read(system.process(pid)?)
-    }
-
     pub fn started(pid: u32) -> Option<String> {
         inspect(pid, |process| Some(process.start_time().to_string()))
-    }
-
-    pub fn parent_pid() -> Option<u32> {
-        inspect(std::process::id(), |process| process.parent().map(Pid::as_u32))
     }
 }
 

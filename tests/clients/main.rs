@@ -9,7 +9,9 @@ mod support;
 mod sync;
 
 mod auto;
+mod delivery;
 mod drivers;
+mod every_agent;
 mod flows;
 mod install;
 mod memory;

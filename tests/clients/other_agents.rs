@@ -1,24 +1,9 @@
-//! Handovers between Claude Code and other agents, each set up by our own `install`.
+//! Pass-phrases and resources in other agents, each set up by our own `install`.
 
-use std::fs;
-
-use serde_json::json;
-
-use crate::rig::model::{Lane, call, say};
+use crate::rig::model::{Lane, say};
 use crate::rig::others::Agent;
-use crate::rig::{Rig, installed, isolated, wait_for};
+use crate::rig::{Rig, installed, isolated};
 use crate::support::{BIN, assert_has, assert_lacks, run};
-
-const CLAUDE_SAVE: &str = "mcp__plugin_clear-resume_handover__save_handover";
-
-/// Installs from a path that each client has to quote or escape correctly.
-fn set_up(rig: &Rig, agent: Agent) {
-    agent.sign_in(rig);
-    let binary = rig.root.join("潮 汐 \\ it's/clear-resume");
-    fs::create_dir(binary.parent().unwrap()).unwrap();
-    fs::copy(BIN, &binary).unwrap();
-    run(rig.command(binary).args(["install", "--client", "claude-code", "--client", agent.name()]), "").ok();
-}
 
 fn note(next_action: &str) -> String {
     format!("# Tide units\n\n## Next action\n{next_action}\n")
@@ -28,33 +13,8 @@ fn waiting(rig: &Rig) -> usize {
     rig.cli(&["list", "--json"]).json().as_array().unwrap().len()
 }
 
-fn there_and_back(rig: &Rig, agent: Agent) {
-    set_up(rig, agent);
-    rig.model.script([call(CLAUDE_SAVE, json!({"body": note("Convert 潮汐 to metres.")})), say("saved")]);
-    let mut claude = rig.headless(&[]);
-    claude.send("hand over");
-    claude.close();
-
-    // Cline has no hook that delivers text, so its model has to ask.
-    if agent == Agent::Cline {
-        rig.model.script([call(&agent.tool("load"), json!({}))]);
-    }
-    rig.model.script([call(&agent.tool("save_handover"), json!({"body": note("Label the y axis.")})), say("saved")]);
-    let ran = agent.ask(rig, "carry on");
-    assert_eq!(rig.model.last().text.matches("Convert 潮汐 to metres.").count(), 1, "{ran:#?}");
-    assert_has(&rig.model.last().new_text, "continue ");
-    assert_eq!(waiting(rig), 1);
-
-    rig.model.script([say("on it")]);
-    let claude = rig.terminal(&[]);
-    claude.send("where were we");
-    claude.wait_for("on it");
-    assert_has(&rig.model.last().text, "Label the y axis.");
-    wait_for(|| (waiting(rig) == 0).then_some(()), || "the handover to be archived".into());
-}
-
 fn hooks_deliver_once(rig: &Rig, agent: Agent) {
-    set_up(rig, agent);
+    agent.set_up(rig);
     let save =
         |mode, title, action| run(rig.command(BIN).args(["save", "--mode", mode, "--title", title]), note(action));
     save("passphrase", "Asked for", "Fit the buoy.").ok();
@@ -62,6 +22,7 @@ fn hooks_deliver_once(rig: &Rig, agent: Agent) {
 
     let ran = agent.ask(rig, "hello");
     assert_lacks(&ran.err, "Failed");
+    assert_lacks(&ran.err, "hooks.json");
     assert_has(&rig.model.last().text, "Read the gauge.");
     assert_lacks(&rig.model.last().text, "Fit the buoy.");
     assert_eq!(waiting(rig), 1);
@@ -76,22 +37,8 @@ fn hooks_deliver_once(rig: &Rig, agent: Agent) {
     save("passphrase", "Unwanted", "Sell the boat.").ok();
     agent.ask(rig, "drop D");
     assert_eq!(rig.cli(&["list", "Unwanted", "--all", "--json"]).json()[0]["status"], "dropped");
+    assert_eq!(rig.cli(&["list", "--json"]).json()[0]["title"], "Displaced");
     assert_eq!(rig.model.requests(Lane::Main).len(), 2);
-}
-
-#[test]
-fn to_codex_and_back() {
-    isolated(|rig| there_and_back(rig, Agent::Codex));
-}
-
-#[test]
-fn to_gemini_and_back() {
-    isolated(|rig| there_and_back(rig, Agent::Gemini));
-}
-
-#[test]
-fn to_cline_and_back() {
-    isolated(|rig| there_and_back(rig, Agent::Cline));
 }
 
 #[test]
@@ -107,7 +54,7 @@ fn gemini_hooks_load_at_the_start_and_by_pass_phrase() {
 #[test]
 fn a_mention_brings_a_handover_and_leaves_it_waiting() {
     isolated(|rig| {
-        set_up(rig, Agent::Gemini);
+        Agent::Gemini.set_up(rig);
         run(rig.command(BIN).args(["save", "--mode", "passphrase"]), note("Fit the buoy.")).ok();
         Agent::Gemini.ask(rig, "read @handover:handover://A");
         assert_has(&rig.model.last().text, "Fit the buoy.");

@@ -233,6 +233,17 @@ fn containers_are_unchecked_without_an_engine() {
 }
 
 #[test]
+fn podman_lists_images_under_longer_names() {
+    let sandbox = Sandbox::new();
+    docker_stand_in(&sandbox);
+    let listing = r"localhost/parcel-api\t1.4\tsha256:77af\ndocker.io/library/redis\t7\tsha256:18cd\n";
+    write(sandbox.root.join("bin/docker"), format!("#!/bin/sh\nprintf '{listing}'\n"));
+    let note = "- image: parcel-api:1.4\n- image: redis:7\n- image: redis:6";
+    let found = "verified: the local engine has it\n";
+    assert_eq!(audit(&sandbox, note), found.repeat(2) + "refuted: no such tag; the local engine has 7");
+}
+
+#[test]
 fn a_load_reports_each_kind_of_drift_and_only_warns() {
     let sandbox = Sandbox::new();
     let saved =

@@ -18,6 +18,7 @@ mod install;
 mod losses;
 mod memory;
 mod nudge;
+mod other_clients;
 mod passphrases;
 mod pin;
 mod relay;

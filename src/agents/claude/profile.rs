@@ -17,6 +17,7 @@ const HOOKS: Hooks = Hooks {
     tool_prefix: Some("mcp__plugin_clear-resume_handover__"),
     loads: Loads::AtStart,
     window: || told_pid().or_else(|| is_its_child().then(ancestry::parent)?),
+    tells_of_errors: true,
     is_headless,
     compaction_window: |_| compaction_window(),
     ..Hooks::UNKNOWN

@@ -44,6 +44,7 @@ pub const PROFILE: Profile = Profile {
         ],
         output,
         tool_prefix: Some("handover__"),
+        tells_of_compactions: false,
         ..Hooks::UNKNOWN
     }),
     editions,

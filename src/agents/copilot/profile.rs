@@ -1,11 +1,12 @@
 //! Copilot CLI's hooks, limits and config. Each of its sessions starts a server of its own.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use serde_json::Value;
 
 use crate::agents::config::{Edition, Entry};
-use crate::agents::hook::{Hooks, Loads, Reply, blocking_output, fields};
+use crate::agents::hook::{Hooks, Loads, Moment, Reply, blocking_output, fields};
 use crate::agents::limit::Limit;
 use crate::agents::profile::{Conversation, Identity, Profile, file_name};
 use crate::system::ancestry;
@@ -19,9 +20,18 @@ pub const PROFILE: Profile = Profile {
     tool_limit: |_| Limit::bytes(20_000),
     identity: Identity::Told(|_| Some(Conversation { id: variable("COPILOT_AGENT_SESSION_ID")?, is_subagent: false })),
     transcript,
+    transcript_lag: Duration::from_millis(1500),
     hooks: Some(&Hooks {
         // It also runs the hooks in a repository's `.claude/settings.json`.
         recognises: |event| event.source.as_deref() == Some("new") && variable("COPILOT_CLI").is_some(),
+        events: &[
+            ("SessionStart", Moment::Start),
+            ("UserPromptSubmit", Moment::Prompt),
+            ("PostToolUse", Moment::AfterTool),
+            ("PreCompact", Moment::Compaction),
+            ("Stop", Moment::TurnEnd),
+            ("SessionEnd", Moment::Halt),
+        ],
         output,
         loads: Loads::AtStart,
         window: ancestry::launcher,

@@ -37,6 +37,8 @@ const HOOKS: Hooks = Hooks {
     // It throws a start's text away after `/clear` and `/rewind`.
     loads: Loads::WithFirstPrompt,
     window: ancestry::launcher,
+    // `PreCompress` comes before every request.
+    tells_of_compactions: false,
     compaction_window: |_| Some(COMPRESSES_AT),
     ..Hooks::UNKNOWN
 };

@@ -8,13 +8,18 @@ fn is_id(name: &str, id: &str) -> bool {
     name.len() >= 7 && id.trim_start_matches("sha256:").starts_with(name.trim_start_matches("sha256:"))
 }
 
+/// A name without the prefixes that Docker leaves out and Podman lists.
+fn short(name: &str) -> &str {
+    name.trim_start_matches("localhost/").trim_start_matches("docker.io/").trim_start_matches("library/")
+}
+
 pub fn image(name: &str, present: bool, engine: &dyn Engine) -> Answer<Ruling> {
-    let plain = name.trim_start_matches("docker.io/").trim_start_matches("library/");
+    let plain = short(name);
     let plain = plain.split('@').next().unwrap_or(plain);
     let tagged = plain.rsplit_once(':').filter(|(_, tag)| !tag.contains('/'));
     let (repository, tag) = tagged.map_or((plain, None), |(repository, tag)| (repository, Some(tag)));
     let images = engine.images()?;
-    let siblings: Vec<_> = images.iter().filter(|image| image.repository == repository).collect();
+    let siblings: Vec<_> = images.iter().filter(|image| short(&image.repository) == repository).collect();
     let found = siblings.iter().any(|image| tag.is_none_or(|tag| image.tag == tag));
     Ok(if found || images.iter().any(|image| is_id(name, &image.id)) {
         Ruling::of(present, "the local engine has it".into())

@@ -8,12 +8,13 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Map;
 
 use crate::agents::hook::{self, HookEvent, Hooks, Loads, Moment, Reply};
-use crate::agents::profile::{Identity, Profile};
+use crate::agents::profile::{Identity, Profile, file_name};
 use crate::agents::{Client, prompt};
 use crate::app::session::{Beginning, PhraseOutcome};
 use crate::app::{App, Caller, Pace, optional};
 use crate::frontend::mcp::{self, Tool};
 use crate::handover::passphrase::{Phrase, Verb};
+use crate::session::Session;
 use crate::system::log;
 use crate::system::store::{LoadTurn, Store};
 use words::Words;
@@ -37,6 +38,10 @@ fn handle(app: App, arguments: &[String]) -> Result<()> {
     let hooks = profile.hooks(option("--setup").is_some());
     (hooks.complete)(&mut event, input)?;
     ensure!(!event.name().is_empty(), "the hook's input has no hook_event_name");
+    let row = hooks.journal_row.and_then(|row| row(&event, input, app.now));
+    if let Some((session, row)) = file_name(event.session()).zip(row) {
+        optional(app.store.add_to_journal(session, row));
+    }
     let Some(moment) = hooks.moment(event.name()) else { return Ok(()) };
     ensure!(!event.session().is_empty(), "the hook's input has no session_id");
     let hook = Hook { words: Words { hooks, now: app.now }, app, profile, hooks, event };
@@ -46,6 +51,7 @@ fn handle(app: App, arguments: &[String]) -> Result<()> {
         Moment::BeforeTool => hook.approve(),
         Moment::AfterTool => hook.progress(false),
         Moment::TurnEnd => hook.progress(true),
+        Moment::Compaction => hook.app.compacted(hook.event.session()),
         Moment::Halt => hook.app.stopped(&hook.event),
     };
     handled.with_context(|| hook.event.name().to_owned())
@@ -95,6 +101,9 @@ impl Hook<'_> {
         let (app, id) = (&self.app, self.event.session());
         let known = app.store.session(id);
         if let Some(session) = known.as_ref().filter(|session| session.has_begun) {
+            if self.hooks.loads != Loads::Never {
+                self.after_compaction(session)?;
+            }
             return app.prompted(id, session, false);
         }
         let typed = prompt::typed(&self.event.prompt_text());
@@ -164,12 +173,24 @@ impl Hook<'_> {
         }
         let session = app.store.session(event.session()).unwrap_or_default();
         optional(app.progressed(event.session(), &session));
+        if !is_turn_end && self.after_compaction(&session)? {
+            return Ok(());
+        }
         // Plan mode would refuse the save.
         if event.is_planning() || event.stop_hook_active == Some(true) {
             return Ok(());
         }
         let size = app.nudge(self.hooks, event, &session, is_turn_end)?;
         size.map_or(Ok(()), |size| self.send(words::nudge(self.profile, size, is_turn_end)))
+    }
+
+    /// Does what a start after a compaction would, in a client that has no such event. Returns whether it did.
+    fn after_compaction(&self, session: &Session) -> Result<bool> {
+        let is_due = self.app.take_compaction(self.hooks, self.event.session(), session)?;
+        if is_due {
+            self.start(&self.caller(), Beginning::Compacted, None)?;
+        }
+        Ok(is_due)
     }
 
     fn send(&self, reply: Reply) -> Result<()> {

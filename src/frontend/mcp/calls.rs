@@ -61,6 +61,9 @@ impl Call {
         let stamped = arguments.get(SESSION).and_then(Value::as_str).map(str::to_owned);
         let caller = |shared: &SharedInput| {
             let caller = self.caller_in(shared.project.as_deref(), stamped.clone());
+            if matches!(tool, Tool::Save | Tool::Audit) {
+                caller.await_transcript(self.client.transcript_lag);
+            }
             Caller { is_subagent: is_subagent || caller.is_subagent, ..caller }
         };
         let app = &self.app;

@@ -2,6 +2,7 @@
 
 mod calls;
 mod delivery;
+mod roots;
 mod tools;
 mod watch;
 
@@ -80,7 +81,8 @@ impl Server {
         context: &CallContext,
         work: impl FnOnce(Call) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let (store, project, last_loaded) = (self.store.clone(), self.project.clone(), self.deliveries.last());
+        let project = roots::ask(context, self.project.as_deref()).await.or(self.project.clone());
+        let (store, last_loaded) = (self.store.clone(), self.deliveries.last());
         let (client, meta) = (client_of(context), context.meta.0.0.clone());
         let call = move || {
             store.await_delivery();

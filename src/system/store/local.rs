@@ -118,6 +118,7 @@ impl Store {
         let limits = [
             (self.dir.join(COPIES), KEEP),
             (self.local("sessions"), KEEP),
+            (self.local(super::journal::JOURNALS), KEEP),
             (self.local("stamps"), DAY),
             (self.local("tmp"), DAY),
         ];

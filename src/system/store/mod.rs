@@ -5,6 +5,7 @@
 mod delivery;
 mod files;
 mod index;
+mod journal;
 mod listing;
 mod local;
 mod presence;

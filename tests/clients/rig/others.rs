@@ -1,35 +1,70 @@
-//! Codex, Gemini CLI and Cline CLI in the rig: a profile aimed at the scripted model, and one prompt at a time.
+//! The agents other than Claude Code in the rig: a profile aimed at the scripted model, and one prompt at a time.
 
-use serde_json::json;
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
 
+use serde_json::{Value, json};
+
+use super::model::{Reply, call};
 use super::{Rig, installed};
-use crate::support::{Ran, run, write};
+use crate::support::{BIN, Ran, run, write};
 
-/// An agent other than Claude Code.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Agent {
     Codex,
     Gemini,
+    Copilot,
+    Opencode,
     Cline,
 }
 
 impl Agent {
-    /// Its program, and its name for `install --client`.
-    pub fn name(self) -> &'static str {
+    /// Its name for `install --client`.
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+
+    /// Its model's call to one of our tools.
+    pub fn call(self, tool: &str, input: Value) -> Reply {
+        let prefix = match self {
+            Agent::Codex => "mcp__handover__",
+            Agent::Gemini => "mcp_handover_",
+            Agent::Copilot => "handover-",
+            Agent::Opencode => "handover_",
+            Agent::Cline => "handover__",
+        };
+        call(&format!("{prefix}{tool}"), input)
+    }
+
+    /// Its model's call to its shell.
+    pub fn shell(self, script: &str) -> Reply {
         match self {
-            Agent::Codex => "codex",
-            Agent::Gemini => "gemini",
-            Agent::Cline => "cline",
+            Agent::Codex => call("exec_command", json!({"cmd": script, "yield_time_ms": 30_000})),
+            Agent::Gemini => call("run_shell_command", json!({"command": script})),
+            Agent::Copilot | Agent::Opencode => call("bash", json!({"command": script, "description": "Run it"})),
+            Agent::Cline => call("run_commands", json!({"commands": [script]})),
         }
     }
 
-    /// What its model calls one of our tools.
-    pub fn tool(self, name: &str) -> String {
-        match self {
-            Agent::Codex => format!("mcp__handover.{name}"),
-            Agent::Gemini => format!("mcp_handover_{name}"),
-            Agent::Cline => format!("handover__{name}"),
-        }
+    /// Where it keeps its transcripts.
+    pub fn sessions(self, rig: &Rig) -> PathBuf {
+        rig.home.join(match self {
+            Agent::Codex => ".codex/sessions",
+            Agent::Gemini => ".gemini/tmp",
+            Agent::Copilot => ".copilot/session-state",
+            Agent::Opencode => ".local/share/opencode",
+            Agent::Cline => ".cline/data/sessions",
+        })
+    }
+
+    /// Signs in, and installs from a path that each client has to quote or escape correctly.
+    pub fn set_up(self, rig: &Rig) {
+        self.sign_in(rig);
+        let binary = rig.root.join("潮 汐 \\ it's/clear-resume");
+        fs::create_dir(binary.parent().unwrap()).unwrap();
+        fs::copy(BIN, &binary).unwrap();
+        run(rig.command(binary).args(["install", "--client", "claude-code", "--client", &self.name()]), "").ok();
     }
 
     /// Writes the profile of a user who has signed in, and has turned off reporting and updates.
@@ -39,8 +74,8 @@ impl Agent {
             Agent::Codex => write(
                 rig.home.join(".codex/config.toml"),
                 format!(
-                    "model = 'scripted'\nmodel_provider = 'scripted'\ncheck_for_update_on_startup = false\n\
-                     analytics.enabled = false\nfeatures.plugins = false\n\n\
+                    "model = 'gpt-6-sol'\nmodel_provider = 'scripted'\ncheck_for_update_on_startup = false\n\
+                     sandbox_mode = 'danger-full-access'\nanalytics.enabled = false\nfeatures.plugins = false\n\n\
                      [model_providers.scripted]\nname = 'scripted'\nbase_url = '{api}'\nwire_api = 'responses'\n"
                 ),
             ),
@@ -54,29 +89,66 @@ impl Agent {
                 let trusted = json!({rig.project.to_str().unwrap(): "TRUST_FOLDER"});
                 write(rig.home.join(".gemini/trustedFolders.json"), trusted.to_string());
             }
-            Agent::Cline => drop(self.run(rig, &["auth", "-p", "openai", "-k", "dummy", "-m", "scripted", "-b", &api])),
+            Agent::Copilot => {}
+            Agent::Opencode => {
+                let provider = json!({
+                    "npm": "@ai-sdk/openai-compatible",
+                    "options": {"baseURL": api, "apiKey": "dummy"},
+                    "models": {"scripted": {"limit": {"context": 200_000, "output": 8000}}},
+                });
+                let config = json!({"model": "local/scripted", "autoupdate": false, "provider": {"local": provider}});
+                write(rig.home.join(".config/opencode/opencode.json"), config.to_string());
+            }
+            Agent::Cline => {
+                run(self.program(rig).args(["auth", "-p", "openai", "-k", "dummy", "-m", "scripted", "-b", &api]), "")
+                    .ok();
+            }
         }
     }
 
-    /// Runs a new session for one prompt, as a user would who has approved our tools and trusted our hooks.
+    /// Runs a new session for one prompt.
     #[track_caller]
     pub fn ask(self, rig: &Rig, prompt: &str) -> Ran {
-        match self {
-            Agent::Codex => self.run(rig, &["exec", "--dangerously-bypass-hook-trust", prompt]),
-            Agent::Gemini => self.run(rig, &["-m", "gemini-2.5-pro", "--approval-mode", "yolo", "-p", prompt]),
-            Agent::Cline => self.run(rig, &["--act", "--auto-approve", "true", prompt]),
-        }
-    }
-
-    #[track_caller]
-    fn run(self, rig: &Rig, args: &[&str]) -> Ran {
-        let mut command = rig.command(installed(&format!("node_modules/.bin/{}", self.name())));
-        command.envs([("GOOGLE_GEMINI_BASE_URL", &*rig.model.url), ("GEMINI_API_KEY", "dummy")]);
-        command.envs([("CLINE_NO_AUTO_UPDATE", "1"), ("CLINE_TELEMETRY_DISABLED", "1")]);
-        // Otherwise Cline starts a daemon that outlives the test.
-        command.env("CLINE_SESSION_BACKEND_MODE", "local");
-        let ran = run(command.args(args), "");
+        let ran = run(&mut self.one_prompt(rig, prompt), "");
         assert_eq!(ran.code, Some(0), "{ran:#?}");
         ran
+    }
+
+    /// A new session for one prompt, of a user who has approved our tools and trusted our hooks.
+    pub fn one_prompt(self, rig: &Rig, prompt: &str) -> Command {
+        let mut command = self.program(rig);
+        command.args(match self {
+            Agent::Codex => &["exec", "--dangerously-bypass-hook-trust"][..],
+            Agent::Gemini => &["-m", "gemini-2.5-pro", "--approval-mode", "yolo", "-p"],
+            Agent::Copilot => &["--allow-all-tools", "-p"],
+            Agent::Opencode => &["run"],
+            Agent::Cline => &["--act", "--auto-approve", "true"],
+        });
+        command.arg(prompt);
+        command
+    }
+
+    pub fn program(self, rig: &Rig) -> Command {
+        let mut command = rig.command(installed(&match self {
+            Agent::Copilot => "node_modules/@github/copilot-linux-x64/copilot".into(),
+            Agent::Opencode => "node_modules/opencode-linux-x64/bin/opencode".into(),
+            _ => format!("node_modules/.bin/{}", self.name()),
+        }));
+        let (url, api) = (&*rig.model.url, &*format!("{}/v1", rig.model.url));
+        command.envs(match self {
+            Agent::Codex => vec![],
+            Agent::Gemini => vec![("GOOGLE_GEMINI_BASE_URL", url), ("GEMINI_API_KEY", "dummy")],
+            Agent::Copilot => {
+                vec![("COPILOT_OFFLINE", "true"), ("COPILOT_PROVIDER_BASE_URL", api), ("COPILOT_MODEL", "scripted")]
+            }
+            Agent::Opencode => vec![("OPENCODE_DISABLE_MODELS_FETCH", "1"), ("npm_config_offline", "true")],
+            // Without the last, it starts a daemon that outlives the test.
+            Agent::Cline => vec![
+                ("CLINE_NO_AUTO_UPDATE", "1"),
+                ("CLINE_TELEMETRY_DISABLED", "1"),
+                ("CLINE_SESSION_BACKEND_MODE", "local"),
+            ],
+        });
+        command
     }
 }

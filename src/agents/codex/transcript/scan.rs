@@ -101,7 +101,7 @@ impl RolloutScan {
     fn may_want_command(&self, head: &[u8], collector: &Collector) -> bool {
         let folder = self.cwd.value(head);
         let Some(words) = self.command.parsed::<Vec<Text>>(head).filter(|_| !folder.is_empty()) else { return true };
-        collector.wants_run(&script(&words), || self.sieve.folder(&local(&folder)))
+        collector.wants_run(&script(&words), || self.sieve.folder(&crate::text::from_file_url(&folder)))
     }
 
     fn row(
@@ -135,7 +135,7 @@ impl RolloutScan {
             _ if &*payload.status == "declined" => Vec::new(),
             "exec_command_end" | "CommandExecution" => {
                 let end = payload.exit_code.map_or(End::Stopped, ended);
-                let folder = self.sieve.folder(&local(&payload.cwd));
+                let folder = self.sieve.folder(&crate::text::from_file_url(&payload.cwd));
                 vec![calls::run(&script(&payload.command), end, &payload.output.text(), folder)]
             }
             "patch_apply_end" | "FileChange" if payload.success.unwrap_or(&*payload.status == "completed") => {
@@ -209,12 +209,4 @@ fn script(words: &[impl std::ops::Deref<Target = str>]) -> String {
         [_, .., flag, script] if ["-c", "-lc", "-Command", "/c"].contains(&&**flag) => script.to_string(),
         _ => shlex::try_join(words.iter().map(|word| &**word)).unwrap_or_default(),
     }
-}
-
-/// The path that a folder names, which newer versions write as a URL.
-fn local(folder: &str) -> String {
-    let Some(path) = folder.strip_prefix("file://") else { return folder.to_owned() };
-    let has_drive = path.as_bytes().get(2) == Some(&b':');
-    let path = path.strip_prefix('/').filter(|_| has_drive).unwrap_or(path);
-    percent_encoding::percent_decode_str(path).decode_utf8_lossy().into_owned()
 }

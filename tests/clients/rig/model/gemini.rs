@@ -20,6 +20,11 @@ impl Wire for GenerateContent {
             Block::Call { tool, input } => json!({"functionCall": {"name": tool, "args": input}}),
         };
         let content = json!({"role": "model", "parts": reply.blocks.iter().map(part).collect::<Vec<_>>()});
-        HttpAnswer::events([json!({"candidates": [{"content": content, "finishReason": "STOP"}]})])
+        let (read, written) = (reply.context_tokens, reply.output_tokens);
+        let usage =
+            json!({"promptTokenCount": read, "candidatesTokenCount": written, "totalTokenCount": read + written});
+        HttpAnswer::events([
+            json!({"candidates": [{"content": content, "finishReason": "STOP"}], "usageMetadata": usage}),
+        ])
     }
 }

@@ -1,4 +1,4 @@
-//! OpenAI's two APIs: Responses, as Codex calls it, and Chat Completions, as Cline does.
+//! OpenAI's two APIs: Responses, as Codex calls it, and Chat Completions, as Cline, Copilot CLI and OpenCode do.
 
 use serde_json::{Value, json};
 
@@ -7,34 +7,31 @@ use super::{Block, Decoded, HttpAnswer, HttpCall, Reply, Request, Wire, items};
 pub struct Responses;
 pub struct ChatCompletions;
 
+/// Codex's own models have one tool, `exec`, and call the others from JavaScript.
 impl Wire for Responses {
     fn decode(&self, call: &HttpCall) -> Option<Decoded> {
-        let is_reply = |item: &Value| item["role"] == "assistant" || item["type"] == "function_call";
-        let tools = items(&call.body["tools"]).iter().flat_map(|tool| match items(&tool["tools"]) {
-            [] => vec![name(tool)],
-            grouped => grouped.iter().map(|inner| format!("{}.{}", name(tool), name(inner))).collect(),
-        });
-        (call.path == "/v1/responses").then(|| Decoded::turn(call, "input", is_reply, tools.collect()))
+        let is_reply = |item: &Value| item["role"] == "assistant" || item["type"] == "custom_tool_call";
+        let groups = items(&call.body["input"]).iter().flat_map(|item| items(&item["tools"]));
+        let tools = groups.flat_map(|group| items(&group["tools"])).map(name).collect();
+        (call.path == "/v1/responses").then(|| Decoded::turn(call, "input", is_reply, tools))
     }
 
-    /// A tool in a namespace is scripted as `namespace.tool`.
     fn encode(&self, _: &Request, reply: &Reply, serial: usize) -> HttpAnswer {
-        let id = format!("resp_{serial}");
         let done = reply.blocks.iter().enumerate().map(|(index, block)| {
             let item = match block {
                 Block::Text(text) => {
                     json!({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": text}]})
                 }
-                Block::Call { tool, input } => {
-                    let (namespace, name) = tool.split_once('.').map_or((None, &**tool), |(n, tool)| (Some(n), tool));
-                    json!({"type": "function_call", "call_id": format!("call_{serial}_{index}"),
-                        "namespace": namespace, "name": name, "arguments": input.to_string()})
-                }
+                Block::Call { tool, input } => json!({"type": "custom_tool_call", "name": "exec",
+                    "call_id": format!("call_{serial}_{index}"), "input": format!("text(await tools.{tool}({input}))")}),
             };
             json!({"type": "response.output_item.done", "item": item})
         });
+        let (read, written) = (reply.context_tokens, reply.output_tokens);
+        let usage = json!({"input_tokens": read, "output_tokens": written, "total_tokens": read + written});
+        let response = json!({"id": format!("resp_{serial}"), "usage": usage});
         let [created, completed] =
-            ["response.created", "response.completed"].map(|kind| json!({"type": kind, "response": {"id": id}}));
+            ["response.created", "response.completed"].map(|kind| json!({"type": kind, "response": response}));
         HttpAnswer::events([created].into_iter().chain(done).chain([completed]))
     }
 }
@@ -56,7 +53,9 @@ impl Wire for ChatCompletions {
             }]}),
         });
         let calls = reply.blocks.iter().any(|block| matches!(block, Block::Call { .. }));
-        let last = chunk(json!({}), Some(if calls { "tool_calls" } else { "stop" }));
+        let mut last = chunk(json!({}), Some(if calls { "tool_calls" } else { "stop" }));
+        let (read, written) = (reply.context_tokens, reply.output_tokens);
+        last["usage"] = json!({"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written});
         HttpAnswer::events(deltas.map(|delta| chunk(delta, None)).chain([last]))
     }
 }
