@@ -47,7 +47,7 @@ impl Client {
 
     /// The client that runs a hook. Some run hooks that were written for another, so the event beats `--client`.
     pub fn of_hook(flag: Option<&str>, event: &HookEvent) -> Option<Client> {
-        let sent_it = |client: &Client| client.profile().hooks.is_some_and(|hooks| (hooks.recognises)(event));
+        let sent_it = |client: &Client| client.profile().hooks.is_some_and(|hooks| (hooks.recognises)(event, flag));
         Client::all().find(sent_it).or_else(|| match flag {
             Some(name) => Client::from_str(name, false).ok(),
             None => Some(Client::ClaudeCode),

@@ -14,8 +14,8 @@ use crate::text;
 
 /// How a client's hooks behave.
 pub struct Hooks {
-    /// Whether this client sent the event, whatever `--client` says.
-    pub recognises: fn(&HookEvent) -> bool,
+    /// Whether this client sent the event, although `--client` has this value.
+    pub recognises: fn(&HookEvent, Option<&str>) -> bool,
     /// Fills in what the client spells its own way, from the whole input.
     pub complete: for<'a> fn(&mut HookEvent<'a>, &'a str) -> Result<()>,
     /// The events that we act on.
@@ -122,7 +122,7 @@ pub enum Reply {
 impl Hooks {
     /// What is assumed of a client that we have not run: it speaks as Claude Code does, and may drop our text.
     pub const UNKNOWN: Hooks = Hooks {
-        recognises: |_| false,
+        recognises: |_, _| false,
         complete: |_, _| Ok(()),
         events: &[
             ("SessionStart", Moment::Start),

@@ -4,6 +4,7 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde_json::json;
 
+use super::claude;
 use super::config::{Edition, Entry, Spelling};
 use super::hook::{HookEvent, Hooks, parse};
 use super::profile::Profile;
@@ -28,10 +29,15 @@ struct VscodeEvent {
     session: Option<String>,
 }
 
-/// Copilot CLI also calls a start `new`, but names no transcript then, and is not the editor's child.
-fn recognises(event: &HookEvent) -> bool {
-    let is_editors = || event.transcript_path.is_some() || variable("VSCODE_PID").is_some();
-    event.vscode_event_name.is_some() || (event.source.as_deref() == Some("new") && is_editors())
+/// Copilot CLI also calls a start `new`, but names no transcript then. It and Claude Code mark their children.
+fn recognises(event: &HookEvent, flag: Option<&str>) -> bool {
+    let is_editors_child = || match flag {
+        _ if variable("VSCODE_PID").is_none() => false,
+        None => !claude::profile::is_its_child(),
+        Some(name) => name == "copilot" && variable("COPILOT_CLI").is_none(),
+    };
+    let is_its_start = event.source.as_deref() == Some("new") && event.transcript_path.is_some();
+    event.vscode_event_name.is_some() || is_its_start || is_editors_child()
 }
 
 fn complete(event: &mut HookEvent, input: &str) -> Result<()> {

@@ -121,7 +121,7 @@ impl App {
 
     /// A server's caller: the session that the call names, else that of the window which started the server.
     ///
-    /// Where neither is known, `last_loaded`, the server's last load, stands in.
+    /// `last_loaded` is the server's last load for which it knew neither. It stands in for the session's.
     pub fn server_caller(
         &self,
         project: Project,
@@ -137,9 +137,7 @@ impl App {
             (None, _) => Caller::windowless(project, SavedFrom::Attended),
         };
         caller.window.iter().for_each(|window| self.store.attend(window));
-        if caller.session_id.is_none() {
-            caller.session.loaded = last_loaded;
-        }
+        caller.session.loaded = caller.session.loaded.or(last_loaded);
         if matches!(caller.project, Project::Assumed(_)) {
             let folder = Some(&caller.session.folder).filter(|folder| !folder.as_os_str().is_empty());
             match folder.filter(|_| matches!(client.identity, Identity::Stamped)) {

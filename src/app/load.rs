@@ -33,7 +33,7 @@ pub struct Pick {
 #[must_use]
 pub struct Receipt {
     pub id: Id,
-    session: Option<String>,
+    pub session: Option<String>,
     _notice: Option<DeliveryNotice>,
 }
 

@@ -28,8 +28,10 @@ fn whole_product(rig: &Rig, agent: Agent) {
     // Cline has no hook that delivers text with a prompt, so its model has to ask.
     let load = |name: &str| (agent == Agent::Cline).then(|| agent.call("load", json!({ "handover": name })));
     let save = || agent.call("save_handover", json!({ "body": NOTE }));
-    let steps = [agent.shell(TESTS), agent.shell("ls"), save(), agent.shell("echo metres > unit.txt")];
-    let steps = steps.into_iter().chain([agent.shell(TESTS), save(), say("saved")]);
+    // Where a hook can keep a turn going, the model ignores the first nudge.
+    let stops = !matches!(agent, Agent::Opencode | Agent::Cline);
+    let steps = [agent.shell(TESTS), agent.shell("ls")].into_iter().chain(stops.then(|| say("that is all")));
+    let steps = steps.chain([save(), agent.shell("echo metres > unit.txt"), agent.shell(TESTS), save(), say("saved")]);
     rig.model.script(load("").into_iter().chain(steps).map(|reply| reply.context(70_000)));
     agent.ask(rig, &format!("Convert the gauge to metres. {RULE}"));
     let requests = rig.model.requests(Lane::Main);
@@ -37,6 +39,7 @@ fn whole_product(rig: &Rig, agent: Agent) {
     assert_eq!(saves.len(), 2, "{}", rig.model.last().text);
     assert_eq!(saves[0].text.matches("Read the 潮汐 table.").count(), 1);
     assert_has(&saves[0].text, "the context holds 70k tokens");
+    assert_eq!(saves[0].text.contains("Now call `save_handover`"), stops);
     assert_has(&saves[0].new_text, "Audit: failed (1 refuted)");
     assert_has(&saves[1].new_text, "Audit: passed (1 verified)");
     assert_eq!(rig.statuses(), ["A Earlier loaded", "B Gauge replaced", "B Gauge waiting"]);

@@ -93,6 +93,11 @@ fn copilot_is_answered_at_the_top_level_and_vs_code_only_lists() {
     assert_has(said.model(), "continue A");
     assert_lacks(said.model(), NOTE);
 
+    let prompt = json!({ "hook_event_name": "UserPromptSubmit", "session_id": "v", "prompt": "continue A" });
+    let mut in_vs_code = sandbox.command(BIN);
+    in_vs_code.args(["hook", "--client", "copilot"]).env("VSCODE_PID", "1");
+    assert_has(hook(&mut in_vs_code, prompt.to_string()).model(), "use the `load` or `drop` tool");
+
     let copilot = |name, fields| event(&sandbox, "--client copilot", "s", name, fields);
     assert_has(copilot("SessionStart", json!({ "source": "new" })).0["additionalContext"].as_str().unwrap(), NOTE);
     assert_eq!(sandbox.statuses(), ["A Tides waiting"]);

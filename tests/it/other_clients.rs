@@ -33,6 +33,24 @@ fn a_codex_thread_replaces_its_own_save_and_no_other() {
 }
 
 #[test]
+fn a_copilot_subagent_neither_takes_nor_replaces_its_windows_handover() {
+    let sandbox = Sandbox::new();
+    let copilot = |session, name, fields| event(&sandbox, "--client copilot", session, name, fields);
+    copilot("main", "SessionStart", json!({ "source": "new" }));
+    let mut command = sandbox.command(BIN);
+    let mut server = Server::start_for("copilot-cli", command.arg("serve").env("COPILOT_AGENT_SESSION_ID", "main"));
+    server.call("save_handover", json!({ "body": "# Main\nx" })).unwrap();
+
+    assert!(copilot("sub", "UserPromptSubmit", json!({ "agent_id": "sub", "prompt": "look around" })).is_nothing());
+    let call =
+        json!({ "agent_id": "sub", "tool_name": "handover-save_handover", "tool_input": { "body": "# Helper\ny" } });
+    server.call("save_handover", copilot("sub", "PreToolUse", call).0["modifiedArgs"].take()).unwrap();
+    assert_eq!(sandbox.statuses(), ["A Main waiting", "B Helper waiting"]);
+    let said = copilot("next", "SessionStart", json!({ "source": "new" }));
+    assert_has(said.0["additionalContext"].as_str().unwrap(), "# Main");
+}
+
+#[test]
 fn a_codex_thread_finds_its_transcript_without_hooks() {
     let sandbox = Sandbox::new();
     for (thread, said) in [("1-a", "Never touch the vendor folder."), ("2-b", "Never rename the gauge.")] {
@@ -91,6 +109,8 @@ fn cursors_hooks_record_what_its_transcript_lacks() {
         hook(sandbox.command(BIN).args(["hook", "--client", "cursor"]), fields.to_string())
     };
     let mut server = Server::start_for("cursor-vscode", sandbox.command(BIN).arg("serve"));
+    sandbox.save("# Earlier\n## Do not\n- Rename the buoy.", &[]);
+    server.call("load", json!({})).unwrap();
     let mut save = || {
         let call = json!({ "tool_name": "MCP:save_handover", "tool_input": { "body": "All tests pass." } });
         server.call("save_handover", cursor("preToolUse", call).0["updated_input"].take()).unwrap()
@@ -109,8 +129,9 @@ fn cursors_hooks_record_what_its_transcript_lacks() {
     cursor("afterAgentResponse", json!({ "text": "The gauge reads metres now." }));
     cursor("stop", json!({ "status": "error" }));
     assert_has(&sandbox.cli(&["rescue"]).ok(), "from a transcript of Cursor");
-    let rescued = sandbox.cli(&["load", "B"]).ok();
-    for expected in ["Never touch the vendor folder.", "src/lib.rs", "The gauge reads metres now."] {
+    let rescued = sandbox.cli(&["load", "C"]).ok();
+    for expected in ["Never touch the vendor folder.", "src/lib.rs", "The gauge reads metres now.", "Rename the buoy."]
+    {
         assert_has(&rescued, expected);
     }
     files(&sandbox.store())

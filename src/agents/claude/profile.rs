@@ -34,8 +34,8 @@ pub fn told_pid() -> Option<u32> {
 }
 
 /// Other programs run its hooks too, and set none of these.
-fn is_its_child() -> bool {
-    ["CLAUDE_CODE_ENTRYPOINT", "CLAUDE_PLUGIN_ROOT", "CLAUDE_CODE_SESSION_ID"]
+pub fn is_its_child() -> bool {
+    ["CLAUDE_PID", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_PLUGIN_ROOT", "CLAUDE_CODE_SESSION_ID"]
         .into_iter()
         .any(|name| variable(name).is_some())
 }

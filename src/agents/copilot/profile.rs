@@ -23,16 +23,18 @@ pub const PROFILE: Profile = Profile {
     transcript_lag: Duration::from_millis(1500),
     hooks: Some(&Hooks {
         // It also runs the hooks in a repository's `.claude/settings.json`.
-        recognises: |event| event.source.as_deref() == Some("new") && variable("COPILOT_CLI").is_some(),
+        recognises: |event, _| event.source.as_deref() == Some("new") && variable("COPILOT_CLI").is_some(),
         events: &[
             ("SessionStart", Moment::Start),
             ("UserPromptSubmit", Moment::Prompt),
+            ("PreToolUse", Moment::BeforeTool),
             ("PostToolUse", Moment::AfterTool),
             ("PreCompact", Moment::Compaction),
             ("Stop", Moment::TurnEnd),
             ("SessionEnd", Moment::Halt),
         ],
         output,
+        tool_prefix: Some("handover-"),
         loads: Loads::AtStart,
         window: ancestry::launcher,
         ..Hooks::UNKNOWN
@@ -52,6 +54,7 @@ fn transcript(id: &str) -> Option<PathBuf> {
 fn output(event: &str, reply: Reply) -> Value {
     match reply {
         Reply::Say { model, .. } | Reply::Halt(model) => fields([("additionalContext", model.into())]),
+        Reply::Call(arguments) => fields([("modifiedArgs", arguments.into())]),
         reply => blocking_output(event, reply),
     }
 }

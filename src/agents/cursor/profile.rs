@@ -24,7 +24,7 @@ pub const PROFILE: Profile = Profile {
     identity: Identity::Stamped,
     transcript: |id| Some(Store::locate().ok()?.journal(file_name(id)?)),
     hooks: Some(&Hooks {
-        recognises: |event| {
+        recognises: |event, _| {
             event.cursor_version.is_some() || matches!(event.name(), "sessionStart" | "beforeSubmitPrompt")
         },
         complete,

@@ -24,7 +24,7 @@ pub const PROFILE: Profile = Profile {
 };
 
 const HOOKS: Hooks = Hooks {
-    recognises: |event| event.name() == "BeforeAgent",
+    recognises: |event, _| event.name() == "BeforeAgent",
     events: &[
         ("SessionStart", Moment::Start),
         ("BeforeAgent", Moment::Prompt),

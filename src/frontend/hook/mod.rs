@@ -46,9 +46,11 @@ fn handle(app: App, arguments: &[String]) -> Result<()> {
     ensure!(!event.session().is_empty(), "the hook's input has no session_id");
     let hook = Hook { words: Words { hooks, now: app.now }, app, profile, hooks, event };
     let handled = match moment {
+        Moment::BeforeTool => hook.approve(),
+        // A subagent has not seen the session's handover, and cannot load or save for the session.
+        _ if hook.event.agent_id.is_some() => Ok(()),
         Moment::Start => hook.start(&hook.caller(), hook.beginning(), None),
         Moment::Prompt => hook.prompt(),
-        Moment::BeforeTool => hook.approve(),
         Moment::AfterTool => hook.progress(false),
         Moment::TurnEnd => hook.progress(true),
         Moment::Compaction => hook.app.compacted(hook.event.session()),
@@ -167,10 +169,6 @@ impl Hook<'_> {
 
     fn progress(&self, is_turn_end: bool) -> Result<()> {
         let (app, event) = (&self.app, &self.event);
-        // A subagent has not seen the session's handover, and cannot save for the session.
-        if event.agent_id.is_some() {
-            return Ok(());
-        }
         let session = app.store.session(event.session()).unwrap_or_default();
         optional(app.progressed(event.session(), &session));
         if !is_turn_end && self.after_compaction(&session)? {

@@ -29,7 +29,7 @@ pub struct Call {
     pub app: App,
     /// The server's `--project`.
     pub project: Option<PathBuf>,
-    /// The last handover that this server delivered.
+    /// The last handover that this server delivered, if it knew of no session.
     pub last_loaded: Option<Id>,
     pub client: &'static Profile,
     pub meta: CallMeta,

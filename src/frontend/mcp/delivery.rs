@@ -18,7 +18,7 @@ use crate::app::{App, optional};
 use crate::handover::Id;
 use crate::text;
 
-/// The loads whose replies have not been written yet, and the last one that has.
+/// The loads whose replies have not been written yet, and the last one that has, if its session is unknown.
 #[derive(Clone, Default)]
 pub struct Deliveries(Arc<Mutex<State>>);
 
@@ -40,7 +40,7 @@ impl Deliveries {
     fn take(&self, request: &RequestId) -> Option<(App, Receipt)> {
         let mut state = self.state();
         let due = state.due.remove(request)?;
-        state.last = Some(due.1.id.clone());
+        state.last = due.1.session.is_none().then(|| due.1.id.clone());
         Some(due)
     }
 
