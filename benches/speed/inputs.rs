@@ -106,15 +106,31 @@ pub fn transcript(to: &Path, project: &Path, megabytes: usize) {
     }
 }
 
-/// Saves `note` once, and multiplies its record.
+/// Saves `note` once, and multiplies its record, a minute apart. Archived ones form tasks of ten, titled "Step N", and
+/// one in 1,000 has the word "lighthouse". All but the newest 100 are of 20 other projects.
 pub fn fill(sandbox: &Sandbox, note: &str, transcript: &Path, status: Status, count: usize) {
     let original = sandbox.record(&sandbox.save(note, &["--transcript", transcript.to_str().unwrap()]));
-    let mut record: Handover = serde_json::from_slice(&fs::read(&original).unwrap()).unwrap();
+    let first: Handover = serde_json::from_slice(&fs::read(&original).unwrap()).unwrap();
     fs::remove_file(original).unwrap();
     let folder = sandbox.store().join("store").join(if status == Status::Waiting { "waiting" } else { "archive" });
     fs::create_dir_all(&folder).unwrap();
-    for slot in Slot::all().cycle().take(count) {
-        (record.card.id, record.card.slot, record.card.status) = (Id::random(), slot, status);
+    let mut parent = None;
+    for (n, slot) in Slot::all().cycle().take(count).enumerate() {
+        let mut record = first.clone();
+        let card = &mut record.card;
+        (card.id, card.slot, card.status, card.title) = (Id::random(), slot, status, format!("Step {n}"));
+        card.saved_at -= chrono::TimeDelta::minutes((count - n) as i64);
+        card.parent = parent.replace(card.id.clone()).filter(|_| status != Status::Waiting && n % 10 != 0);
+        let project = n / 10 % 20;
+        if n + 100 < count {
+            card.place.root = sandbox.root.join(format!("project{project}"));
+            (card.place.repository, card.place.birth) = (Some(card.place.root.join(".git")), None);
+            card.place.landmark = Some(format!("{:040x}", project + 1));
+            fs::create_dir_all(card.place.root.join(".git")).unwrap();
+        }
+        if n % 1000 == 0 {
+            record.body += "\nMind the lighthouse.";
+        }
         fs::write(folder.join(format!("{}.json", record.card.id)), serde_json::to_vec(&record).unwrap()).unwrap();
     }
 }

@@ -37,6 +37,7 @@ fn main() -> ExitCode {
         let mut bench = Bench { table: &mut table, scale, node };
         let sandbox = inputs::project(1000 * scale);
         bench.quiet_hooks(&sandbox);
+        bench.archive(&sandbox);
         bench.saves_and_loads(&sandbox);
         bench.lists(&sandbox);
         bench.chores(&sandbox);
@@ -97,17 +98,6 @@ impl Bench<'_> {
 
         let transcript = sandbox.root.join("small.jsonl");
         inputs::transcript(&transcript, &sandbox.project, 1);
-        empty_store(sandbox);
-        let archived = 10_000 * self.scale;
-        inputs::fill(sandbox, &note, &transcript, Status::Loaded, archived);
-        self.row(&format!("Hook: session start, nothing waiting, {archived} archived"), Faster(10.0), || {
-            window.skip_start();
-            hook(&window, "SessionStart", json!({ "source": "clear" }))
-        });
-        self.row(&format!("Command: `list --all`, {archived} archived"), Target::None, || {
-            cli(sandbox, &["list", "--all"])
-        });
-        self.row(&format!("Command: `stats`, {archived} archived"), Target::None, || cli(sandbox, &["stats"]));
         if self.scale == 1 {
             self.row("MCP: spawn to `tools/list` reply", Faster(6.0), || {
                 let start = Instant::now();
@@ -119,6 +109,41 @@ impl Bench<'_> {
             server.request("tools/list", json!({}));
             self.table.memory("MCP: spawn to `tools/list` reply, peak memory", server.process.id(), 10.0);
         }
+    }
+
+    /// The usual size is that of the search's target, and ten times it is that of the start's and the list's.
+    fn archive(&mut self, sandbox: &Sandbox) {
+        empty_store(sandbox);
+        let (archived, note) = (10_000 * self.scale, inputs::note(sandbox, 30, true));
+        inputs::fill(sandbox, &note, &sandbox.root.join("small.jsonl"), Status::Loaded, archived);
+        let mut window = sandbox.own_window();
+        let mut row = |name: &str, target, work: &mut dyn FnMut() -> Duration| {
+            self.table.row(&format!("{name}, {archived} archived"), target, &mut self.node, work)
+        };
+        row("Hook: session start, nothing waiting", Faster(15.0), &mut || {
+            window.skip_start();
+            hook(&window, "SessionStart", json!({ "source": "clear" }))
+        });
+        let page = || cli(sandbox, &["list", "--all", "--limit", "50"]);
+        row("Command: `list --all --limit 50`", Within(1.0), &mut || page());
+        row("Command: the same after a `restore` and a `drop`", Within(1.0), &mut || {
+            cli(sandbox, &["restore", "Step 7"]);
+            cli(sandbox, &["drop", "Step 7"]);
+            page()
+        });
+        let search = if archived == 10_000 { Within(1.0) } else { Target::None };
+        row("Command: `list --all lighthouse`", search, &mut || cli(sandbox, &["list", "--all", "lighthouse"]));
+        row("Command: `log`", Target::None, &mut || cli(sandbox, &["log", "Step 15"]));
+        row("Command: `stats`", Target::None, &mut || cli(sandbox, &["stats"]));
+        row("Command: `doctor`", Target::None, &mut || time(sandbox.setup_command(BIN).arg("doctor"), ""));
+        row("Command: `drop --forever`", Target::None, &mut || {
+            let saved = sandbox.save(&note, &[]);
+            cli(sandbox, &["drop", "--forever", saved["id"].as_str().unwrap()])
+        });
+        row("Command: `list --all --limit 50` that builds the index", Target::None, &mut || {
+            let _ = std::fs::remove_dir_all(sandbox.store().join("store/local/index"));
+            page()
+        });
     }
 
     fn saves_and_loads(&mut self, sandbox: &Sandbox) {
@@ -177,18 +202,20 @@ impl Bench<'_> {
         let (waiting, note) = (500 * self.scale, inputs::note(sandbox, 30, true));
         inputs::fill(sandbox, &note, &sandbox.root.join("small.jsonl"), Status::Waiting, waiting);
         let (mut window, mut server) = (sandbox.own_window(), sandbox.server());
-        self.row(&format!("Command: `list`, {waiting} waiting"), Faster(2.0), || cli(sandbox, &["list"]));
-        self.row(&format!("MCP: list, {waiting} waiting"), Faster(2.0), || call(&mut server, "list", json!({})));
+        self.row(&format!("Command: `list`, {waiting} waiting"), Faster(4.0), || cli(sandbox, &["list"]));
+        self.row(&format!("MCP: list, {waiting} waiting"), Faster(4.0), || call(&mut server, "list", json!({})));
         self.row(&format!("Command: `list QUERY`, {waiting} waiting"), Target::None, || {
             cli(sandbox, &["list", "parser"])
         });
-        self.row(&format!("Command: `save`, {waiting} waiting"), Target::None, || {
+        window.start("resume");
+        inputs::transcript(&window.transcript(), &sandbox.project, 2);
+        self.row(&format!("Command: `save`, 30 claims, 2 MB transcript, {waiting} waiting"), Faster(2.0), || {
             time(window.command().arg("save"), &note)
         });
-        window.folder = sandbox.repository("other");
-        self.row(&format!("Hook: session start, {waiting} waiting"), Target::None, || {
+        let mut window = sandbox.window().in_folder(&sandbox.repository("other"));
+        self.row(&format!("Hook: session start, {waiting} waiting for other projects"), Faster(8.0), || {
             window.skip_start();
-            hook(&window, "SessionStart", json!({ "source": "resume" }))
+            hook(&window, "SessionStart", json!({ "source": "clear" }))
         });
     }
 

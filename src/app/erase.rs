@@ -36,17 +36,16 @@ impl App {
     pub(super) fn erase_all(&self, transaction: &Transaction, ids: &[Id]) -> Result<Vec<Id>> {
         let chain = |id| self.store.read(id).ok().flatten().map(|handover| handover.chain).unwrap_or_default();
         let chains: Vec<_> = ids.iter().map(|id| (id, chain(id))).collect();
-        let (mut changed, mut unquoted) = (Vec::new(), Vec::new());
+        let (mut changed, mut retitled) = (Vec::new(), Vec::new());
         for (heir, is_descendant) in self.heirs(ids)? {
             let Ok(Some(before)) = self.store.read(&heir) else { continue };
             let mut after = before.clone();
             chains.iter().for_each(|(id, chain)| after.forget(id, chain));
             after.runs.take_if(|_| is_descendant);
-            // A rescue of a rescue quotes the quotation.
-            let parent = before.card.parent.as_ref().filter(|parent| unquoted.contains(*parent));
-            if parent.is_some_and(|parent| after.unquote(parent)) || after.body != before.body {
-                unquoted.push(heir.clone());
+            if before.card.parent.as_ref().is_some_and(|parent| retitled.contains(parent)) {
+                after.forget_title();
             }
+            retitled.extend((after.card.title != before.card.title).then(|| heir.clone()));
             if after != before {
                 transaction.rewrite(after)?;
                 changed.push(heir);

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{Handover, Id, Source};
 use crate::memory::chain::Chain;
 
-/// The title of a rescue that was named after what it quoted.
+/// The title of a rescue that was named after a handover that is gone.
 const UNTITLED: &str = "Rescued session";
 
 impl Handover {
@@ -19,29 +19,32 @@ impl Handover {
 
     /// Removes what came from `id`, and keeps its own text. `its_chain` tells the items that name no source.
     pub fn forget(&mut self, id: &Id, its_chain: &Chain) {
-        let name = id.to_string();
+        let is_child = self.card.parent.as_ref() == Some(id);
         // Runs do not say which session they are from.
-        if self.chain.forget(&name, its_chain) || self.card.parent.as_ref() == Some(id) {
+        if self.chain.forget(&id.to_string(), its_chain) || is_child {
             self.runs = None;
         }
-        self.unquote(id);
+        let quote = quotes(self).find(|quote| quote.contains(&format!("handover {id}"))).map(str::to_owned);
+        if let Some(quote) = &quote {
+            self.body = self.body.replacen(quote, "The handover that the session was working from has been erased.", 1);
+        }
+        if quote.is_some() || is_child {
+            self.forget_title();
+        }
     }
 
-    /// Removes a rescue's quotation of `id`, and a title that came from there. Tells whether there was one.
-    pub fn unquote(&mut self, id: &Id) -> bool {
-        let name = format!("handover {id}");
-        let Some(quote) = quotes(self).find(|quote| quote.contains(&name)) else { return false };
-        self.body = self.body.replacen(quote, "The session was working from a handover that has been erased.", 1);
-        let subject: String = self.card.title.split_once(": ").unwrap_or_default().1.chars().take(24).collect();
-        if subject.is_empty() || !self.body.contains(&subject) {
+    /// A rescue is named after its parent.
+    pub fn forget_title(&mut self) {
+        if self.card.source == Source::Rescued {
             self.card.title = UNTITLED.into();
         }
-        true
     }
 
     /// Whether it has forgotten something that `other`, a copy of it, still holds.
     pub fn has_forgotten_more_than(&self, other: &Handover) -> bool {
-        let held = |it: &Handover| (it.chain.items().count(), it.runs.is_some(), quotes(it).count());
+        let held = |it: &Handover| {
+            (it.chain.items().count(), it.runs.is_some(), quotes(it).count(), it.card.title != UNTITLED)
+        };
         held(self) < held(other)
     }
 }

@@ -25,6 +25,11 @@ pub fn synced(remote: &str, synced: &Synced, moved: &[(Card, Slot)]) -> String {
     [head].into_iter().chain(moved.iter().map(new_phrase)).chain(skipped).collect::<Vec<_>>().join("\n")
 }
 
+pub fn left(remote: &str, moved: &[(Card, Slot)]) -> String {
+    let head = format!("Sync with {remote} has ended. What was sent is still there.");
+    [head].into_iter().chain(moved.iter().map(new_phrase)).collect::<Vec<_>>().join("\n")
+}
+
 /// Lines for the user at a session's start; empty if all is well.
 pub fn news(news: &News, now: DateTime<Utc>) -> Vec<String> {
     let stuck = news.stuck.as_ref().map(|stuck| {

@@ -109,9 +109,10 @@ impl Shell {
 
     fn leave(&self) -> Result<()> {
         let remote = self.app.remote()?;
+        let moved = self.app.take_moved(&self.caller);
         self.app.store.set_remote(None)?;
         self.output.show(serde_json::json!({ "left": remote }), || match &remote {
-            Some(remote) => format!("Sync with {remote} has ended. What was sent is still there."),
+            Some(remote) => sharing::left(remote, &moved),
             None => "Sync was not set up.".into(),
         })
     }

@@ -12,6 +12,7 @@ use anyhow::{Context, Result};
 use chrono::Utc;
 
 use super::files::{self, Durability};
+use super::journal::JOURNALS;
 use super::{ARCHIVE, ERASED, Store, WAITING};
 use crate::handover::merge::Progress;
 use crate::handover::slot::Slot;
@@ -147,6 +148,8 @@ impl Transaction {
             if card.is_waiting() {
                 self.free(&card)?;
             }
+            let journal = card.transcript.filter(|path| path.parent() == Some(&store.local(JOURNALS)));
+            journal.iter().try_for_each(|path| files::remove(path))?;
         }
         self.mark(id)?;
         store.write(&store.dir.join(ERASED).join(id.to_string()), b"", Durability::Flushed)?;

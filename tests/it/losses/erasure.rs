@@ -147,6 +147,20 @@ fn the_logs_of_its_run_go_and_another_runs_stay() {
 }
 
 #[test]
+fn a_transcript_goes_only_if_it_is_the_stores_own() {
+    let sandbox = Sandbox::new();
+    let clients = session(&sandbox, "private", REMARK, "ls");
+    let journal = sandbox.store().join("store/local/journals/one.jsonl");
+    write(&journal, fs::read(&clients).unwrap());
+    for transcript in [journal.to_str().unwrap(), &clients] {
+        let saved = sandbox.save("# Tides", &["--transcript", transcript]);
+        sandbox.cli(&["drop", id(&saved), "--forever"]).ok();
+    }
+    assert_forgotten(&sandbox, REMARK);
+    assert!(Path::new(&clients).exists());
+}
+
+#[test]
 fn its_branch_on_origin_goes_and_a_strangers_stays() {
     let origin = Remote::with_project();
     let machine = cloud(&origin);
