@@ -23,9 +23,13 @@ const HOST_OPENINGS: &[&str] = &[
     "Stop hook feedback:",
     "Operation stopped by hook",
     "Tool loaded.",
+    "The user wants to clarify these questions.",
     "SessionStart hook additional context:",
     "UserPromptSubmit hook additional context:",
 ];
+
+/// Starts what Claude Code adds below the user's reason for refusing a call.
+const HOST_POSTSCRIPT: &str = "\n\nNote: The user's next message";
 
 /// Slash commands whose arguments say nothing about the work.
 const HOUSEKEEPING: &str = "next handover relay add-dir agents clear color compact config context copy cost effort \
@@ -62,7 +66,7 @@ fn without_host_text(message: &str) -> Option<String> {
     let text = match message.starts_with("<command-") {
         _ if HOST_OPENINGS.iter().any(|opening| message.starts_with(opening)) => return None,
         true => format!("{} {}", element(message, "command-name")?, element(message, "command-args")?),
-        false => without_host_tags(message),
+        false => without_host_tags(message.split(HOST_POSTSCRIPT).next().unwrap_or(message)),
     };
     Some(text.trim().to_owned()).filter(|text| !text.is_empty())
 }
@@ -109,6 +113,7 @@ mod tests {
             "/next remove A",
             "[clear-resume] Continue from the handover.",
             "[Request interrupted by user]",
+            "Operation stopped by hook: another session is active",
             "continue A",
             "next b.",
             "继续A",
@@ -136,6 +141,7 @@ mod tests {
             ("why is <system-reminder> shown?", "why is <system-reminder> shown?"),
             ("continue A run the smoke test first", "run the smoke test first"),
             ("continue a refactor of the parser", "continue a refactor of the parser"),
+            ("use tabs\n\nNote: The user's next message may contain a correction.", "use tabs"),
             ("drop DB tables", "drop DB tables"),
             ("/etc/hosts is read-only", "/etc/hosts is read-only"),
         ] {

@@ -38,7 +38,7 @@ enum Sign {
 /// Cues of up to three words. `^` ties one to the start of a clause.
 #[rustfmt::skip]
 const CUES: &[(Sign, &str)] = &[
-    (Sign::LeadIn, "^ok|^okay|^please|^pls|^also|^and|^but|^so|^great|^thanks|^hmm|^eh|^yes|^yeah|^yep|^just|^btw|^oh|^ah|\
+    (Sign::LeadIn, "^ok|^okay|^please|^pls|^also|^and|^but|^though|^so|^great|^thanks|^hmm|^eh|^yes|^yeah|^yep|^just|^btw|^oh|^ah|\
         ^hey|^ugh|^fyi|^sorry|^maybe|^q|^question"),
     (Sign::Decides, "^let's|^lets"),
     (Sign::Polite, "^can you|^could you|^would you|^will you|^can we|^could we"),

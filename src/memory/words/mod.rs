@@ -54,7 +54,9 @@ pub fn standing(passage: &Passage, prompt: &Prompt) -> Option<i8> {
     // A request draws work, where a rule draws only a "noted". With no response, nothing is settled.
     let (least, evidence) = match (prompt.work, &prompt.answer) {
         _ if prompt.kind == PromptKind::Choice => return Some(weight.max(RULE)),
+        // A correction settles something, and so does an answer to the model that led to no work.
         _ if prompt.kind == PromptKind::Feedback => (-1, 1),
+        (Work::Nothing | Work::Called, _) if is_answer(prompt) && length(&passage.text) > 3 => (-1, 1),
         (Work::Nothing, None) => (0, 0),
         (Work::Nothing, Some(_)) => (1, 1),
         _ => (2, -1),
@@ -67,6 +69,12 @@ pub fn standing(passage: &Passage, prompt: &Prompt) -> Option<i8> {
         Hand::Buried => (weight > RULE + 1 && passage.text.len() < 160).then_some(0),
         Hand::Doubtful | Hand::Pasted => None,
     }
+}
+
+/// Whether `prompt` follows a question, and asks none.
+fn is_answer(prompt: &Prompt) -> bool {
+    let asks = |text: &str| text.contains(['?', '？']);
+    prompt.question.as_deref().and_then(|answer| answer.lines().next_back()).is_some_and(asks) && !asks(&prompt.text)
 }
 
 /// Whether `sentence` binds in the first or second person, and not only by a "must".
