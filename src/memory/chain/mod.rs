@@ -4,10 +4,12 @@
 
 mod hear;
 mod item;
+mod message;
 mod retire;
 mod show;
 #[cfg(test)]
 mod tests;
+mod uphold;
 
 use std::collections::HashSet;
 
@@ -18,9 +20,10 @@ use serde::{Deserialize, Serialize};
 use crate::activity::{Plan, Prompt};
 use crate::note::{Note, Role};
 use crate::text::{count, units};
-pub use hear::{plan_title, unretired};
+pub use hear::plan_title;
 pub use item::{CarriedItem, CarriedKind, Retired};
 use item::{fingerprint, flatten};
+pub use message::unretired;
 
 /// How many items are kept, and how many UTF-16 units in all. Those that matter least go first.
 const MOST_ITEMS: usize = 300;
@@ -81,19 +84,19 @@ impl Chain {
         let mut chain = hop.parent.cloned().unwrap_or_default();
         chain.omit(hop.retired);
         // The session's prompts up to this one were taken in by an earlier save.
-        let heard = chain.last_prompt.and_then(|last| hop.prompts.iter().rposition(|it| hear::message(it) == last));
+        let heard = chain.last_prompt.and_then(|last| hop.prompts.iter().rposition(|it| message::occasion(it) == last));
         let new = heard.map_or(0, |at| at + 1);
         let has_spoken = new < hop.prompts.len();
         if !hop.redraft && heard.is_none() {
             chain.hop += 1;
             chain.retired.clear();
-        } else if has_spoken {
+        } else if has_spoken && heard.is_none() {
             chain.omit_rewound(&hop);
         }
         if has_spoken || !hop.redraft {
             chain.applied.clear();
         }
-        chain.last_prompt = hop.prompts.last().map(hear::message).or(chain.last_prompt);
+        chain.last_prompt = hop.prompts.last().map(message::occasion).or(chain.last_prompt);
 
         let mut reply = Vec::new();
         let mut names = retire::names(hop.retire);
@@ -103,7 +106,7 @@ impl Chain {
             reply.push(chain.restart(name, hop.redraft && !has_spoken));
         }
         let inherited = chain.last_id;
-        let messages = hear::messages(hop.prompts, hop.now);
+        let messages = message::messages(hop.prompts, hop.now);
         chain.hear(&messages, new, &hop);
         reply.extend(hop.rules.iter().filter_map(|quote| chain.uphold(quote, &messages, hop.retired)));
         chain.read(hop.note, hop.now);

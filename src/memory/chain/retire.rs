@@ -1,7 +1,7 @@
 //! Ends carried items.
 
-use super::hear::Message;
 use super::item::{comparable, fingerprint, flatten, same_words};
+use super::message::Message;
 use super::{CarriedItem, Chain, Retired};
 use crate::redact;
 use crate::text::{self, count};
