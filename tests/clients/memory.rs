@@ -1,5 +1,7 @@
 //! Transcripts that the real Claude Code wrote, read back.
 
+mod words;
+
 use std::path::PathBuf;
 use std::sync::{Mutex, mpsc};
 
