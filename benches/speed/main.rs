@@ -1,6 +1,7 @@
 //! `cargo bench [-- FILTER]`: whole processes, timed beside `node -e 0` and `git status`. Exits 1 if a target is missed.
 
 mod inputs;
+mod readers;
 mod shipped;
 #[path = "../../tests/support/mod.rs"]
 mod support;
@@ -42,6 +43,7 @@ fn main() -> ExitCode {
         bench.lists(&sandbox);
         bench.chores(&sandbox);
     }
+    readers::formats(&mut table);
     large_repository(&mut table);
     if table.misses == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

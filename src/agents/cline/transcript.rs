@@ -70,7 +70,7 @@ struct StoredBlock<'a> {
 /// How one command or one edit went.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Operation<'a> {
+struct ClineResult<'a> {
     #[serde(borrow)]
     query: Text<'a>,
     result: Text<'a>,
@@ -149,7 +149,7 @@ fn typed(text: &str) -> Option<&str> {
 fn steps(block: &StoredBlock, sieve: &Sieve, results: &Results, rows: &mut Rows) -> io::Result<Vec<Event>> {
     let Some(purpose) = purpose(&block.name) else { return Ok(Vec::new()) };
     if !block.tool_use_id.is_empty() {
-        let commands = decode::<Vec<Operation>>(block.content).into_iter().rev().filter(|_| purpose == Purpose::Shell);
+        let commands = decode::<Vec<ClineResult>>(block.content).into_iter().rev().filter(|_| purpose == Purpose::Shell);
         return Ok(commands.map(|it| calls::run(&it.query, ended(&it), &it.result, sieve.folder(""))).collect());
     }
     let input: Value = decode(block.input);
@@ -170,10 +170,10 @@ fn steps(block: &StoredBlock, sieve: &Sieve, results: &Results, rows: &mut Rows)
 fn has_succeeded(row: &[u8], call: &str) -> bool {
     let blocks = json::parse::<StoredMessage>(row).unwrap_or_default().content;
     let result = blocks.iter().find(|block| *block.tool_use_id == *call).and_then(|block| block.content);
-    json::parse::<Operation>(decode::<Text>(result).as_bytes()).is_some_and(|edit| edit.success)
+    json::parse::<ClineResult>(decode::<Text>(result).as_bytes()).is_some_and(|edit| edit.success)
 }
 
-fn ended(command: &Operation) -> End {
+fn ended(command: &ClineResult) -> End {
     match command.error.rsplit_once("exited with code ").and_then(|(_, code)| number(code)) {
         _ if command.success => End::Exit(0),
         Some(code) => End::Exit(code),
