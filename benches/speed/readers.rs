@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
+use crate::inputs;
 use crate::support::formats::{Format, Happened};
 use crate::support::{BIN, Sandbox};
 use crate::table::{Table, Target, time};
-use crate::inputs;
 
 /// The session of `inputs::transcript`, in `steps` tool calls.
 fn session(steps: usize) -> Vec<Happened> {
@@ -19,7 +19,9 @@ fn session(steps: usize) -> Vec<Happened> {
             2 => Happened::Edit(format!("src/part{}.rs", n % 500)),
             _ => Happened::Run("cargo test 2>&1 | tail -50".into(), 0, test_output.clone()),
         };
-        [prompt, Happened::Answer("I will look at the next gauge. ".repeat(8)), call].into_iter().skip(usize::from(!n.is_multiple_of(20)))
+        [prompt, Happened::Answer("I will look at the next gauge. ".repeat(8)), call]
+            .into_iter()
+            .skip(usize::from(!n.is_multiple_of(20)))
     };
     (0..steps).flat_map(step).collect()
 }
@@ -47,7 +49,8 @@ pub fn formats(table: &mut Table) {
             }
             let folder = tempfile::tempdir().unwrap();
             let sample = size(&format.write(&folder.path().join("sample"), &sandbox.project, &session(400)));
-            let transcript = format.write(folder.path(), &sandbox.project, &session(400 * megabytes * 1_000_000 / sample));
+            let transcript =
+                format.write(folder.path(), &sandbox.project, &session(400 * megabytes * 1_000_000 / sample));
             table.row(&name, Target::Within(2.0), &mut audit(&claudes), || time(&mut audit(&transcript), ""));
         }
     }

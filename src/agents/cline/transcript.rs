@@ -149,7 +149,8 @@ fn typed(text: &str) -> Option<&str> {
 fn steps(block: &StoredBlock, sieve: &Sieve, results: &Results, rows: &mut Rows) -> io::Result<Vec<Event>> {
     let Some(purpose) = purpose(&block.name) else { return Ok(Vec::new()) };
     if !block.tool_use_id.is_empty() {
-        let commands = decode::<Vec<ClineResult>>(block.content).into_iter().rev().filter(|_| purpose == Purpose::Shell);
+        let commands =
+            decode::<Vec<ClineResult>>(block.content).into_iter().rev().filter(|_| purpose == Purpose::Shell);
         return Ok(commands.map(|it| calls::run(&it.query, ended(&it), &it.result, sieve.folder(""))).collect());
     }
     let input: Value = decode(block.input);

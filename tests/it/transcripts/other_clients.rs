@@ -65,9 +65,16 @@ fn codex_goes_on_from_a_part_of_an_earlier_file_and_has_subagents_beside_it() {
     write(next_day.join("rollout-2026-01-02T00-00-01-t3.jsonl"), stranger);
     assert_rewound(&sandbox, &path);
 
-    write(next_day.join("rollout-2026-01-02T00-00-01-t2.jsonl"), child);
+    write(next_day.join("rollout-2026-01-02T00-00-01-t2.jsonl"), &child);
     assert_eq!(tests_pass(&sandbox, &path), "verified");
     assert_lacks(&rescued(&sandbox, &path), "bake at 200");
+
+    // A subagent that is a fork opens with a copy of its parent's rows. The passing run is in the fourth.
+    for (first_own, expected) in [(3, "verified"), (4, "refuted")] {
+        let fork = format!(r#""id":"t2","forked_from_id":"t1","subagent_history_start_ordinal":{first_own}"#);
+        write(next_day.join("rollout-2026-01-02T00-00-01-t2.jsonl"), child.replace(r#""id":"t2""#, &fork));
+        assert_eq!(tests_pass(&sandbox, &path), expected);
+    }
 }
 
 #[test]

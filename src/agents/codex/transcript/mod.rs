@@ -27,7 +27,7 @@ const MOST_LATER: usize = 500;
 fn read(path: &Path, collector: &mut Collector) -> io::Result<()> {
     let (mut rows, ThreadMeta { id, cwd, mut history_base, .. }) = open(path)?;
     collector.launched_in(rows::launch(&cwd));
-    let mut scan = RolloutScan::new(cwd.into());
+    let mut scan = RolloutScan::new(cwd.into(), None);
     scan.file(&mut rows, collector)?;
 
     // A rewind starts a new file, which says how much of the last one counts.
@@ -47,7 +47,7 @@ fn read(path: &Path, collector: &mut Collector) -> io::Result<()> {
     for (mut rows, meta) in subagents(&first, &id) {
         collector.start_subagent();
         // A subagent's file that cannot be read costs only itself.
-        drop(RolloutScan::new(meta.cwd.into()).file(&mut rows, collector));
+        drop(RolloutScan::new(meta.cwd.into(), meta.subagent_history_start_ordinal).file(&mut rows, collector));
     }
     Ok(())
 }
@@ -85,9 +85,13 @@ fn subagents<'a>(path: &'a Path, id: &'a str) -> impl Iterator<Item = (Rows, Thr
     let since = started(path).map(str::to_owned);
     let is_later = move |other: &PathBuf| since.as_deref().is_some_and(|since| name(other) >= since);
     let later = later_days.flat_map(|day| rows::entries(&day)).filter(is_later).take(MOST_LATER);
-    // One that opens with a copy of its parent's rows would give old runs a new date.
-    let is_own =
-        move |meta: &ThreadMeta| meta.id != id && (meta.forked_from_id.is_none() || meta.history_base.is_some());
+    // A copy of its parent's rows would give old runs a new date, so a fork must say where its own begin.
+    let is_own = move |meta: &ThreadMeta| {
+        meta.id != id
+            && (meta.forked_from_id.is_none()
+                || meta.history_base.is_some()
+                || meta.subagent_history_start_ordinal.is_some())
+    };
     later.filter(is_child).filter_map(|other| open(&other).ok()).filter(move |(_, meta)| is_own(meta))
 }
 

@@ -37,6 +37,9 @@ pub(super) struct RolloutScan {
     call_id: Key,
     command: Key,
     cwd: Key,
+    /// The ordinal of the first row that is no copy of another thread's.
+    first_own: Option<u64>,
+    ordinal: Key,
     results: Results,
     polls: Polls,
     /// How many turns are still to be passed over for a rollback.
@@ -46,11 +49,24 @@ pub(super) struct RolloutScan {
 }
 
 impl RolloutScan {
-    pub fn new(home: PathBuf) -> Self {
+    pub fn new(home: PathBuf, first_own: Option<u64>) -> Self {
         let [kind, call_id, command, cwd] = ["\"type\"", "\"call_id\"", "\"command\"", "\"cwd\""].map(Key::new);
         let (results, polls) = Default::default();
         let sieve = Sieve::new(&CALLS, home);
-        RolloutScan { sieve, kind, call_id, command, cwd, results, polls, rolled_back: 0, approves: false }
+        let ordinal = Key::new("\"ordinal\"");
+        RolloutScan {
+            sieve,
+            kind,
+            call_id,
+            command,
+            cwd,
+            first_own,
+            ordinal,
+            results,
+            polls,
+            rolled_back: 0,
+            approves: false,
+        }
     }
 
     pub fn file(&mut self, rows: &mut Rows, collector: &mut Collector) -> io::Result<()> {
@@ -64,6 +80,7 @@ impl RolloutScan {
                 _ => kinds.find(|kind| &**kind != "item_completed").unwrap_or_default(),
             };
             let is_wanted = match &*kind {
+                _ if self.first_own.is_some() && self.ordinal.parsed(head) < self.first_own => false,
                 "thread_rolled_back" => true,
                 "user_message" | "UserMessage" if self.rolled_back > 0 => {
                     self.rolled_back -= 1;

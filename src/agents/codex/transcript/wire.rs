@@ -88,6 +88,8 @@ pub(super) struct ThreadMeta {
     pub id: String,
     pub cwd: String,
     pub forked_from_id: Option<String>,
+    /// In a subagent's file, where the copy of its parent's rows ends.
+    pub subagent_history_start_ordinal: Option<u64>,
     pub history_base: Option<HistoryBase>,
 }
 
