@@ -61,7 +61,8 @@ fn of_many_windows_starting_at_once_exactly_one_loads() {
             let mut command = if round % 2 == 0 { windows[n].command() } else { sandbox.command(BIN) };
             hook(command.arg("hook"), start.to_string())
         });
-        assert_eq!(said.iter().filter(|said| said.model().contains("handed over")).count(), 1);
+        let loads = said.iter().filter(|said| said.model().contains("handed over")).count();
+        assert_eq!(loads, 1, "round {round}: {}", sandbox.log());
         sandbox.cli(&["drop", &slot(2 * round + 1)]).ok();
     }
 }
@@ -217,7 +218,7 @@ fn a_held_lock_blocks_no_session_and_costs_no_handover() {
     assert_has(window.start("clear").model(), "words");
     assert!(window.stop().is_nothing());
     assert_has(&sandbox.log(), "the store is busy");
-    lock.unlock().unwrap();
+    drop(lock);
     window.stop();
     assert_eq!(sandbox.statuses(), ["A Own loaded"]);
 }

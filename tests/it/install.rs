@@ -34,7 +34,8 @@ fn every_client_goes_in_once_and_out_without_a_trace() {
     let before = contents(&sandbox);
     assert_has(&for_all(&sandbox, "install").ok(), "/hooks");
     let installed = contents(&sandbox);
-    assert_eq!(installed.len(), before.len() + 19, "{:#?}", installed.keys());
+    let clines_hooks = if cfg!(windows) { 0 } else { 5 };
+    assert_eq!(installed.len(), before.len() + 14 + clines_hooks, "{:#?}", installed.keys());
     assert_eq!(for_all(&sandbox, "install").ok().matches("already installed").count(), CLIENTS.len());
     assert_eq!(contents(&sandbox), installed);
     sandbox.setup(&["uninstall"]).ok();

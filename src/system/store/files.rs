@@ -28,13 +28,26 @@ fn unless_missing<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     }
 }
 
+/// Windows may refuse a file that a reader or a virus scanner has open, or that is being replaced. That soon passes.
+fn once_free<T>(mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    // ERROR_ACCESS_DENIED and ERROR_SHARING_VIOLATION.
+    let is_in_use = |error: &io::Error| cfg!(windows) && matches!(error.raw_os_error(), Some(5 | 32));
+    for millis in [1, 2, 5, 10, 20, 50, 100, 100, 200, 200] {
+        match attempt() {
+            Err(error) if is_in_use(&error) => thread::sleep(Duration::from_millis(millis)),
+            other => return other,
+        }
+    }
+    attempt()
+}
+
 pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
-    unless_missing(fs::read(path)).with_context(|| format!("cannot read {}", path.display()))
+    unless_missing(once_free(|| fs::read(path))).with_context(|| format!("cannot read {}", path.display()))
 }
 
 /// Reads state that can be done without: a damaged file counts as a missing one.
 pub fn read_state<T: DeserializeOwned>(path: &Path) -> Option<T> {
-    serde_json::from_slice(&fs::read(path).ok()?).ok()
+    serde_json::from_slice(&once_free(|| fs::read(path)).ok()?).ok()
 }
 
 pub fn list(dir: &Path) -> Result<Vec<PathBuf>> {
@@ -76,7 +89,9 @@ pub fn age(path: &Path) -> Option<Duration> {
 }
 
 pub fn remove(path: &Path) -> Result<()> {
-    unless_missing(fs::remove_file(path)).map(drop).with_context(|| format!("cannot delete {}", path.display()))
+    unless_missing(once_free(|| fs::remove_file(path)))
+        .map(drop)
+        .with_context(|| format!("cannot delete {}", path.display()))
 }
 
 impl Store {
@@ -105,7 +120,7 @@ impl Store {
     }
 
     pub(super) fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
-        self.within(parent(to), || fs::rename(from, to))
+        self.within(parent(to), || once_free(|| fs::rename(from, to)))
     }
 
     /// Replaces `path` in one step.
