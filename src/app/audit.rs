@@ -24,8 +24,9 @@ impl App {
             None => caller.session.transcript.as_deref().and_then(|path| optional(transcript::read(path))),
         };
         let runs = self.runs(activity.as_ref(), &checkout, self.loaded_by(caller, &checkout).as_ref());
-        let (claims, _) = check::at_save(&body, self.scene(&checkout.root, &checkout.folder, runs.as_ref()));
-        Ok(verdict::conclude(&body, claims, None, &[]))
+        let checked =
+            check::examine(&body, self.scene(&checkout.root, &checkout.folder, runs.as_ref()), activity.as_ref());
+        Ok(Audit { passed_over: checked.passed_over, ..verdict::conclude(&body, checked.findings, None, &[]) })
     }
 
     /// A stored handover, audited afresh and left as it is.

@@ -1,9 +1,12 @@
 //! The questions that judging asks of the outside world. Each is asked only when a claim needs it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use crate::activity::Activity;
+use crate::audit::manifest::Manifest;
 use crate::audit::runs::Runs;
+use crate::audit::source::Occurrence;
 use crate::text;
 
 /// Why a question cannot be answered from here.
@@ -42,20 +45,40 @@ pub struct Evidence<'a> {
     pub history: Answer<&'a dyn History>,
     pub engine: &'a dyn Engine,
     pub runs: Option<&'a Runs>,
+    /// What the saving session saw.
+    pub activity: Option<&'a Activity>,
     /// Fingerprints of the subjects that commits had at the save, by id.
     pub subjects: &'a BTreeMap<String, String>,
 }
 
 /// The working tree. A *name* is a path as the note wrote it; a *path* is from the root, with forward slashes.
 pub trait Files {
+    /// Fails once the time is up, or if the project's folder is gone.
+    fn is_at_hand(&self) -> Answer<()>;
+    /// Announces the names whose status will be asked for; `None` stands for the whole checkout.
+    fn expect_status(&self, names: Vec<Option<&str>>);
+    /// Announces every word that will be searched for, and the files that most likely have them.
+    fn expect_search(&self, words: BTreeMap<String, Need>, likely: BTreeSet<String>);
+    fn has(&self, path: &str) -> bool;
+    fn fingerprint(&self, path: &str) -> Option<String>;
     /// The existing files and folders that a name can mean.
     fn locate(&self, name: &str) -> Answer<Located>;
     /// The paths of the project's files.
     fn listing(&self) -> &[String];
     fn is_ignored(&self, name: &str) -> bool;
     fn text(&self, path: &str) -> Answer<Rc<str>>;
-    /// A file, other than prose, that holds this word outside a comment.
-    fn search(&self, word: &str) -> Answer<Option<String>>;
+    /// Where the project has an announced word. The first call looks for them all.
+    fn search(&self, word: &str) -> Answer<Sighting>;
+    /// A file that had an announced word until lately, and the last commit in which it did.
+    fn had(&self, word: &str) -> Option<(String, String)>;
+    /// The names in a few files that the note is about: those that it names, and those in which its names were found.
+    fn names_nearby(&self) -> &BTreeSet<String>;
+    fn manifests(&self) -> &[Manifest];
+    /// The first file of each word that was found, and the other files that evidence came from.
+    fn homes(&self) -> (BTreeMap<String, String>, BTreeSet<String>);
+    fn is_the_note(&self, path: &str) -> bool;
+    /// The commit of this id in the repository that `name` leads to, beside the project.
+    fn commit_beside(&self, name: &str, id: &str) -> Option<Commit>;
     /// All uncommitted changes but that of the note's own file.
     fn changes(&self) -> Answer<Vec<Change>>;
     /// The uncommitted change at or below a path.
@@ -64,6 +87,24 @@ pub trait Files {
     fn is_note_committed(&self) -> bool;
     /// The recent commit that removed what the name means.
     fn removed_in(&self, name: &str) -> Option<Commit>;
+}
+
+/// How much of the project is searched for a word. Least first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Need {
+    /// As much as other words need.
+    Spare,
+    /// Up to the first file whose code has it.
+    First,
+    Every,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Sighting {
+    /// Files whose code has the word.
+    pub files: Vec<String>,
+    /// Its best other occurrence.
+    pub trace: Option<(Occurrence, String)>,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -1,10 +1,14 @@
 //! What an audit finds, what a review adds, and the verdict that follows.
 
-pub mod claims;
+pub mod check;
+pub mod claim;
 pub mod drift;
 pub mod evidence;
 pub mod judge;
+pub mod likeness;
+pub mod manifest;
 pub mod paths;
+mod read;
 pub mod runs;
 pub mod snapshot;
 pub mod source;
@@ -76,13 +80,23 @@ pub struct Finding {
     /// It is unchecked because time ran out or git failed.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub unfinished: bool,
+    /// It is unchecked because the name left no trace, which only the note's writer can explain.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub untraced: bool,
+    /// The rule of wording that read it, and the one that softened it.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub rule: String,
 }
 
 impl Finding {
+    pub fn new(kind: Kind, subject: String, line: usize, status: ClaimStatus, evidence: String) -> Self {
+        Finding { kind, subject, line, status, evidence, unfinished: false, untraced: false, rule: String::new() }
+    }
+
     /// What stands for a note's claims when reading it broke off.
     pub fn unread() -> Self {
         let (subject, evidence) = ("the whole note".into(), "reading it failed, which is a bug in clear-resume".into());
-        Finding { kind: Kind::Note, subject, line: 1, status: ClaimStatus::Unchecked, evidence, unfinished: true }
+        Finding { unfinished: true, ..Finding::new(Kind::Note, subject, 1, ClaimStatus::Unchecked, evidence) }
     }
 }
 
@@ -174,6 +188,10 @@ pub struct Audit {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schemars(default)]
     pub reviews: Vec<Review>,
+    /// With `--explain`: what was read and taken for no claim.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(default)]
+    pub passed_over: Vec<Finding>,
 }
 
 macro_rules! display_as_serialized {

@@ -2,6 +2,8 @@
 
 use globset::GlobBuilder;
 
+use super::likeness::{self, is_slip};
+
 /// Top folders that projects keep their own work in, so that a path below one is not taken for another project's.
 pub const USUAL_FOLDERS: &str = "src lib app apps test tests spec docs doc scripts config configs migrations db pkg cmd \
     internal packages crates components pages api server client web frontend backend services utils tools examples \
@@ -30,6 +32,19 @@ pub fn is_within(path: &str, folder: &str) -> bool {
 pub fn is_prose(path: &str) -> bool {
     matches!(extension(path), Some("md" | "mdx" | "markdown" | "rst" | "adoc" | "log" | "jsonl"))
         || (extension(path) == Some("txt") && !path.contains("requirements") && !path.ends_with("CMakeLists.txt"))
+}
+
+pub fn is_settings(path: &str) -> bool {
+    basename(path).starts_with(".env")
+        || matches!(
+            extension(path),
+            Some("toml" | "yaml" | "yml" | "json" | "jsonc" | "ini" | "cfg" | "conf" | "env" | "properties")
+        )
+}
+
+pub fn is_test(path: &str) -> bool {
+    path.split(['/', '.', '_', '-'])
+        .any(|part| matches!(part, "test" | "tests" | "Tests" | "spec" | "e2e" | "fixtures"))
 }
 
 /// `name` from `folder`, without `.` and `..`. `None` if it leaves the root.
@@ -72,21 +87,20 @@ pub fn matching<'a>(name: &str, listing: impl IntoIterator<Item = &'a String>) -
     found
 }
 
-/// The path that `name` most likely meant: the same file elsewhere, or a slip of a few letters.
+/// The path that `name` most likely meant: the same file elsewhere, or a slip of a few letters or of one word.
 pub fn nearest<'a>(name: &str, listing: &'a [String]) -> Option<&'a str> {
+    let name = name.trim_end_matches('/');
     let base = basename(name);
     let stem = |base: &'_ str| base.rsplit_once('.').map_or(base.len(), |(stem, _)| stem.len());
     let is_near = |path: &&String| {
         let other = basename(path);
-        is_slip(base, other) || (stem(base) > 3 && base[..stem(base)] == other[..stem(other)])
+        let is_beside = || {
+            extension(other) == extension(base)
+                && path.strip_suffix(other).is_some_and(|folder| folder.ends_with(&name[..name.len() - base.len()]))
+        };
+        is_slip(base, other)
+            || (stem(base) > 3 && base[..stem(base)] == other[..stem(other)])
+            || is_beside() && likeness::of(&base[..stem(base)], &other[..stem(other)]).is_some()
     };
     listing.iter().filter(is_near).min_by_key(|path| strsim::levenshtein(name, path)).map(String::as_str)
-}
-
-/// Whether two names are equal but for a letter or two.
-pub fn is_slip(one: &str, other: &str) -> bool {
-    let allowed = (one.len() / 6).min(2);
-    one.len().abs_diff(other.len()) <= allowed
-        && one.as_bytes().first().map(u8::to_ascii_lowercase) == other.as_bytes().first().map(u8::to_ascii_lowercase)
-        && strsim::osa_distance(one, other) <= allowed
 }

@@ -1,6 +1,6 @@
 //! The state of a checkout at a save, kept so that a load can tell what moved.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -24,6 +24,12 @@ pub struct Snapshot {
     /// The file in which a search of the project found each symbol.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub symbols: BTreeMap<String, String>,
+    /// The manifests, and the other files that evidence came from. A load looks no further.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub sources: BTreeSet<String>,
+    /// Whether a save audited the note, even if it found no claim.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_audited: bool,
 }
 
 /// A short, stable digest that is the same for either kind of line end. It detects change, not tampering.

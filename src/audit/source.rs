@@ -1,57 +1,127 @@
 //! Finding a name in source text, without parsing any language.
 
+use super::paths;
 use crate::text::among;
 
 /// How a word occurs in a file. Best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Occurrence {
-    Code { line: usize },
+    Code,
+    /// In another case, or inside a longer name.
+    Alike,
     Comment,
-    Nowhere,
-}
-
-pub fn is_word_char(c: char) -> bool {
-    c.is_ascii_alphanumeric() || c == '_'
-}
-
-/// The best occurrence of `word` as a whole word.
-pub fn find(word: &str, text: &str) -> Occurrence {
-    let mut best = Occurrence::Nowhere;
-    for at in memchr::memmem::find_iter(text.as_bytes(), word).filter(|&at| is_whole(text, at, word.len())) {
-        if !is_commented(text, at) {
-            return Occurrence::Code { line: memchr::memchr_iter(b'\n', &text.as_bytes()[..at]).count() + 1 };
-        }
-        best = Occurrence::Comment;
-    }
-    best
+    Prose,
+    /// Inside a longer word of prose, which tells nothing.
+    Stray,
 }
 
 /// The words that come before a name where it is declared.
 pub const DECLARATIONS: &str = "pub async export fn def func function class struct enum trait type interface const";
 
+pub fn is_word_char(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_'
+}
+
+/// How `word`, which a search that ignores case found at `at`, occurs there.
+pub fn occurrence(word: &str, path: &str, text: &str, at: usize) -> Occurrence {
+    let is_part = |c: char| is_word_char(c) || c == '-' && word.contains('-');
+    let runs_on = word.starts_with(is_part) && text[..at].ends_with(is_part)
+        || word.ends_with(is_part) && text[at + word.len()..].starts_with(is_part);
+    match () {
+        _ if paths::is_prose(path) => {
+            if runs_on {
+                Occurrence::Stray
+            } else {
+                Occurrence::Prose
+            }
+        }
+        _ if runs_on || !word.starts_with('#') && !text[at..].starts_with(word) => Occurrence::Alike,
+        _ if is_commented(path, text, at) => Occurrence::Comment,
+        _ => Occurrence::Code,
+    }
+}
+
+/// Where `word` stands whole in a file, and how.
+pub fn find<'a>(word: &'a str, path: &'a str, text: &'a str) -> impl Iterator<Item = (usize, Occurrence)> + 'a {
+    let places = memchr::memmem::find_iter(text.as_bytes(), word).filter(|_| !word.is_empty());
+    places
+        .map(|at| (at, occurrence(word, path, text, at)))
+        .filter(|(_, how)| !matches!(how, Occurrence::Alike | Occurrence::Stray))
+}
+
+/// The offsets at which the code, and no comment, has `word`.
+pub fn uses<'a>(word: &'a str, path: &'a str, text: &'a str) -> impl Iterator<Item = usize> + 'a {
+    find(word, path, text).filter(|(_, how)| *how == Occurrence::Code).map(|(at, _)| at)
+}
+
+/// The identifiers and flags of a text that are long enough to be mistaken for another.
+pub fn names(text: &str) -> impl Iterator<Item = &str> {
+    let runs = text.split(|c| !is_word_char(c) && c != '-');
+    runs.flat_map(|run| run.splitn(if run.starts_with("--") { 1 } else { usize::MAX }, '-'))
+        .filter(|name| name.len() > 4)
+}
+
+pub fn line_at(text: &str, at: usize) -> usize {
+    memchr::memchr_iter(b'\n', &text.as_bytes()[..at]).count() + 1
+}
+
+/// The text of its line before `at`. A longer line is generated, and looking further back would take quadratic time.
+pub fn line_before(text: &str, at: usize) -> &str {
+    text[text.floor_char_boundary(at.saturating_sub(300))..at].rsplit('\n').next().unwrap_or_default()
+}
+
 /// Whether the code declares `word`, and does not just use it.
-pub fn is_declared(word: &str, text: &str) -> bool {
-    let follows_keyword = |at: usize| {
-        let before = text[..at].strip_suffix(' ').and_then(|before| before.rsplit(|c| !is_word_char(c)).next());
-        before.is_some_and(|keyword| among(DECLARATIONS, keyword))
+pub fn is_declared(word: &str, path: &str, text: &str) -> bool {
+    uses(word, path, text).any(|at| {
+        let words: Vec<_> = line_before(text, at).split_whitespace().collect();
+        let is_method =
+            !words.contains(&"=") && words.first().is_some_and(|it| among("func public private protected", it));
+        words.last().is_some_and(|it| among(DECLARATIONS, it)) || is_method && text[at + word.len()..].starts_with('(')
+    })
+}
+
+fn is_commented(path: &str, text: &str, at: usize) -> bool {
+    let marks: &[&str] = match paths::extension(path) {
+        Some("py" | "sh" | "bash" | "rb" | "yml" | "yaml" | "toml" | "r" | "R" | "ex" | "ps1" | "env" | "example")
+        | None => &["#"],
+        Some("sql" | "lua" | "hs") => &["-- "],
+        Some("ini" | "cfg" | "conf" | "properties") => &["#", ";"],
+        _ => &["//", "/*", "<!--"],
     };
-    memchr::memmem::find_iter(text.as_bytes(), word)
-        .any(|at| is_whole(text, at, word.len()) && follows_keyword(at) && !is_commented(text, at))
-}
-
-fn is_whole(text: &str, at: usize, length: usize) -> bool {
-    length > 0 && !text[..at].ends_with(is_word_char) && !text[at + length..].starts_with(is_word_char)
-}
-
-/// Whether the line that holds `at` opens with a comment mark.
-fn is_commented(text: &str, at: usize) -> bool {
-    // A longer line is generated, and looking further back would take quadratic time.
-    let near = &text[text.floor_char_boundary(at.saturating_sub(300))..at];
-    let line = near.rsplit('\n').next().unwrap_or_default().trim_start();
-    line == "#" || ["//", "/*", "* ", "# ", "-- ", "<!--", "; "].iter().any(|mark| line.starts_with(mark))
+    let line = line_before(text, at);
+    let opens = |(start, _): (usize, &str)| {
+        let (before, after) = line.split_at(start);
+        let is_quoted = ['"', '\'', '`'].iter().any(|quote| before.matches(*quote).count() % 2 == 1);
+        (start == 0 || before.ends_with([' ', '\t', ';', '{']))
+            && !is_quoted
+            && !after.contains("*/")
+            && !after.contains("-->")
+    };
+    marks.iter().any(|mark| line.match_indices(mark).any(opens))
+        || marks[0] == "//" && line.trim_start().starts_with("* ")
 }
 
 /// The part of a qualified name that the code spells out: `settle` of `Ledger.settle`.
 pub fn last_part(name: &str) -> &str {
     name.rsplit(['.', ':', '#', '>']).next().unwrap_or(name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_comment_is_no_code_wherever_it_starts() {
+        for (path, text, is_code) in [
+            ("a.ts", "const a = 1; // later: tide()", false),
+            ("a.ts", "get(\"http://x\", ' // ', tide)", true),
+            ("a.ts", "/* old */ tide()", true),
+            ("a.py", "a = 1  # tide", false),
+            ("a.py", "a = b // tide", true),
+            ("a.css", "a #tide {}", true),
+            ("a.rs", "let ebb_tide = 1;", false),
+        ] {
+            assert_eq!(uses("tide", path, text).count() == 1, is_code, "{text}");
+        }
+    }
 }

@@ -25,7 +25,7 @@ pub fn conclude(note: &str, mut claims: Vec<Finding>, gate: Option<Gate>, review
     } else {
         Verdict::Unchecked
     };
-    Audit { verdict, claims, gate, reviews: reviews.to_vec() }
+    Audit { verdict, claims, gate, reviews: reviews.to_vec(), passed_over: Vec::new() }
 }
 
 /// A remark settles the unchecked claim that it names. Failing that, it can only add a complaint.
@@ -42,14 +42,7 @@ fn apply(note: &str, claims: &mut Vec<Finding>, remark: &Remark, evidence: Strin
     } else if remark.status != ClaimStatus::Verified {
         let quoting = note.lines().position(|line| plain(line).contains(&quoted)).map(|index| index + 1);
         let line = quoting.or(claims.iter().find(|claim| is_named(claim)).map(|claim| claim.line)).unwrap_or(1);
-        claims.push(Finding {
-            kind: Kind::Review,
-            subject: remark.claim.clone(),
-            line,
-            status: remark.status,
-            evidence,
-            unfinished: false,
-        });
+        claims.push(Finding::new(Kind::Review, remark.claim.clone(), line, remark.status, evidence));
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::{inline, quoted};
-use crate::audit::{Audit, ClaimStatus, Drift, DriftKind, Kind, Verdict};
+use crate::audit::{Audit, ClaimStatus, Drift, DriftKind, Finding, Kind, Verdict};
 use crate::text;
 
 /// The verdict and its counts: "failed (1 refuted, 4 verified)".
@@ -37,13 +37,45 @@ pub fn audit(audit: &Audit, through: ClaimStatus, limit: usize) -> String {
             "- too few uncertainties: {given} with \"verify by:\" under an Uncertainty heading, {required} needed"
         );
     }
-    let shown = audit.claims.iter().filter(|claim| claim.status <= through).map(|claim| {
-        let (subject, evidence) = (quoted(&claim.subject, 120), inline(&claim.evidence, 320));
-        // A reviewer's evidence already says whose it is.
-        let kind = if claim.kind == Kind::Review { String::new() } else { format!("{} ", claim.kind) };
-        format!("- {}, line {}: {kind}{subject}: {evidence}", claim.status, claim.line)
-    });
+    let shown = audit.claims.iter().filter(|claim| claim.status <= through).map(|claim| finding(claim.status, claim));
     report + &lines(shown.collect(), limit)
+}
+
+fn finding(status: impl std::fmt::Display, claim: &Finding) -> String {
+    let (subject, evidence) = (quoted(&claim.subject, 120), inline(&claim.evidence, 320));
+    // A reviewer's evidence already says whose it is.
+    let kind = if claim.kind == Kind::Review { String::new() } else { format!("{} ", claim.kind) };
+    format!("- {status}, line {}: {kind}{subject}: {evidence}", claim.line)
+}
+
+/// The verdict, then all that was read, in the note's order and with the rules that read it.
+pub fn explained(audit: &Audit) -> String {
+    let claims = audit.claims.iter().map(|claim| (claim.status.to_string(), claim));
+    let mut all: Vec<_> = claims.chain(audit.passed_over.iter().map(|claim| ("passed over".into(), claim))).collect();
+    all.sort_by_key(|(_, claim)| claim.line);
+    let shown = all.iter().map(|(status, claim)| match claim.rule.as_str() {
+        "" => finding(status, claim) + "\n",
+        rule => format!("{} [{}]\n", finding(status, claim), inline(rule, 80)),
+    });
+    format!("Audit: {}\n", verdict(audit)) + &shown.collect::<String>()
+}
+
+/// One question to a note's writer about the names that left no trace; empty if there are none.
+pub fn question(audit: &Audit) -> String {
+    const MOST: usize = 8;
+    let untraced = audit.claims.iter().filter(|claim| claim.untraced && claim.status == ClaimStatus::Unchecked);
+    let mut names: Vec<_> =
+        untraced.map(|claim| format!("{} (line {})", quoted(&claim.subject, 60), claim.line)).collect();
+    let more = names.len().saturating_sub(MOST);
+    names.truncate(MOST);
+    names.extend((more > 0).then(|| format!("{more} more")));
+    match names.is_empty() {
+        true => String::new(),
+        false => format!(
+            "Not found in this project: {}. Is any misremembered? If so, save again; if not, do nothing.",
+            names.join(", ")
+        ),
+    }
 }
 
 /// What moved since the save, in about `limit` UTF-16 units; empty if nothing did.

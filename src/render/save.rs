@@ -24,6 +24,9 @@ pub fn reply(saved: &Saved, replaces: &str) -> String {
             card.id
         ));
     }
+    if card.source == Source::Written {
+        lines.push(report::question(audit));
+    }
     if !saved.masked.is_empty() {
         lines.push(format!("Masked: {}.", tally(&saved.masked)));
     }

@@ -7,5 +7,6 @@ pub mod git;
 pub mod host;
 pub mod log;
 pub mod process;
+pub mod project;
 pub mod store;
 pub mod window;

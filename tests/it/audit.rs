@@ -1,14 +1,15 @@
 //! The audit on real repositories: unusual layouts, hostile names, drift, and a stand-in for docker.
 
+mod names;
+
 use std::ffi::OsString;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use clear_resume::audit::claims;
 use serde_json::Value;
 
-use crate::support::{BIN, Sandbox, assert_has, assert_lacks, files, rounds, run, write};
+use crate::support::{BIN, Sandbox, assert_has, assert_lacks, files, run, write};
 
 /// Gives the project a remote that has its branches.
 pub fn with_origin(sandbox: &Sandbox) {
@@ -282,39 +283,4 @@ fn an_uncommitted_file_is_looked_at_again_once_it_or_head_moves() {
         sh(&sandbox, &sandbox.project, then);
         assert_has(&sandbox.cli(&["audit", "--handover", "A"]).ok(), verdict);
     }
-}
-
-/// `FUZZ_ROUNDS=1000000` makes it a long run.
-#[test]
-fn extraction_survives_shuffled_notes() {
-    let corpus = files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/corpus"));
-    let corpus: String = corpus.iter().map(|path| fs::read_to_string(path).unwrap()).collect();
-    let corpus = corpus
-        .replace("{file}", "src/a.rs")
-        .replace("{commit}", "3fa91c2")
-        .replace("{branch}", "fix/a")
-        .replace('¶', "\n");
-    let chars: Vec<_> = corpus.replace("{count}", "7").replace(['{', '}'], "").chars().collect();
-    let marks = [
-        "", "", " ", "`", "\n", "\n\n", "\n- ", "|", ": ", "<!--", "-->", "~~", "__", "(", "\"", "\n```\n", "<a>", "é",
-    ];
-    // A note that stops short ends where a reader looks for one more word.
-    for line in corpus.lines().chain(["Deployed to staging and production"]) {
-        for (end, _) in line.char_indices().filter(|(_, c)| !c.is_ascii_alphanumeric()) {
-            assert!(claims::extract(&line[..end]).iter().all(|claim| claim.line == 1), "{line}");
-        }
-    }
-    let mut random = fastrand::Rng::with_seed(3);
-    let mut found = 0;
-    for _ in 0..25 * rounds() {
-        let mut note = String::new();
-        for _ in 0..random.usize(1..12) {
-            note.extend(chars[random.usize(..chars.len())..].iter().take(random.usize(1..40)));
-            note += marks[random.usize(..marks.len())];
-        }
-        let claims = std::panic::catch_unwind(|| claims::extract(&note)).unwrap_or_else(|_| panic!("{note:?}"));
-        assert!(claims.iter().all(|claim| (1..=note.lines().count()).contains(&claim.line)), "{note:?}");
-        found += claims.len();
-    }
-    assert!(found > 100);
 }

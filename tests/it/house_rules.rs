@@ -105,8 +105,7 @@ fn no_files_import_each_other() {
     };
     let files = layers().into_iter().flat_map(|(module, ..)| sources(&module));
     let modules = files.map(|(path, code)| (name(&path), code)).collect();
-    // The reader of wording is one piece, in several files.
-    let found: Vec<_> = circles(&modules).into_iter().filter(|it| !it.starts_with("audit::claims::extract")).collect();
+    let found = circles(&modules);
     assert!(found.is_empty(), "{found:#?}");
 }
 

@@ -1,7 +1,7 @@
 //! Claims about images and containers, held against the local engine.
 
 use super::{Ruling, some_of};
-use crate::audit::claims::ContainerState;
+use crate::audit::claim::ContainerState;
 use crate::audit::evidence::{Answer, Engine};
 
 fn is_id(name: &str, id: &str) -> bool {

@@ -1,9 +1,10 @@
 //! Claims about files and the working tree.
 
 use super::{Ruling, some_of};
-use crate::audit::claims::{FileState, Force, Tree};
+use crate::audit::claim::{FileState, Stance, Tree};
 use crate::audit::evidence::{Answer, ChangeState, Evidence, Files, Located, Ref, RefKind, Unknown};
 use crate::audit::paths::{self, USUAL_FOLDERS};
+use crate::audit::source::Occurrence;
 use crate::text::{among, count};
 
 /// Folders and extensions of what programs make, which may be gone or not yet there.
@@ -18,7 +19,7 @@ const DATA_EXTENSIONS: &str = "json jsonl csv tsv txt xml pdf png jpg jpeg gif x
 /// How many other branches are searched for a missing file.
 const MAX_BRANCHES: usize = 20;
 
-pub fn file(name: &str, state: &FileState, force: Force, evidence: &Evidence) -> Answer<Ruling> {
+pub fn file(name: &str, state: &FileState, stance: Stance, evidence: &Evidence) -> Answer<Ruling> {
     let files = evidence.files;
     if let FileState::ChangedIn(id) = state {
         return changed_in(name, id, evidence);
@@ -30,8 +31,9 @@ pub fn file(name: &str, state: &FileState, force: Force, evidence: &Evidence) ->
             FileState::Uncommitted | FileState::Staged if matches!(files.change(name), Ok(Some(_))) => {
                 Ok(Ruling::Holds("deleted, and not committed".into()))
             }
-            _ if force >= Force::Loose => Ok(Ruling::Unseen("no such file".into())),
-            _ => Ok(match missing(name, state != &FileState::Exists, files) {
+            _ if name.contains('/') && is_branch(name, evidence) => Ok(Ruling::NoClaim),
+            _ if stance < Stance::Implied => Ok(Ruling::Unseen("no such file".into())),
+            _ => Ok(match missing(name, !matches!(state, FileState::Exists | FileState::HasLines(_)), evidence) {
                 Ruling::Fails(_) if let Some(branch) = other_branch_with(name, evidence) => {
                     Ruling::Doubtful(format!("not on this branch; it is on {branch}"))
                 }
@@ -42,10 +44,15 @@ pub fn file(name: &str, state: &FileState, force: Force, evidence: &Evidence) ->
     match state {
         FileState::Exists | FileState::Written | FileState::ChangedIn(_) => Ok(Ruling::Holds(exists(&located))),
         FileState::Absent => Ok(still_there(name, &located, files)),
-        FileState::HasLine(line) => {
-            let (path, length) = best_by(&located, files, |length| line.saturating_sub(length))?;
-            // Editors show an empty line after the last.
-            Ok(Ruling::of(*line <= length + 1, format!("{path} has {}", count(length, "line"))))
+        FileState::HasLines((first, last)) => {
+            let (path, length) = best_by(&located, files, |length| last.saturating_sub(length))?;
+            let evidence = format!("{path} has {}", count(length, "line"));
+            // Editors show an empty line after the last, and the end of a range is often rounded.
+            Ok(if *first > length + 1 {
+                Ruling::Fails(evidence)
+            } else {
+                Ruling::mild(*last <= length + length / 10 + 1, evidence)
+            })
         }
         FileState::Length(lines) => {
             let (path, length) = best_by(&located, files, |length| length.abs_diff(*lines))?;
@@ -64,8 +71,8 @@ pub fn file(name: &str, state: &FileState, force: Force, evidence: &Evidence) ->
 
 fn exists(located: &Located) -> String {
     match located.paths.as_slice() {
-        _ if located.exact => "exists".into(),
-        [path] => format!("exists as {path}"),
+        _ if located.exact => "exists; what it holds was not checked".into(),
+        [path] => format!("exists as {path}; what it holds was not checked"),
         paths => format!("matches {}", some_of(paths)),
     }
 }
@@ -78,7 +85,8 @@ fn best_by<'a>(located: &'a Located, files: &dyn Files, off: impl Fn(usize) -> u
 }
 
 /// Weighs a name that matches nothing. Most such names are honest: built, ignored, or another project's.
-fn missing(name: &str, worked_on: bool, files: &dyn Files) -> Ruling {
+fn missing(name: &str, worked_on: bool, evidence: &Evidence) -> Ruling {
+    let (files, is_seen) = (evidence.files, || super::names::was_seen(name, evidence));
     let name = name.trim_start_matches("./");
     let top = name.trim_end_matches('/').split_once('/').map(|(top, _)| top);
     let extension = paths::extension(name).unwrap_or_default();
@@ -100,17 +108,41 @@ fn missing(name: &str, worked_on: bool, files: &dyn Files) -> Ruling {
     if let Some(path) = nearest.filter(|path| path.rsplit_once('.').is_some_and(|(stem, _)| stem.ends_with(name))) {
         return Ruling::Unseen(format!("no such file; it may mean {path}"));
     }
-    let evidence = nearest.map_or("no such file".into(), |path| format!("no such file; the nearest is {path}"));
-    let is_usual_type = || files.listing().iter().any(|path| paths::extension(path) == Some(extension));
+    let found = nearest.map_or("no such file".into(), |path| format!("no such file; the nearest is {path}"));
+    let is_its_type = |own: &str| paths::basename(name).split('.').skip(1).any(|part| part == own);
+    let is_usual_type = || files.listing().iter().any(|path| paths::extension(path).is_some_and(is_its_type));
+    let has_folder = || name.trim_end_matches('/').rsplit_once('/').is_some_and(|(folder, _)| is_ours(folder));
+    // A file that the code or its ignore rules name is made at run time, and one that the docs name may be planned.
+    let sighting = files.search(paths::basename(name)).unwrap_or_default();
+    let is_moved = nearest.is_some_and(|path| paths::basename(path) == paths::basename(name));
+    let naming =
+        sighting.files.first().or(sighting.trace.as_ref().filter(|it| it.0 != Occurrence::Alike).map(|it| &it.1));
+    let naming = naming.filter(|path| !is_moved && (!worked_on || path.ends_with("ignore")));
     match top {
-        _ if paths::is_glob(name) && !worked_on => Ruling::Unseen("nothing matches it now".into()),
-        Some(_) if paths::is_glob(name) || extension.is_empty() && !worked_on => Ruling::Doubtful(evidence),
-        Some(top) if is_ours(top) || (worked_on && among(USUAL_FOLDERS, top)) => Ruling::Fails(evidence),
-        Some(top) if worked_on || among(USUAL_FOLDERS, top) => Ruling::Doubtful(evidence),
-        None if worked_on && !among(DATA_EXTENSIONS, extension) && is_usual_type() => Ruling::Fails(evidence),
-        None if worked_on || (!among(DATA_EXTENSIONS, extension) && is_usual_type()) => Ruling::Doubtful(evidence),
-        _ => Ruling::Unseen(format!("{evidence}; it may belong elsewhere")),
+        Some(top) if extension.is_empty() && !name.ends_with('/') && !is_ours(top) => Ruling::NoClaim,
+        Some(top) if !is_ours(top) && !super::packages::declared(top, files).is_empty() => {
+            Ruling::Unseen(format!("it may be a file of the package {top}"))
+        }
+        _ if let Some(path) = naming => Ruling::Unseen(format!("{found}, though {path} names it")),
+        _ if !worked_on && is_seen() => Ruling::Unseen(format!("{found}, though the session saw it")),
+        Some(top) if paths::is_glob(name) && !paths::is_glob(top) && is_ours(top) => {
+            Ruling::Doubtful("nothing matches it".into())
+        }
+        _ if paths::is_glob(name) => Ruling::Unseen("nothing matches it now".into()),
+        Some(_) if extension.is_empty() && (has_folder() || worked_on) => Ruling::Doubtful(found),
+        _ if extension.is_empty() => Ruling::Untraced(found),
+        Some(top) if is_ours(top) || (worked_on && among(USUAL_FOLDERS, top)) => Ruling::Fails(found),
+        Some(top) if worked_on || among(USUAL_FOLDERS, top) || is_moved && is_usual_type() => Ruling::Doubtful(found),
+        None if worked_on && !among(DATA_EXTENSIONS, extension) && is_usual_type() => Ruling::Fails(found),
+        None if worked_on || is_usual_type() && (nearest.is_some() || !among(DATA_EXTENSIONS, extension)) => {
+            Ruling::Doubtful(found)
+        }
+        _ => Ruling::Untraced(format!("{found}; it may belong elsewhere")),
     }
+}
+
+fn is_branch(name: &str, evidence: &Evidence) -> bool {
+    evidence.history.as_ref().is_ok_and(|git| git.refs().iter().any(|found| found.answers_to(name)))
 }
 
 /// A branch with work of its own that has a file which this one never had.

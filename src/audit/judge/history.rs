@@ -1,17 +1,36 @@
-//! Claims that a commit or a branch exists, and where.
+//! Claims that a commit, a branch or a tag exists, and where.
 
 use super::Ruling;
-use crate::audit::claims::{BranchState, Place};
+use crate::audit::claim::{BranchState, Place};
 use crate::audit::evidence::{Answer, Commit, Evidence, History, Ref, RefKind, short};
+use crate::audit::likeness;
 use crate::audit::paths;
 use crate::audit::snapshot::fingerprint;
+use crate::text;
 
-pub fn commit(id: &str, place: &Place, wording: &str, evidence: &Evidence) -> Answer<Ruling> {
+pub fn commit(id: &str, place: &Place, title: &str, evidence: &Evidence) -> Answer<Ruling> {
     let git = evidence.history.clone()?;
+    if let Place::Repository(path) = place
+        && let Some(commit) = evidence.files.commit_beside(path, id)
+    {
+        return Ok(Ruling::Holds(format!("{commit} is in {path}")));
+    }
     let Some(commit) = git.commit(id)? else {
         let subject = evidence.subjects.iter().find(|(known, _)| known.starts_with(id)).map(|(_, subject)| subject);
-        return Ok(absent(id, subject, wording, git));
+        let modules = evidence.files.text(".gitmodules").unwrap_or_default();
+        let mut modules = modules.lines().filter_map(|line| line.trim().strip_prefix("path = "));
+        return Ok(
+            match (absent(id, subject, title, git), modules.find(|it| !evidence.files.has(&format!("{it}/.git")))) {
+                (Ruling::Fails(found), Some(module)) => {
+                    Ruling::Doubtful(format!("{found}; the submodule {module} is not checked out"))
+                }
+                (ruling, _) => ruling,
+            },
+        );
     };
+    if let Some(ruling) = misquoted(&commit, title, git) {
+        return Ok(ruling);
+    }
     let head = git.head().unwrap_or_default();
     if let Place::On(branch) = place {
         let tips: Vec<_> = git.refs().iter().filter(|tip| tip.answers_to(branch)).collect();
@@ -30,6 +49,9 @@ pub fn commit(id: &str, place: &Place, wording: &str, evidence: &Evidence) -> An
     }
     if !head.is_empty() && git.contains(&head, &commit.id)? {
         return Ok(match place {
+            Place::Head if adds_only_the_note(&head, &commit.id, evidence)? => {
+                Ruling::Holds(format!("{commit} is the last before the note's own"))
+            }
             Place::Head => {
                 Ruling::Doubtful(format!("HEAD is {}, {} later", short(&head), commits(git.ahead(&head, &commit.id)?)))
             }
@@ -48,8 +70,76 @@ pub fn commit(id: &str, place: &Place, wording: &str, evidence: &Evidence) -> An
     })
 }
 
+/// A note cannot name the commit that adds it.
+fn adds_only_the_note(head: &str, id: &str, evidence: &Evidence) -> Answer<bool> {
+    let git = evidence.history.clone()?;
+    Ok(git.ahead(head, id)? == 1 && git.touched(head, None)?.iter().any(|path| evidence.files.is_the_note(path)))
+}
+
+/// Weighs words that open as the commit's subject does, and go on with something that the commit never speaks of.
+/// Words that only describe it, or shorten it, are no quotation.
+fn misquoted(commit: &Commit, title: &str, git: &dyn History) -> Option<Ruling> {
+    let (said, subject) = (
+        likeness::parts(
+            title
+                .split(['(', '（'])
+                .next()
+                .filter(|it| it.contains(' '))
+                .unwrap_or(title)
+                .split(" (")
+                .next()?
+                .split(" — ")
+                .next()?,
+        ),
+        likeness::parts(commit.subject()),
+    );
+    let opening = said.iter().zip(&subject).take_while(|(one, other)| one == other).count();
+    let ending = said.iter().rev().zip(subject.iter().rev()).take_while(|(one, other)| one == other).count();
+    if opening + ending == 0
+        || opening + ending >= said.len().min(subject.len())
+        || !title.is_ascii() && opening + ending < 2
+    {
+        return None;
+    }
+    let known =
+        format!("{} {}", commit.message, git.touched(&commit.id, None).unwrap_or_default().join(" ")).to_lowercase();
+    let is_strange = |word: &&String| word.len() > 2 && !known.contains(text::prefix(word, 4));
+    let (ours, theirs) = (&said[opening..said.len() - ending], &subject[opening..subject.len() - ending]);
+    let strange = ours.iter().filter(is_strange).count();
+    let is_replaced =
+        strange * 2 > ours.len() || strange == ours.iter().filter(|word| word.len() > 3).count() && strange > 0;
+    let evidence = format!("its subject is \"{}\"", text::line(commit.subject(), 100));
+    match opening + ending {
+        _ if !is_replaced || theirs.len() > ours.len() + 3 => None,
+        1 if opening == 1 && strange == ours.len() && strange > 1 => Some(Ruling::Fails(evidence)),
+        1 => None,
+        _ => Some(Ruling::Doubtful(evidence)),
+    }
+}
+
+pub fn tag(name: &str, evidence: &Evidence) -> Answer<Ruling> {
+    let (git, version) = (evidence.history.clone()?, name.trim_start_matches('v'));
+    let tags: Vec<_> = git.refs().iter().filter(|found| found.kind == RefKind::Tag).map(|found| &found.name).collect();
+    let is_it = |tag: &&&String| {
+        tag.strip_suffix(version).is_some_and(|rest| !rest.ends_with(|c: char| c.is_numeric() || c == '.'))
+    };
+    if let Some(tag) = tags.iter().find(is_it) {
+        return Ok(Ruling::Holds(format!("there is a tag {tag}")));
+    }
+    let order = |tag: &&&String| {
+        likeness::parts(tag).iter().map(|part| part.trim_start_matches('v').parse().unwrap_or(0)).collect::<Vec<u64>>()
+    };
+    let log = git.log(&git.head().unwrap_or_default(), None);
+    let is_known = evidence.files.manifests().iter().any(|it| it.version == version)
+        || log.iter().any(|it| it.message.contains(version));
+    Ok(match tags.iter().max_by_key(order) {
+        Some(last) if !is_known => Ruling::Doubtful(format!("no such tag; the last is {last}")),
+        _ => Ruling::Unseen("this clone has no such tag".into()),
+    })
+}
+
 pub fn commits(count: usize) -> String {
-    crate::text::count(count, "commit")
+    text::count(count, "commit")
 }
 
 /// Weighs an id that names no commit. `subject` is the fingerprint of the subject that it had at the save.
@@ -64,7 +154,7 @@ fn absent(id: &str, subject: Option<&String>, wording: &str, git: &dyn History) 
     if let Some(twin) = log.iter().find(|commit| commit.message.contains(id) || lines(commit).any(is_quoted)) {
         return Ruling::Doubtful(format!("no such commit; probably rewritten as {twin}"));
     }
-    let slip = log.iter().find(|commit| paths::is_slip(short(id), short(&commit.id)));
+    let slip = log.iter().find(|commit| likeness::is_slip(short(id), short(&commit.id)));
     Ruling::Fails(match (slip, log.first()) {
         (Some(near), _) => format!("no such commit; the nearest is {near}"),
         (None, Some(head)) => format!("no such commit; HEAD is {head}"),
@@ -95,19 +185,22 @@ pub fn first_containing<'a>(
     Ok(None)
 }
 
-pub fn branch(name: &str, state: BranchState, git: &dyn History) -> Answer<Ruling> {
+pub fn branch(name: &str, state: BranchState, evidence: &Evidence) -> Answer<Ruling> {
+    let git = evidence.history.clone()?;
     let current = git.branch();
     if current.as_deref() == Some(name) {
         return Ok(Ruling::of(state != BranchState::Absent, "it is the current branch".into()));
     }
     let now = current.as_ref().map_or("HEAD is detached".into(), |branch| format!("the current branch is {branch}"));
     let Some(found) = git.refs().iter().find(|candidate| candidate.answers_to(name)) else {
-        let is_near =
-            |other: &&Ref| paths::is_slip(name, &other.name) || paths::basename(&other.name) == paths::basename(name);
+        let is_near = |other: &&Ref| {
+            likeness::is_slip(name, &other.name) || paths::basename(&other.name) == paths::basename(name)
+        };
         return Ok(match git.refs().iter().find(is_near) {
             _ if state == BranchState::Absent => Ruling::Holds("no such branch".into()),
             _ if state == BranchState::Current => Ruling::Fails(format!("no such branch; {now}")),
-            _ if git.remembers(name) => Ruling::Doubtful("it existed, but is gone".into()),
+            _ if evidence.files.locate(name).is_ok_and(|it| !it.paths.is_empty()) => Ruling::NoClaim,
+            _ if git.remembers(name) => Ruling::Unseen("it existed, but is gone".into()),
             _ if !git.tracks(name) => Ruling::Unseen("not in this clone, which fetches only some branches".into()),
             Some(near) => Ruling::Fails(format!("no such branch; the nearest is {}", near.name)),
             None => Ruling::Fails(format!("no such branch; {now}")),
@@ -118,6 +211,13 @@ pub fn branch(name: &str, state: BranchState, git: &dyn History) -> Answer<Rulin
         BranchState::Exists => Ruling::Holds(exists),
         BranchState::Absent if found.kind == RefKind::Local => Ruling::Fails(exists),
         BranchState::Absent => Ruling::Unseen(format!("no local branch, but {exists}")),
+        // Jujutsu leaves HEAD detached, at or after the bookmark that the work is on.
+        BranchState::Current | BranchState::Labelled if current.is_none() && evidence.files.has(".jj") => {
+            match git.contains(&git.head().unwrap_or_default(), &found.tip)? {
+                true => Ruling::Holds(format!("{exists}, which the working copy builds on")),
+                false => Ruling::Unseen(exists),
+            }
+        }
         BranchState::Current if git.is_checked_out_elsewhere(name) => {
             Ruling::Doubtful(format!("another worktree has it; here {now}"))
         }
@@ -125,6 +225,6 @@ pub fn branch(name: &str, state: BranchState, git: &dyn History) -> Answer<Rulin
             Ruling::Doubtful(now)
         }
         BranchState::Current => Ruling::Fails(now),
-        BranchState::Home => Ruling::Doubtful(now),
+        BranchState::Labelled => Ruling::Unseen(format!("{exists}; {now}")),
     })
 }

@@ -1,16 +1,18 @@
 //! Holds one claim against the evidence.
 
+pub mod company;
 mod containers;
 mod files;
 mod history;
+mod names;
+mod packages;
 mod sharing;
-mod symbols;
+pub mod survey;
+mod values;
 
-use std::collections::HashSet;
-
-use crate::audit::claims::{Assertion, Claim, Force, Revision};
+use crate::audit::claim::{Assertion, Claim, Revision, Stance};
 use crate::audit::evidence::{Answer, Evidence, Unknown};
-use crate::audit::{ClaimStatus, Finding, Kind, runs};
+use crate::audit::{ClaimStatus, Finding, runs};
 use crate::text;
 
 pub use history::twin;
@@ -23,8 +25,14 @@ pub enum Ruling {
     Fails(String),
     /// The evidence is against it, but an honest note could have said so.
     Doubtful(String),
+    /// Nothing was found, and only the note's writer can tell whether something should have been.
+    Untraced(String),
     /// Nothing was found, and nothing need have been.
     Unseen(String),
+    /// The code has it in another spelling.
+    Alike(String),
+    /// It only looked like a claim.
+    NoClaim,
     /// The question has no answer here.
     Unknown(Unknown),
 }
@@ -51,34 +59,22 @@ pub fn rule(claim: &Claim, evidence: &Evidence) -> Ruling {
     }
 }
 
-/// Weighs the rulings of one note together. Where it names several commits and none is here, they are more likely
-/// another repository's, or those of a rewritten history, than invented.
-pub fn temper(rulings: &mut [(&Claim, Ruling)]) {
-    const SEVERAL: usize = 3;
-    let mut missing = HashSet::new();
-    for (claim, ruling) in rulings.iter() {
-        match (&claim.assertion, ruling) {
-            (Assertion::Commit { .. }, Ruling::Holds(_)) => return,
-            (Assertion::Commit { id, .. }, Ruling::Fails(_)) => drop(missing.insert(id.clone())),
-            _ => {}
-        }
-    }
-    for (claim, ruling) in rulings.iter_mut().filter(|_| missing.len() >= SEVERAL) {
-        if let (Kind::Commit, Ruling::Fails(found)) = (claim.assertion.kind(), &ruling) {
-            *ruling = Ruling::Doubtful(format!("{found}; none of the note's commits is here"));
-        }
-    }
-}
-
 fn try_rule(claim: &Claim, evidence: &Evidence) -> Answer<Ruling> {
     let git = || evidence.history.clone();
     match &claim.assertion {
-        Assertion::File { path, state } => files::file(path, state, claim.force, evidence),
+        Assertion::File { path, state } => files::file(path, state, claim.stance, evidence),
         Assertion::Clean(tree) => files::tree(*tree, evidence.files),
-        Assertion::Symbol { name, file, present } => symbols::symbol(name, file.as_deref(), *present, evidence.files),
-        Assertion::Config { key, file, present } => symbols::config(key, file.as_deref(), *present, evidence.files),
-        Assertion::Commit { id, place, wording } => history::commit(id, place, wording, evidence),
-        Assertion::Branch { name, state } => history::branch(name, *state, git()?),
+        Assertion::Name(name) => names::name(name, evidence),
+        Assertion::Value { name, value, home, is_default } => {
+            values::value(name, value, home.as_deref(), *is_default, evidence.files)
+        }
+        Assertion::Dependency { name, version, is_there, .. } => {
+            packages::dependency(name, version.as_deref(), *is_there, evidence)
+        }
+        Assertion::Script { runner, name } => packages::script(runner, name, evidence.files),
+        Assertion::Tag { name } => history::tag(name, evidence),
+        Assertion::Commit { id, place, title } => history::commit(id, place, title, evidence),
+        Assertion::Branch { name, state } => history::branch(name, *state, evidence),
         Assertion::Pushed { what: what @ Revision::Head, to, pushed: false } => {
             Ok(match sharing::pushed(what, to.as_deref(), false, git()?)? {
                 Ruling::Fails(found) if evidence.files.changes().is_ok_and(|changes| !changes.is_empty()) => {
@@ -101,25 +97,32 @@ fn try_rule(claim: &Claim, evidence: &Evidence) -> Answer<Ruling> {
     }
 }
 
-/// The finding at a save: the ruling, as far as the claim's wording answers for it.
-pub fn first_finding(claim: &Claim, ruling: Ruling) -> Option<Finding> {
-    let (status, evidence) = match (ruling, claim.force) {
-        (_, Force::Named) => return None,
+/// The finding at a save: the ruling, as far as the claim's wording answers for it. An `Err` is for no report.
+pub fn first_finding(claim: &Claim, ruling: Ruling) -> Result<Finding, Finding> {
+    let (status, evidence) = match (ruling, claim.stance) {
+        (Ruling::NoClaim, _) | (_, Stance::Aside | Stance::Planned) => {
+            return Err(finding(claim, ClaimStatus::Unchecked, "it is no claim about this project as it is"));
+        }
         (Ruling::Holds(evidence), _) => (ClaimStatus::Verified, evidence),
-        (Ruling::Unknown(Unknown::CutShort(reason)), _) => return Some(unfinished(claim, &reason)),
-        (_, Force::Possible) => return None,
-        (Ruling::Fails(evidence), Force::Stated) => (ClaimStatus::Refuted, evidence),
-        (Ruling::Fails(evidence) | Ruling::Doubtful(evidence), Force::Stated | Force::Implied) => {
+        (Ruling::Unknown(Unknown::CutShort(reason)), _) => return Ok(unfinished(claim, &reason)),
+        (_, Stance::Passing) => {
+            return Err(finding(claim, ClaimStatus::Unchecked, "not found, and only said in passing"));
+        }
+        (Ruling::Fails(evidence), Stance::Stated) => (ClaimStatus::Refuted, evidence),
+        (Ruling::Fails(evidence) | Ruling::Doubtful(evidence), Stance::Stated | Stance::Implied) => {
             (ClaimStatus::Warning, evidence)
         }
-        (Ruling::Fails(evidence) | Ruling::Doubtful(evidence), Force::Loose) => {
+        (Ruling::Fails(evidence) | Ruling::Doubtful(evidence) | Ruling::Untraced(evidence), Stance::Unsure) => {
             (ClaimStatus::Unchecked, format!("{evidence}; the note may mean another place or time"))
         }
-        (Ruling::Unseen(evidence) | Ruling::Unknown(Unknown::Unknowable(evidence)), _) => {
+        (Ruling::Untraced(evidence), _) => {
+            return Ok(Finding { untraced: true, ..finding(claim, ClaimStatus::Unchecked, &evidence) });
+        }
+        (Ruling::Alike(evidence) | Ruling::Unseen(evidence) | Ruling::Unknown(Unknown::Unknowable(evidence)), _) => {
             (ClaimStatus::Unchecked, evidence)
         }
     };
-    Some(finding(claim, status, &evidence))
+    Ok(finding(claim, status, &evidence))
 }
 
 /// The finding at a load, given the one at the save.
@@ -133,11 +136,19 @@ pub fn second_finding(claim: &Claim, ruling: Ruling, saved: &Finding) -> Finding
             unfinished(claim, &reason)
         }
         (ClaimStatus::Verified, Ruling::Unknown(reason)) => finding(claim, ClaimStatus::Unchecked, &reason.to_string()),
-        (ClaimStatus::Verified, Ruling::Fails(now) | Ruling::Doubtful(now) | Ruling::Unseen(now)) => {
-            finding(claim, ClaimStatus::Warning, &format!("true when saved; now: {now}"))
+        (
+            ClaimStatus::Verified,
+            Ruling::Fails(now)
+            | Ruling::Doubtful(now)
+            | Ruling::Untraced(now)
+            | Ruling::Alike(now)
+            | Ruling::Unseen(now),
+        ) => finding(claim, ClaimStatus::Warning, &format!("true when saved; now: {now}")),
+        (ClaimStatus::Verified, Ruling::NoClaim) => {
+            finding(claim, ClaimStatus::Unchecked, "true when saved; what showed it is gone")
         }
         // What could not be known at the save may have been true then.
-        (ClaimStatus::Unchecked, Ruling::Fails(now)) if claim.force <= Force::Implied => {
+        (ClaimStatus::Unchecked, Ruling::Fails(now)) if claim.stance >= Stance::Implied => {
             finding(claim, ClaimStatus::Warning, &now)
         }
         _ => Finding { unfinished: false, ..saved.clone() },
@@ -145,8 +156,12 @@ pub fn second_finding(claim: &Claim, ruling: Ruling, saved: &Finding) -> Finding
 }
 
 fn finding(claim: &Claim, status: ClaimStatus, evidence: &str) -> Finding {
-    let (subject, evidence) = (claim.subject.clone(), text::line(evidence, 240));
-    Finding { kind: claim.assertion.kind(), subject, line: claim.line, status, evidence, unfinished: false }
+    let rule =
+        if claim.softened_by.is_empty() { claim.rule.into() } else { format!("{}, {}", claim.rule, claim.softened_by) };
+    Finding {
+        rule,
+        ..Finding::new(claim.assertion.kind(), claim.subject.clone(), claim.line, status, text::line(evidence, 240))
+    }
 }
 
 fn unfinished(claim: &Claim, reason: &str) -> Finding {

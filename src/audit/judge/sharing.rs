@@ -2,8 +2,8 @@
 
 use super::Ruling;
 use super::history::{commits, first_containing};
-use crate::audit::claims::Revision;
-use crate::audit::evidence::{Absorbed, Answer, History, Ref, RefKind, short};
+use crate::audit::claim::Revision;
+use crate::audit::evidence::{Absorbed, Answer, Commit, History, Ref, RefKind, short};
 
 const TRUNKS: [&str; 4] = ["main", "master", "trunk", "develop"];
 
@@ -114,7 +114,11 @@ pub fn merged(what: &Revision, into: Option<&str>, said: bool, git: &dyn History
     if let Revision::Branch(name) = what
         && !exists(name)
     {
-        let merge = git.log(&first.tip, None).into_iter().find(|commit| commit.message.contains(name));
+        let is_it =
+            |word: &str| word.strip_suffix(name.as_str()).is_some_and(|owner| owner.is_empty() || owner.ends_with('/'));
+        let names_it =
+            |commit: &Commit| commit.message.split(|c: char| !c.is_alphanumeric() && !"/-_.".contains(c)).any(is_it);
+        let merge = git.log(&first.tip, None).into_iter().find(names_it);
         return match merge {
             Some(merge) => Ok(Ruling::mild(said, format!("{into} has {merge}"))),
             None if !said || git.remembers(name) || !git.tracks(name) => Err("its branch is gone".into()),

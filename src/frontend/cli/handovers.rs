@@ -96,6 +96,9 @@ pub struct AuditArgs {
     /// Any agent's transcript, for claims such as "tests pass"
     #[arg(long, value_name = "FILE", conflicts_with = "handover")]
     transcript: Option<PathBuf>,
+    /// Show every claim with the rule that read it, and what was taken for no claim
+    #[arg(long)]
+    explain: bool,
 }
 
 #[derive(Args)]
@@ -174,8 +177,11 @@ impl Shell {
         self.output.show(json::Summary::of(&card, self.app.now), words)
     }
 
-    pub(super) fn audit(&self, AuditArgs { file, claim, handover, transcript }: AuditArgs) -> Result<ExitCode> {
-        let (audit, drift): (Audit, _) = match handover {
+    pub(super) fn audit(
+        &self,
+        AuditArgs { file, claim, handover, transcript, explain }: AuditArgs,
+    ) -> Result<ExitCode> {
+        let (mut audit, drift): (Audit, _) = match handover {
             Some(name) => self.app.audit_handover(&self.caller, &name).map(|loaded| (loaded.audit, loaded.drift))?,
             None => {
                 let text = claim.map_or_else(|| read_note(file.as_deref()), Ok)?;
@@ -183,7 +189,9 @@ impl Shell {
             }
         };
         let through = if audit.claims.len() <= SHORT_REPORT { ClaimStatus::Verified } else { ClaimStatus::Unchecked };
-        self.output.show(&audit, || report::audit(&audit, through, UNLIMITED) + &report::drift(&drift, UNLIMITED))?;
+        audit.passed_over.retain(|_| explain);
+        let claims = || if explain { report::explained(&audit) } else { report::audit(&audit, through, UNLIMITED) };
+        self.output.show(&audit, || claims() + &report::drift(&drift, UNLIMITED))?;
         Ok(ExitCode::from(match audit.verdict {
             Verdict::Failed => 1,
             Verdict::Incomplete => 3,

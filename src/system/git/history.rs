@@ -41,7 +41,7 @@ impl Repo {
 
     fn in_submodule(&self, id: &str) -> bool {
         let submodules = self.git.submodules().unwrap_or_default();
-        submodules.iter().any(|submodule| submodule.open().map_or(true, |git| git.find_commit_by_prefix(id).is_ok()))
+        submodules.iter().any(|submodule| submodule.open().is_ok_and(|git| git.find_commit_by_prefix(id).is_ok()))
     }
 }
 

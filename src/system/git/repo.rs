@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use git2::{ObjectType, Oid, Repository, Tree, TreeWalkMode, TreeWalkResult};
 
-use crate::audit::evidence::{Answer, Commit, History, Ref, Unknown};
+use crate::audit::evidence::{Answer, Commit, History, Ref, Unknown, short};
 use crate::audit::paths;
 
 pub struct Repo {
@@ -31,6 +31,9 @@ impl From<git2::Error> for Unknown {
 
 /// How many commits back a missing file's removal is looked for.
 const REMOVAL_DEPTH: usize = 50;
+/// How much of what those commits replaced is searched for a missing name.
+const MOST_OLD_FILES: usize = 400;
+const MOST_OLD_BYTES: usize = 8 << 20;
 
 impl Repo {
     pub fn open(root: &Path, deadline: Instant) -> Answer<Repo> {
@@ -109,6 +112,26 @@ impl Repo {
             .iter()
             .find(|(_, removed)| !paths::matching(name, removed).is_empty())
             .map(|(commit, _)| commit.clone())
+    }
+
+    /// The code that recent commits replaced, and HEAD's own of the `changed` files: each with its commit and path.
+    pub fn old_versions(&self, changed: &[String]) -> impl Iterator<Item = (String, String, String)> {
+        let head = self.head().unwrap_or_default();
+        let replaced = self.log(&head, None).into_iter().take(REMOVAL_DEPTH).map_while(|commit| {
+            Some((self.find(&commit.id).ok()?.parent_id(0).ok()?.to_string(), self.touched(&commit.id, None).ok()?))
+        });
+        let versions = [(head, changed.to_vec())].into_iter().chain(replaced).flat_map(move |(id, paths)| {
+            let tree = self.find(&id).ok().and_then(|commit| commit.tree().ok());
+            paths.into_iter().filter(|path| !paths::is_prose(path)).filter_map(move |path| {
+                let blob = self.git.find_blob(self.blob_at(tree.as_ref(), &path)?).ok()?;
+                Some((short(&id).to_owned(), path, str::from_utf8(blob.content()).ok()?.to_owned()))
+            })
+        });
+        let mut bytes = 0;
+        versions.take(MOST_OLD_FILES).take_while(move |(.., text)| {
+            bytes += text.len();
+            bytes <= MOST_OLD_BYTES && self.in_time().is_ok()
+        })
     }
 
     fn removed_by(&self, id: &str) -> Answer<Vec<String>> {

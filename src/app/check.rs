@@ -1,0 +1,67 @@
+//! Sets the audit before a real checkout, its history and the container engine. It only ever reads.
+
+use std::path::Path;
+use std::time::Instant;
+
+use crate::activity::Activity;
+use crate::audit::check::{self, Checked};
+use crate::audit::evidence::{ChangeState, Evidence};
+use crate::audit::runs::Runs;
+use crate::audit::{Drift, Finding};
+use crate::system::docker::Docker;
+use crate::system::git::{self, Repo};
+use crate::system::project::Worktree;
+
+pub use crate::audit::snapshot::Snapshot;
+
+/// Where a note is checked, and for how long.
+#[derive(Clone, Copy)]
+pub struct Scene<'a> {
+    /// The canonical root of the checkout; outside git, the folder.
+    pub root: &'a Path,
+    /// The folder that the session was launched in: `root`, or one below it.
+    pub folder: &'a Path,
+    /// What the session and its chain ran; `None` without a transcript.
+    pub runs: Option<&'a Runs>,
+    /// What is not settled by then is `unchecked`.
+    pub deadline: Instant,
+}
+
+/// Audits normalized Markdown, and takes the snapshot for [`at_load`].
+pub fn at_save(note: &str, scene: Scene) -> (Vec<Finding>, Snapshot) {
+    let checked = examine(note, scene, None);
+    (checked.findings, checked.snapshot)
+}
+
+/// The same, with what the session saw.
+pub fn examine(note: &str, scene: Scene, activity: Option<&Activity>) -> Checked {
+    scene.with_evidence(note, None, |evidence| check::at_save(note, &Evidence { activity, ..evidence }))
+}
+
+/// Audits a saved note again, and reports what has moved in its checkout.
+pub fn at_load(note: &str, scene: Scene, saved: &[Finding], snapshot: &Snapshot) -> (Vec<Finding>, Vec<Drift>) {
+    let earlier = check::was_audited(saved, snapshot).then_some(snapshot);
+    scene.with_evidence(note, earlier, |evidence| {
+        check::at_load(note, &Evidence { subjects: &snapshot.commits, ..evidence }, saved, snapshot)
+    })
+}
+
+/// The paths with uncommitted changes, untracked files among them. Empty if git cannot tell.
+pub fn uncommitted(root: &Path, deadline: Instant) -> Vec<String> {
+    let changes = git::status(root, &[], deadline).unwrap_or_default();
+    changes.into_iter().filter(|change| change.state != ChangeState::Ignored).map(|change| change.path).collect()
+}
+
+impl Scene<'_> {
+    fn with_evidence<T>(self, note: &str, earlier: Option<&Snapshot>, audit: impl FnOnce(Evidence) -> T) -> T {
+        let repo = Repo::open(self.root, self.deadline);
+        audit(Evidence {
+            files: &Worktree::new(self.root, self.folder, self.deadline, &repo, note, earlier),
+            history: repo.as_ref().map(|repo| repo as _).map_err(Clone::clone),
+            engine: &Docker::new(self.deadline),
+            runs: self.runs,
+            activity: None,
+            subjects: &Default::default(),
+        })
+    }
+}

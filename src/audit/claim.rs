@@ -1,0 +1,340 @@
+//! What a note claims: each claim is an assertion, and the stance with which the note makes it.
+
+use super::runs::RunClaim;
+use super::{Kind, likeness};
+
+/// One checkable statement of a note.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Claim {
+    /// Counted from 1.
+    pub line: usize,
+    /// The heading or list item that it comes under. Claims of one group are weighed together.
+    pub group: Option<usize>,
+    /// What a report calls it.
+    pub subject: String,
+    pub stance: Stance,
+    /// The rule that read it, and the one that lowered its stance, if any.
+    pub rule: &'static str,
+    pub softened_by: &'static str,
+    pub assertion: Assertion,
+}
+
+/// How firmly the wording commits the note, which limits what contrary evidence can do. Weakest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Stance {
+    /// A doubt, a condition or hearsay: no claim. A file is only watched for drift.
+    Aside,
+    /// Still to be done: no claim either.
+    Planned,
+    /// Said in passing: left out unless it holds.
+    Passing,
+    /// It may be about another place or time: unchecked unless it holds.
+    Unsure,
+    /// Open to another reading: a warning at most.
+    Implied,
+    /// Said outright of this project: it can be refuted.
+    Stated,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Assertion {
+    File {
+        path: String,
+        state: FileState,
+    },
+    Name(Name),
+    Value {
+        name: String,
+        value: String,
+        home: Option<String>,
+        is_default: bool,
+    },
+    /// It is vague if nothing but its place in a list suggests a package.
+    Dependency {
+        name: String,
+        version: Option<String>,
+        is_there: bool,
+        is_vague: bool,
+    },
+    Script {
+        runner: String,
+        name: String,
+    },
+    Tag {
+        name: String,
+    },
+    /// `title` is the text after the id, which may quote the commit's subject.
+    Commit {
+        id: String,
+        place: Place,
+        title: String,
+    },
+    Branch {
+        name: String,
+        state: BranchState,
+    },
+    Pushed {
+        what: Revision,
+        to: Option<String>,
+        pushed: bool,
+    },
+    /// `what` has `count` commits that `of`, or else its upstream, lacks.
+    Ahead {
+        what: Revision,
+        of: Option<String>,
+        count: usize,
+    },
+    Merged {
+        what: Revision,
+        into: Option<String>,
+        merged: bool,
+    },
+    Clean(Tree),
+    Command(RunClaim),
+    Image {
+        name: String,
+        present: bool,
+    },
+    Container {
+        name: String,
+        state: ContainerState,
+    },
+}
+
+/// A name to look for in the code.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Name {
+    pub text: String,
+    pub sort: Sort,
+    pub home: Home,
+    /// The first and last line that it is said to be at.
+    pub lines: Option<(usize, usize)>,
+    /// Whether it could as well be a product's name or a plain word.
+    pub is_vague: bool,
+    /// Whether the note says that it was written here, or calls it a function or the like.
+    pub is_made: bool,
+    pub is_there: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Sort {
+    Symbol,
+    /// Of a file of settings.
+    Key,
+    Variable,
+    Flag,
+    Route,
+    Colour,
+}
+
+/// Where a name is said to be.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Home {
+    Anywhere,
+    /// This file is named near it, and is only the first place to look.
+    Beside(String),
+    In(String),
+    /// It is a member of this type.
+    Of(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum FileState {
+    Exists,
+    /// The session made or changed it.
+    Written,
+    Absent,
+    HasLines((usize, usize)),
+    /// It is about this many lines long.
+    Length(usize),
+    Committed,
+    Uncommitted,
+    Untracked,
+    Staged,
+    ChangedIn(String),
+}
+
+/// Where a commit is said to be.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Place {
+    Anywhere,
+    Head,
+    On(String),
+    /// In the repository at this path, beside the project.
+    Repository(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum BranchState {
+    Current,
+    /// It follows the label "Branch" where that may mean another than the current one.
+    Labelled,
+    Exists,
+    Absent,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Revision {
+    Head,
+    Branch(String),
+    Commit(String),
+}
+
+/// What is said of the working tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Tree {
+    Clean,
+    /// The work is committed, which leaves room for stray untracked files.
+    Committed,
+    Dirty,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ContainerState {
+    Exists,
+    Running,
+    Stopped,
+    Absent,
+}
+
+impl Claim {
+    pub fn new(line: usize, group: Option<usize>, rule: &'static str, stance: Stance, assertion: Assertion) -> Claim {
+        let revision = |what: &Revision| match what {
+            Revision::Head => "HEAD".to_owned(),
+            Revision::Branch(name) | Revision::Commit(name) => name.clone(),
+        };
+        let not = |holds: bool| if holds { "" } else { "not " };
+        let subject = match &assertion {
+            Assertion::File { path, state: FileState::HasLines((first, last)) } if first == last => {
+                format!("{path}:{first}")
+            }
+            Assertion::File { path, state: FileState::HasLines((first, last)) } => format!("{path}:{first}-{last}"),
+            Assertion::Value { name, value, .. } => format!("{name} = {value}"),
+            Assertion::Dependency { name, version: Some(version), .. } => format!("{name} {version}"),
+            Assertion::File { path: name, .. }
+            | Assertion::Name(Name { text: name, .. })
+            | Assertion::Dependency { name, .. }
+            | Assertion::Script { name, .. }
+            | Assertion::Tag { name }
+            | Assertion::Commit { id: name, .. }
+            | Assertion::Branch { name, .. }
+            | Assertion::Image { name, .. }
+            | Assertion::Container { name, .. } => name.clone(),
+            Assertion::Pushed { what, pushed, .. } => format!("{} is {}pushed", revision(what), not(*pushed)),
+            Assertion::Ahead { what, count, .. } => format!("{} is {count} ahead", revision(what)),
+            Assertion::Merged { what, merged, .. } => format!("{} is {}merged", revision(what), not(*merged)),
+            Assertion::Clean(Tree::Clean) => "the working tree is clean".into(),
+            Assertion::Clean(tree) => format!("{}everything is committed", not(*tree == Tree::Committed)),
+            Assertion::Command(_) => String::new(),
+        };
+        Claim { line, group, subject, stance, rule, softened_by: "", assertion }
+    }
+}
+
+impl Name {
+    /// Whether it has several words.
+    pub fn is_compound(&self) -> bool {
+        likeness::parts(&self.text).len() > 1
+    }
+}
+
+impl Assertion {
+    pub fn kind(&self) -> Kind {
+        match self {
+            Assertion::File { .. } => Kind::File,
+            Assertion::Name(Name { sort: Sort::Symbol, .. }) => Kind::Symbol,
+            Assertion::Name(Name { sort: Sort::Key, .. }) => Kind::Config,
+            Assertion::Name(Name { sort: Sort::Variable, .. }) => Kind::Variable,
+            Assertion::Name(Name { sort: Sort::Flag, .. }) => Kind::Flag,
+            Assertion::Name(Name { sort: Sort::Route, .. }) => Kind::Route,
+            Assertion::Name(Name { sort: Sort::Colour, .. }) | Assertion::Value { .. } => Kind::Value,
+            Assertion::Dependency { .. } => Kind::Dependency,
+            Assertion::Script { .. } => Kind::Script,
+            Assertion::Tag { .. } => Kind::Tag,
+            Assertion::Commit { .. } => Kind::Commit,
+            Assertion::Branch { .. } => Kind::Branch,
+            Assertion::Pushed { .. } | Assertion::Ahead { .. } => Kind::Pushed,
+            Assertion::Merged { .. } => Kind::Merged,
+            Assertion::Clean(_) => Kind::Clean,
+            Assertion::Command(_) => Kind::Command,
+            Assertion::Image { .. } => Kind::Image,
+            Assertion::Container { .. } => Kind::Container,
+        }
+    }
+
+    /// The file that it names, as written.
+    pub fn path(&self) -> Option<&str> {
+        match self {
+            Assertion::File { path, .. } => Some(path),
+            Assertion::Name(Name { home: Home::In(path), .. }) => Some(path),
+            _ => None,
+        }
+    }
+
+    pub fn run(&self) -> Option<&RunClaim> {
+        if let Assertion::Command(run) = self { Some(run) } else { None }
+    }
+
+    /// What of its subject it speaks of. A subject has at most one claim of each.
+    pub fn facet(&self) -> Kind {
+        match self {
+            Assertion::Name(_) | Assertion::Dependency { is_there: false, .. } => Kind::Symbol,
+            Assertion::Branch { .. } | Assertion::Container { .. } | Assertion::Image { .. } => Kind::Symbol,
+            _ => self.kind(),
+        }
+    }
+
+    /// Whether it says no more than that something is there.
+    pub fn is_presence(&self) -> bool {
+        match self {
+            Assertion::File { state, .. } => {
+                matches!(state, FileState::Exists | FileState::Written | FileState::HasLines(_) | FileState::Length(_))
+            }
+            Assertion::Name(Name { is_there, .. }) | Assertion::Dependency { is_there, .. } => *is_there,
+            Assertion::Branch { state, .. } => *state == BranchState::Exists,
+            _ => matches!(self.kind(), Kind::Value | Kind::Commit | Kind::Tag | Kind::Script),
+        }
+    }
+
+    pub fn is_absence(&self) -> bool {
+        matches!(
+            self,
+            Assertion::File { state: FileState::Absent, .. }
+                | Assertion::Name(Name { is_there: false, .. })
+                | Assertion::Dependency { is_there: false, .. }
+                | Assertion::Branch { state: BranchState::Absent, .. }
+        )
+    }
+
+    /// Whether it names nothing, so that as a heading it would only announce a list.
+    pub fn is_about_checkout(&self) -> bool {
+        matches!(self, Assertion::Clean(_) | Assertion::Pushed { what: Revision::Head, .. })
+    }
+
+    /// Whether `git status` is its evidence.
+    pub fn needs_status(&self) -> bool {
+        use FileState::{Committed, Staged, Uncommitted, Untracked};
+        matches!(
+            self,
+            Assertion::Clean(_) | Assertion::File { state: Committed | Uncommitted | Untracked | Staged, .. }
+        )
+    }
+
+    /// Whether it says that work has yet to be committed or pushed.
+    pub fn is_pending(&self) -> bool {
+        use FileState::{Staged, Uncommitted, Untracked};
+        matches!(
+            self,
+            Assertion::Clean(Tree::Dirty)
+                | Assertion::File { state: Uncommitted | Untracked | Staged, .. }
+                | Assertion::Pushed { pushed: false, .. }
+                | Assertion::Ahead { count: 1.., .. }
+        )
+    }
+
+    /// Whether ordinary work soon makes it untrue, so that an old note cannot be blamed for it.
+    pub fn is_fleeting(&self) -> bool {
+        self.needs_status()
+            || matches!(self.kind(), Kind::Branch | Kind::Pushed | Kind::Merged | Kind::Container | Kind::Image)
+    }
+}

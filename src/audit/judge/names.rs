@@ -1,0 +1,274 @@
+//! Claims that a name is in the code: a symbol, key, variable, flag, route or colour.
+
+use super::Ruling;
+use crate::activity::Action;
+use crate::audit::claim::{Home, Name, Sort};
+use crate::audit::evidence::{Answer, Evidence, Files};
+use crate::audit::likeness;
+use crate::audit::paths;
+use crate::audit::source::{self, Occurrence};
+
+/// How evidence says that a name is not in the file beside it.
+pub const NOT_IN: &str = "not in ";
+
+/// How far from its stated lines a name may be, and how far above them the function that holds them may start.
+const NEAR_LINES: usize = 15;
+const BODY_LINES: usize = 150;
+
+/// The fixed steps of a route.
+fn steps(route: &str) -> Vec<&str> {
+    route.split('/').filter(|step| step.starts_with(char::is_alphabetic)).collect()
+}
+
+/// What the code must have.
+pub fn word(name: &Name) -> String {
+    match name.sort {
+        Sort::Route => format!("/{}", steps(&name.text).last().unwrap_or(&"")),
+        Sort::Colour | Sort::Flag => name.text.clone(),
+        _ => source::last_part(&name.text).to_owned(),
+    }
+}
+
+/// Other ways in which code can spell it. Finding one excuses a miss, and verifies nothing.
+pub fn spellings(name: &Name) -> Vec<String> {
+    let word = word(name);
+    let (parts, bare) = (likeness::parts(&word), word.trim_start_matches(['-', '/', '#']));
+    let quoted = ['"', '\''].map(|quote| format!("{quote}{bare}{quote}"));
+    let mut all = match name.sort {
+        Sort::Route => [&quoted[..], &[format!("\"{bare}/"), format!("'{bare}/")]].concat(),
+        Sort::Colour => vec![bare.to_owned()],
+        Sort::Flag if parts.len() == 1 => quoted.into(),
+        // Settings libraries make the name of a variable from a prefix and a field.
+        Sort::Variable if word.contains("__") => word.rsplit("__").take(1).map(str::to_owned).collect(),
+        _ => ["_", "-", ""].iter().map(|joint| parts.join(joint)).collect(),
+    };
+    all.retain(|other| other.len() > 2 && !other.eq_ignore_ascii_case(&word));
+    all
+}
+
+/// The file and line at which the file that the note gives has the name.
+pub fn at_home(name: &Name, files: &dyn Files) -> Option<(String, usize)> {
+    let (Home::In(file) | Home::Beside(file)) = &name.home else { return None };
+    let word = word(name);
+    files.locate(file).ok()?.paths.into_iter().take(20).find_map(|path| {
+        let text = files.text(&path).ok()?;
+        let is_template = [".example", ".sample", ".template"].iter().any(|mark| path.contains(mark));
+        let counts = |(_, how): &(usize, Occurrence)| match how {
+            Occurrence::Code => true,
+            _ => name.is_there && matches!(name.home, Home::In(_)) && (is_template || *how == Occurrence::Prose),
+        };
+        let lines: Vec<_> = source::find(&word, &path, &text)
+            .filter(counts)
+            .take(200)
+            .map(|(at, _)| source::line_at(&text, at))
+            .collect();
+        let line = lines.iter().copied().find(|line| is_near(name, *line)).or(lines.first().copied())?;
+        Some((path, line))
+    })
+}
+
+fn is_near(name: &Name, line: usize) -> bool {
+    name.lines.is_none_or(|(first, last)| line <= last + NEAR_LINES && line + BODY_LINES >= first)
+}
+
+pub fn name(name: &Name, evidence: &Evidence) -> Answer<Ruling> {
+    let (files, word) = (evidence.files, word(name));
+    if let Some((path, line)) = at_home(name, files).filter(|_| name.sort != Sort::Route) {
+        let found = format!("found at {path}:{line}");
+        return Ok(match name.is_there {
+            true => Ruling::mild(is_near(name, line), found),
+            // One use of a name can be removed while others stay.
+            false if name.sort == Sort::Key || source::is_declared(&word, &path, &files.text(&path)?) => {
+                Ruling::Fails(found)
+            }
+            false => Ruling::Doubtful(found),
+        });
+    }
+    let home = match &name.home {
+        Home::In(file) => files.locate(file)?.paths.into_iter().next().filter(|path| files.text(path).is_ok()),
+        _ => None,
+    };
+    if !name.is_there {
+        return Ok(Ruling::Holds(format!("{NOT_IN}{}", home.ok_or("its file was not found")?)));
+    }
+    let mut found = files.search(&word)?.files;
+    found.extend(at_home(name, files).map(|(path, _)| path));
+    match (found.first(), home) {
+        (Some(_), _) if name.sort == Sort::Route => Ok(route(name, &found, files)),
+        (Some(other), Some(home)) => Ok(misplaced(name, &home, other, &found, files)),
+        (Some(path), None) => placed(name, path, &found, files),
+        (None, home) => missing(name, home.as_deref(), evidence),
+    }
+}
+
+fn declaring<'a>(word: &str, found: &'a [String], files: &dyn Files) -> Option<&'a String> {
+    found.iter().find(|path| files.text(path).is_ok_and(|text| source::is_declared(word, path, &text)))
+}
+
+/// A name that is in the project, but not in the file that the note gives.
+fn misplaced(name: &Name, home: &str, other: &str, found: &[String], files: &dyn Files) -> Ruling {
+    let declared = declaring(&word(name), found, files);
+    let evidence = format!("{NOT_IN}{home}; it is in {}", declared.map_or(other, String::as_str));
+    match declared {
+        _ if name.is_vague && !name.is_compound()
+            || paths::is_prose(home)
+            || is_spelled_otherwise(name, home, files) =>
+        {
+            Ruling::Unseen(evidence)
+        }
+        Some(_) if !paths::is_test(home) => Ruling::Fails(evidence),
+        _ if name.is_made => Ruling::Doubtful(evidence),
+        _ => Ruling::Unseen(evidence),
+    }
+}
+
+fn is_spelled_otherwise(name: &Name, path: &str, files: &dyn Files) -> bool {
+    let text = files.text(path).map(|text| text.to_lowercase()).unwrap_or_default();
+    spellings(name).into_iter().chain([word(name).to_lowercase()]).any(|other| text.contains(&other))
+}
+
+/// A name that is in the project, where the note gives no file, or a class.
+fn placed(name: &Name, path: &str, found: &[String], files: &dyn Files) -> Answer<Ruling> {
+    let word = word(name);
+    let has = |path: &String| {
+        files.text(path).ok().and_then(|text| Some(source::line_at(&text, source::uses(&word, path, &text).next()?)))
+    };
+    let owner = match &name.home {
+        Home::Of(owner) => source::last_part(owner),
+        Home::Beside(file)
+            if files
+                .locate(file)
+                .is_ok_and(|it| it.paths.iter().any(|path| files.text(path).is_ok() && !paths::is_prose(path))) =>
+        {
+            return Ok(Ruling::Holds(format!("found in {path}, though {NOT_IN}{file}")));
+        }
+        _ if name.lines.is_some()
+            && found.len() == 1
+            && let Some(line) = has(&found[0]) =>
+        {
+            let length = files.text(path)?.lines().count();
+            return Ok(match name.lines {
+                Some((first, _)) if first > length + 1 => {
+                    Ruling::Fails(format!("{path} has {}", crate::text::count(length, "line")))
+                }
+                _ => Ruling::mild(is_near(name, line), format!("found at {path}:{line}")),
+            });
+        }
+        _ if word == name.text => return Ok(Ruling::Holds(format!("found in {path}"))),
+        _ => return Ok(Ruling::Holds(format!("{word} is in {path}; the rest of the name was not checked"))),
+    };
+    let owners = files.search(owner)?.files;
+    let homes: Vec<_> = owners.chunks(1).filter_map(|path| declaring(owner, path, files)).collect();
+    Ok(match (homes.iter().find(|home| has(home).is_some()), homes.first(), declaring(&word, found, files)) {
+        (Some(home), ..) => Ruling::Holds(format!("found in {home}, with {owner}")),
+        // A type may have its methods in another file.
+        (_, Some(home), Some(other)) if !owners.contains(other) => {
+            Ruling::Fails(format!("{owner} is in {home}, but {word} is in {other}"))
+        }
+        (_, Some(home), _) if !found.iter().any(|path| owners.contains(path)) => {
+            Ruling::Doubtful(format!("{owner} is in {home}, but {word} is in {path}"))
+        }
+        _ => Ruling::Unseen(format!("found in {path}; whether it belongs to {owner} is not known")),
+    })
+}
+
+/// A route is often split between a prefix and a handler, so only its whole path verifies it.
+fn route(name: &Name, found: &[String], files: &dyn Files) -> Ruling {
+    let fixed = name.text.split([':', '{', '[', '<']).next().unwrap_or_default();
+    let is_whole =
+        |path: &&String| files.text(path).is_ok_and(|text| source::uses(&name.text, path, &text).next().is_some());
+    match found.iter().find(is_whole) {
+        Some(path) => Ruling::Holds(format!("found in {path}")),
+        None if name.is_vague => Ruling::NoClaim,
+        None => Ruling::Unseen(format!("{} is in {}; the whole of {fixed} is not spelled out", word(name), found[0])),
+    }
+}
+
+/// Weighs a name that the code does not have. Most such names are honest, and have left some other trace.
+fn missing(name: &Name, home: Option<&str>, evidence: &Evidence) -> Answer<Ruling> {
+    let (files, word) = (evidence.files, word(name));
+    let bare = word.trim_start_matches('/');
+    let is_stem = |path: &&String| path.split('/').any(|part| part.split('.').next() == Some(bare));
+    if let Some(path) = files.listing().iter().find(is_stem) {
+        let is_whole = name.sort == Sort::Route && path.contains(&name.text) || word == name.text && home.is_none();
+        return Ok(if is_whole {
+            Ruling::Holds(format!("it is part of the path {path}"))
+        } else {
+            Ruling::Unseen(format!("only the path {path} has it"))
+        });
+    }
+    // One step of a route is too common a word for anything but code or the whole route to excuse it.
+    let is_telling =
+        |(_, path): &(_, String)| name.sort != Sort::Route || files.text(path).is_ok_and(|it| it.contains(&name.text));
+    let mut traces = Vec::from_iter(files.search(&word)?.trace.filter(is_telling));
+    for other in spellings(name) {
+        let found = files.search(&other)?;
+        let alike = found.trace.filter(|it| it.0 == Occurrence::Alike && name.sort != Sort::Route).map(|it| it.1);
+        traces.extend(found.files.into_iter().next().or(alike).map(|path| (Occurrence::Alike, path)));
+    }
+    let absent = home.map_or("not in the project's code".to_owned(), |home| format!("{NOT_IN}{home}"));
+    let is_made_here = name.is_made && home.is_some();
+    let is_word = name.is_vague && !name.is_made && name.sort != Sort::Flag;
+    let nearest = std::cell::LazyCell::new(|| nearest(name, &word, home, files));
+    let with_nearest = || nearest.as_ref().map_or(absent.clone(), |near| format!("{absent}; the nearest is {near}"));
+    Ok(match traces.into_iter().min() {
+        Some((Occurrence::Comment, path)) if name.is_made => {
+            Ruling::Doubtful(format!("{path} has it only in a comment"))
+        }
+        Some(_) if is_made_here && home.is_some_and(|home| !is_spelled_otherwise(name, home, files)) => {
+            Ruling::Doubtful(with_nearest())
+        }
+        trace if is_word && (trace.is_some() || name.sort == Sort::Route) => Ruling::NoClaim,
+        Some((Occurrence::Alike, path)) => Ruling::Alike(format!("{absent} as written; {path} has its like")),
+        Some((_, path)) => Ruling::Unseen(format!("{absent}; {path} only mentions it")),
+        None if let Some((path, commit)) = files.had(&word) => {
+            Ruling::Unseen(format!("{absent} now; {path} had it in {commit}"))
+        }
+        None if is_made_here => Ruling::Fails(with_nearest()),
+        None if is_in_log(bare, evidence) => Ruling::Unseen(format!("{absent}; only git's log or refs have it")),
+        None if was_seen(&word, evidence) => {
+            Ruling::Unseen(format!("{absent}; the session saw it in a command's output"))
+        }
+        None if name.is_made || home.is_some() && name.is_compound() && !word.ends_with("Error") => {
+            Ruling::Doubtful(with_nearest())
+        }
+        None if is_word && likeness::parts(&word).len() > 2 && nearest.is_some() => Ruling::Doubtful(with_nearest()),
+        None if name.is_vague || name.sort == Sort::Flag => Ruling::Untraced(with_nearest()),
+        None => Ruling::Doubtful(with_nearest()),
+    })
+}
+
+fn is_in_log(word: &str, evidence: &Evidence) -> bool {
+    evidence.history.as_ref().is_ok_and(|git| {
+        git.refs().iter().any(|it| it.name.ends_with(word))
+            || git.log(&git.head().unwrap_or_default(), None).iter().any(|commit| commit.message.contains(word))
+    })
+}
+
+/// Whether a tool printed it, or the user typed it. What only the model wrote does not count.
+pub fn was_seen(word: &str, evidence: &Evidence) -> bool {
+    let Some(activity) = evidence.activity else { return false };
+    let outputs = activity.steps.iter().filter_map(|step| match &step.action {
+        // A command that was given the name may only echo it.
+        Action::Run(command) if !command.script.contains(word) => Some(&command.output),
+        _ => None,
+    });
+    let finder = memchr::memmem::Finder::new(word);
+    outputs.chain(activity.prompts.iter().map(|prompt| &prompt.text)).any(|text| finder.find(text.as_bytes()).is_some())
+}
+
+/// The name that was most likely meant, among those of its file or of the files that the note is about.
+fn nearest(name: &Name, word: &str, home: Option<&str>, files: &dyn Files) -> Option<String> {
+    let is_akin =
+        |other: &&str| other.contains('_') == word.contains('_') && other.starts_with('-') == word.starts_with('-');
+    // Any flag of the same program is worth naming.
+    let likeness = |other: &str| likeness::of(word, other).or((name.sort == Sort::Flag && home.is_some()).then_some(0));
+    let best = |words: &mut dyn Iterator<Item = &str>| {
+        words.filter(is_akin).filter_map(|it| Some((likeness(it)?, it))).max().map(|it| it.1.to_owned())
+    };
+    match home {
+        _ if matches!(name.sort, Sort::Route | Sort::Colour) => None,
+        Some(home) => best(&mut source::names(&files.text(home).ok()?)),
+        None => best(&mut files.names_nearby().iter().map(String::as_str)),
+    }
+}

@@ -1,0 +1,102 @@
+//! A first look at the project, which tells what doubtful shapes are and which words one search must find.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use super::{names, packages};
+use crate::audit::claim::{Assertion, Claim, FileState, Home, Sort, Stance};
+use crate::audit::evidence::{Files, Need};
+use crate::audit::{Finding, Kind, paths, source};
+
+/// Takes `purge.gs` for a file where the project has others of its type, and a plain word for a package only where it
+/// is one, or is listed among them.
+pub fn recognize(claims: &mut Vec<Claim>, files: &dyn Files) {
+    let types = std::cell::LazyCell::new(|| {
+        files.listing().iter().filter_map(|it| paths::extension(it)).collect::<HashSet<_>>()
+    });
+    // `cart.py.template` has a file's name before its own extension.
+    let is_copy = |name: &str, last: &str| {
+        crate::text::among("template example sample dist bak orig", last)
+            && paths::extension(&name[..name.len() - last.len() - 1]).is_some_and(|it| types.contains(it))
+    };
+    for claim in claims.iter_mut() {
+        if let Assertion::Name(name) = &claim.assertion
+            && name.is_there
+            && paths::extension(&name.text)
+                .is_some_and(|it| types.contains(it) && !among_members(it) || is_copy(&name.text, it))
+        {
+            claim.assertion = Assertion::File { path: name.text.clone(), state: FileState::Exists };
+        }
+    }
+    let is_declared = |claim: &Claim| match &claim.assertion {
+        Assertion::Dependency { name, .. } => Some(!packages::declared(name, files).is_empty()),
+        _ => None,
+    };
+    let mut lists: HashMap<_, (usize, usize)> = HashMap::new();
+    for (group, is_declared) in claims.iter().filter_map(|claim| Some((claim.group, is_declared(claim)?))) {
+        let (declared, all) = lists.entry(group).or_default();
+        (*declared, *all) = (*declared + usize::from(is_declared), *all + 1);
+    }
+    claims.retain(|claim| match &claim.assertion {
+        Assertion::Dependency { is_vague: true, version, .. } if is_declared(claim) == Some(false) => {
+            let (declared, all) = lists[&claim.group];
+            version.is_none() && (declared >= 2 && declared * 5 >= all * 2 || packages::has_kin(&claim.subject, files))
+        }
+        _ => true,
+    });
+    // One finding is enough for a package's name.
+    let packages: HashSet<_> =
+        claims.iter().filter(|it| is_declared(it) == Some(true)).map(|it| (it.line, it.subject.clone())).collect();
+    claims
+        .retain(|it| !matches!(it.assertion, Assertion::Name(_)) || !packages.contains(&(it.line, it.subject.clone())));
+}
+
+/// Whether an extension is also a common name of a member, as in `config.local`.
+fn among_members(extension: &str) -> bool {
+    crate::text::among("local example sample map test data config list in key keep tag", extension)
+}
+
+/// The claim as [`recognize`] left it at the save.
+pub fn as_saved(claim: &Claim, saved: &Finding) -> Claim {
+    let assertion = match &claim.assertion {
+        Assertion::Name(name) if saved.kind == Kind::File => {
+            Assertion::File { path: name.text.clone(), state: FileState::Exists }
+        }
+        assertion => assertion.clone(),
+    };
+    Claim { assertion, stance: claim.stance.max(Stance::Passing), ..claim.clone() }
+}
+
+/// The words that judging these claims will ask for.
+pub fn wanted<'a>(claims: impl Iterator<Item = &'a Claim>, files: &dyn Files) -> BTreeMap<String, Need> {
+    let mut wanted = BTreeMap::new();
+    let mut want = |word: &str, need: Need| {
+        let known = wanted.entry(word.to_owned()).or_insert(need);
+        *known = need.max(*known);
+    };
+    for claim in claims {
+        match &claim.assertion {
+            Assertion::Name(name) if names::at_home(name, files).is_none() => {
+                let is_placed =
+                    matches!(name.home, Home::In(_) | Home::Of(_)) || !name.is_there || name.lines.is_some();
+                want(&names::word(name), if is_placed || name.sort == Sort::Route { Need::Every } else { Need::First });
+                names::spellings(name).iter().for_each(|word| want(word, Need::Spare));
+                if let Home::Of(owner) = &name.home {
+                    want(source::last_part(owner), Need::Every);
+                }
+            }
+            Assertion::Value { name, .. } => want(source::last_part(name), Need::Every),
+            Assertion::Dependency { name, .. } if packages::declared(name, files).is_empty() => want(name, Need::First),
+            Assertion::Script { name, .. } if !files.manifests().iter().any(|it| it.scripts.contains(name)) => {
+                want(&format!("\"{name}\":"), Need::First);
+            }
+            Assertion::File { path, state: FileState::Exists | FileState::Written | FileState::HasLines(_) }
+                if claim.stance >= Stance::Implied && files.locate(path).is_ok_and(|it| it.paths.is_empty()) =>
+            {
+                want(paths::basename(path), Need::First);
+            }
+            _ => {}
+        }
+    }
+    wanted.remove("");
+    wanted
+}

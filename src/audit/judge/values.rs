@@ -1,0 +1,147 @@
+//! Claims that a constant, key or default has a value. A value that may be a secret is never shown.
+
+use super::Ruling;
+use crate::audit::evidence::{Answer, Files};
+use crate::audit::likeness;
+use crate::audit::{paths, source};
+
+/// What one place in the code gives a name.
+struct Setting {
+    value: String,
+    path: String,
+    line: usize,
+    /// Whether it stands alone on its line as a declaration does, and is no argument or later assignment.
+    is_declared: bool,
+}
+
+pub fn value(name: &str, said: &str, home: Option<&str>, is_default: bool, files: &dyn Files) -> Answer<Ruling> {
+    let (word, said) = (source::last_part(name), said.trim_matches(['"', '\'']));
+    let at_home = home.and_then(|home| files.locate(home).ok()).unwrap_or_default().paths;
+    let mut all = settings(word, &at_home[..at_home.len().min(20)], files);
+    let is_at_home = !all.is_empty();
+    if !all.iter().any(|setting| is_same(said, &setting.value)) {
+        let found: Vec<_> = files.search(word)?.files.into_iter().filter(|path| !paths::is_test(path)).collect();
+        all.extend(settings(word, &found, files));
+    }
+    if let Some(Setting { path, line, .. }) = all.iter().find(|setting| is_same(said, &setting.value)) {
+        return Ok(Ruling::Holds(format!("it has that value at {path}:{line}")));
+    }
+    // Only a value of the same type can contradict it.
+    all.retain(|it| {
+        number(said).is_some() == number(&it.value).is_some() && said.starts_with('#') == it.value.starts_with('#')
+    });
+    let Some(first) = all.iter().find(|it| it.is_declared).or(all.first()) else { return Ok(Ruling::NoClaim) };
+    let is_secret = likeness::parts(name)
+        .iter()
+        .any(|it| crate::text::among("key token secret password pass pin salt seed code", it));
+    let is_plain =
+        number(&first.value).is_some() || first.value.starts_with('#') || first.value.parse::<bool>().is_ok();
+    let shown = if is_plain && !is_secret && !paths::basename(&first.path).starts_with(".env") {
+        &first.value
+    } else {
+        "another value"
+    };
+    let evidence = format!("it is {shown} at {}:{}", first.path, first.line);
+    let is_constant = first.is_declared && !word.contains(char::is_lowercase) && !paths::is_settings(&first.path);
+    let is_agreed = all.iter().all(|it| is_same(&it.value, &first.value));
+    let is_specific = likeness::parts(word).len() > 1 || word.starts_with("--");
+    Ok(match () {
+        _ if all.iter().any(|it| is_in_other_units(said, &it.value)) => Ruling::Unseen(evidence),
+        _ if is_agreed
+            && is_plain
+            && (is_constant || first.is_declared && is_specific && (is_default || is_at_home)) =>
+        {
+            Ruling::Fails(evidence)
+        }
+        _ if is_constant
+            || is_specific
+                && (is_default
+                    || first.is_declared
+                        && word.contains(char::is_lowercase)
+                        && first.value.parse::<bool>().is_err()) =>
+        {
+            Ruling::Doubtful(evidence)
+        }
+        _ => Ruling::Unseen(evidence),
+    })
+}
+
+fn settings(word: &str, paths: &[String], files: &dyn Files) -> Vec<Setting> {
+    let mut all = Vec::new();
+    for (path, text) in paths.iter().filter_map(|path| Some((path, files.text(path).ok()?))) {
+        for at in source::uses(word, path, &text).take(100) {
+            let rest = &text[at + word.len()..];
+            let Some(value) = assigned(rest[..rest.floor_char_boundary(160)].lines().next().unwrap_or_default()) else {
+                continue;
+            };
+            let is_declared = !source::line_before(&text, at).contains(['(', ',', '.', '=']);
+            all.push(Setting {
+                value: value.to_owned(),
+                path: path.clone(),
+                line: source::line_at(&text, at),
+                is_declared,
+            });
+        }
+    }
+    all
+}
+
+/// The literal that the rest of a line gives the name before it: `= 3`, `: int = 3`, `": 3`, `", "3")` or `|| 3`.
+fn assigned(rest: &str) -> Option<&str> {
+    let after = rest.trim_start_matches(['"', '\'', ']', ')']);
+    let is_type = |between: &str| {
+        !between.contains(['(', ')', '!', ',', '"', '\'', '+', '-', '.']) && !between.ends_with(['<', '>'])
+    };
+    let value = match after.split_once('=') {
+        _ if let Some((_, default)) = after.split_once("default=") => default,
+        Some((between, value)) if is_type(between) && !value.starts_with(['=', '>']) => value,
+        _ if after.len() < rest.len() && after.starts_with(',') => &after[1..],
+        _ => [":-", ":", "||", "??"].iter().find_map(|mark| after.trim_start().strip_prefix(mark))?,
+    };
+    let value = value.trim_start();
+    let (literal, tail) = match value.chars().next()? {
+        quote @ ('"' | '\'') => value[1..].split_once(quote)?,
+        _ => value
+            .split_at(value.find(|c: char| !c.is_ascii_alphanumeric() && !"#._-".contains(c)).unwrap_or(value.len())),
+    };
+    let is_literal = value.starts_with(['"', '\'', '#'])
+        || number(literal).is_some()
+        || literal.to_lowercase().parse::<bool>().is_ok();
+    let is_computed = tail.trim_start().starts_with(['*', '+', '-', '<', '?']) || tail.starts_with(" / ");
+    (is_literal && !is_computed && !literal.is_empty()).then_some(literal)
+}
+
+/// The number that `text` is, less its unit or type.
+fn number(text: &str) -> Option<f64> {
+    text.trim_end_matches(|c: char| c.is_alphabetic() || c == '%').replace(['_', ','], "").parse().ok()
+}
+
+fn is_same(one: &str, other: &str) -> bool {
+    one.eq_ignore_ascii_case(other) || number(one).is_some() && number(one) == number(other)
+}
+
+/// Whether it is the same amount, as with 5 minutes and 300 seconds.
+fn is_in_other_units(one: &str, other: &str) -> bool {
+    let (Some(one), Some(other)) = (number(one), number(other)) else { return false };
+    let ratio = one.max(other) / one.min(other);
+    [60.0, 100.0, 1e3, 1024.0, 3600.0, 6e4, 86400.0, 1e6, 1_048_576.0, 3.6e6]
+        .iter()
+        .any(|unit| (ratio / unit - 1.0).abs() < 1e-6)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_literal_is_a_value() {
+        for rest in
+            [" = 3;", ": int = 3", "\": 3,", "\", \"3\"))", ": int = Field(default=3)", " { get; set; } = 3;", ") || 3"]
+        {
+            assert_eq!(assigned(rest), Some("3"), "{rest}");
+        }
+        for rest in [" == 3", " >= 3", " = 3 * 60", " = limit", "(3)", ", 3)", " += 3"] {
+            assert_eq!(assigned(rest), None, "{rest}");
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! What a project's manifests declare: packages with their versions, and scripts.
+
+use serde_json::Value;
+
+use super::paths;
+use crate::text::among;
+
+#[derive(Debug, Default)]
+pub struct Manifest {
+    pub path: String,
+    /// The project's own name and version.
+    pub name: String,
+    pub version: String,
+    /// Each with its requirement as written, which may be empty.
+    pub packages: Vec<(String, String)>,
+    pub scripts: Vec<String>,
+}
+
+pub fn lists_packages(path: &str) -> bool {
+    const NAMES: &str = "package.json composer.json Cargo.toml pyproject.toml Pipfile go.mod Gemfile pubspec.yaml pom.xml \
+        build.gradle build.gradle.kts libs.versions.toml";
+    let base = paths::basename(path);
+    among(NAMES, base) || base.ends_with(".csproj") || base.starts_with("requirements") && base.ends_with(".txt")
+}
+
+pub fn is_manifest(path: &str) -> bool {
+    lists_packages(path) || among("Makefile makefile GNUmakefile justfile Justfile", paths::basename(path))
+}
+
+pub fn is_lock(path: &str) -> bool {
+    path.ends_with(".lock") || among("package-lock.json pnpm-lock.yaml go.sum", paths::basename(path))
+}
+
+impl Manifest {
+    /// A manifest that does not parse declares nothing.
+    pub fn parse(path: &str, text: &str) -> Manifest {
+        let mut manifest = Manifest { path: path.to_owned(), ..Manifest::default() };
+        let text = text.trim_start_matches('\u{feff}');
+        let tree: Option<Value> = match paths::extension(path) {
+            Some("json") => serde_json::from_str(text).ok(),
+            _ if path.ends_with(".toml") || path.ends_with("Pipfile") => toml_edit::de::from_str(text).ok(),
+            _ if lists_packages(path) => {
+                let text = text.replace("</artifactId>\n", " ");
+                manifest.packages =
+                    text.lines().filter_map(|line| requirement(package_line(path, line.trim())?)).collect();
+                None
+            }
+            _ => {
+                let targets = text.lines().filter(|line| !line.starts_with(char::is_whitespace));
+                let targets = targets.filter_map(|line| line.split_once(':')).flat_map(|(names, _)| names.split(' '));
+                manifest.scripts = targets.map(|name| name.trim_start_matches('@').to_owned()).collect();
+                None
+            }
+        };
+        let tree = tree.unwrap_or_default();
+        let own = |key| {
+            [&tree, &tree["package"], &tree["project"]]
+                .iter()
+                .find_map(|it| it[key].as_str())
+                .unwrap_or_default()
+                .into()
+        };
+        (manifest.name, manifest.version) = (own("name"), own("version"));
+        manifest.scripts.extend(tree["scripts"].as_object().into_iter().flat_map(|scripts| scripts.keys().cloned()));
+        manifest.collect(&tree, false);
+        manifest
+    }
+
+    /// Finds the tables and lists of dependencies, however deep they lie.
+    fn collect(&mut self, value: &Value, is_list: bool) {
+        for (key, value) in value.as_object().into_iter().flatten() {
+            let opens = key.to_lowercase().contains("dependenc")
+                || among("require require-dev packages dev-packages libraries", key);
+            match value {
+                Value::Array(list) if opens || is_list => {
+                    self.packages.extend(list.iter().filter_map(|it| requirement(it.as_str()?)))
+                }
+                _ if is_list => {
+                    let version = value.as_str().or(value["version"].as_str()).unwrap_or_default();
+                    self.packages.push((key.clone(), version.to_owned()));
+                }
+                _ => self.collect(value, opens),
+            }
+        }
+    }
+}
+
+/// The part of a line that starts with a package's name, in the formats that have a package a line.
+fn package_line<'a>(path: &str, line: &'a str) -> Option<&'a str> {
+    match paths::extension(path) {
+        Some("txt" | "yaml") => Some(line),
+        Some("mod") => Some(line.trim_start_matches("require ")).filter(|line| line.contains(" v")),
+        Some("csproj") => line.strip_prefix("<PackageReference Include=\""),
+        Some("xml") => line.strip_prefix("<artifactId>"),
+        Some(_) => Some(line.split(['"', '\'']).nth(1)?.split_once(':')?.1),
+        None => Some(line.strip_prefix("gem ")?.trim_start_matches(['"', '\''])),
+    }
+}
+
+/// The name and the versions of `httpx[http2]>=0.27`.
+fn requirement(text: &str) -> Option<(String, String)> {
+    let text = text.split(['#', ';']).next()?;
+    let (name, rest) =
+        text.split_at(text.find(|c: char| !c.is_ascii_alphanumeric() && !"-_./".contains(c)).unwrap_or(text.len()));
+    let rest = rest.rsplit(']').next()?.replace("<version>", "");
+    let start = rest.find(|c: char| c.is_ascii_digit() || "^~><".contains(c)).unwrap_or(rest.len());
+    let version: String = rest[start..].chars().take_while(|c| c.is_ascii_digit() || "^~><=. ".contains(*c)).collect();
+    name.starts_with(char::is_alphabetic).then(|| (name.to_owned(), version.trim_end_matches(['<', ' ']).to_owned()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_format_gives_its_packages() {
+        for (path, text, name, version) in [
+            ("web/package.json", "\u{feff}{\"devDependencies\": {\"vite\": \"^7.2\"}}", "vite", "^7.2"),
+            ("Cargo.toml", "[target.'cfg(unix)'.dependencies]\nrustix = { version = \"1.1\" }", "rustix", "1.1"),
+            ("pyproject.toml", "[project.optional-dependencies]\ndev = [\"httpx[http2]>=0.27\"]", "httpx", ">=0.27"),
+            ("requirements.txt", "# web\nflask==3.0.1  # pinned", "flask", "3.0.1"),
+            ("go.mod", "require (\n\tgithub.com/a/gin v1.9.1\n)", "github.com/a/gin", "1.9.1"),
+            ("Gemfile", "gem 'rails', '~> 7.1'", "rails", "~> 7.1"),
+            ("a.csproj", "<PackageReference Include=\"Serilog\" Version=\"3.1.0\" />", "Serilog", "3.1.0"),
+            ("pom.xml", "<artifactId>gson</artifactId>\n  <version>2.10</version>", "gson", "2.10"),
+            ("build.gradle", "implementation 'io.ktor:ktor-core:2.3.1'", "ktor-core", "2.3.1"),
+        ] {
+            assert_eq!(Manifest::parse(path, text).packages, [(name.into(), version.into())], "{path}");
+        }
+        assert!(Manifest::parse("package.json", "{").packages.is_empty());
+        assert_eq!(Manifest::parse("Makefile", "lint test:\n\techo a: b").scripts, ["lint", "test"]);
+    }
+}

@@ -1,0 +1,117 @@
+//! Collects the names in code: a command, a drawn tree, a list of files, signatures, settings or a log.
+
+use super::cues::*;
+use super::shapes::{self, classify};
+use crate::audit::claim::{Assertion, FileState, Home, Name, Place, Sort, Stance};
+use crate::audit::{manifest, paths};
+use crate::text::among;
+
+/// A claim, with the name of what found it.
+pub type Found = (&'static str, Stance, Assertion);
+
+/// The folders above the current line of a drawn tree, each with its depth.
+#[derive(Default)]
+pub struct Drawing(Vec<(usize, String)>);
+
+fn file(path: &str) -> Assertion {
+    let (path, place) = shapes::place(path);
+    Assertion::File { path: path.into(), state: shapes::lines(place).map_or(FileState::Exists, FileState::HasLines) }
+}
+
+fn name(text: &str, sort: Sort, is_vague: bool) -> Assertion {
+    Assertion::Name(Name {
+        text: text.into(),
+        sort,
+        home: Home::Anywhere,
+        lines: None,
+        is_vague,
+        is_made: false,
+        is_there: true,
+    })
+}
+
+/// The scripts, flags and files of a command line.
+pub fn command(line: &str) -> Vec<Found> {
+    let mut found = Vec::new();
+    for part in line.split(" #").next().unwrap_or_default().split(['&', ';', '|']) {
+        let words: Vec<_> = part.split_whitespace().skip_while(|word| *word == "$" || word.contains('=')).collect();
+        if let [runner, "run", script, ..] | [runner @ ("pnpm" | "yarn" | "make" | "just"), script, ..] = words[..]
+            && among("npm pnpm yarn bun make just", runner)
+            && shapes::is_ref(&script.replace(':', "-"))
+            && !script.contains(['/', '.'])
+        {
+            found.push((
+                "script-run",
+                Stance::Implied,
+                Assertion::Script { runner: runner.into(), name: script.into() },
+            ));
+        }
+        for (at, word) in words.iter().enumerate() {
+            let is_run = at == 0 || among("python python3 node bash sh tsx ruby php pytest", words[at - 1]);
+            match classify(word.split('=').next().unwrap_or_default(), true) {
+                (FLAG, flag) => found.push(("flag-given", Stance::Implied, name(flag, Sort::Flag, true))),
+                (PATH, path) if is_run => found.push(("file-run", Stance::Implied, file(path))),
+                (PATH, path) => found.push(("file-given", Stance::Unsure, file(path))),
+                _ => {}
+            }
+        }
+    }
+    found
+}
+
+/// The claims of one line of a code block.
+pub fn line(text: &str, drawing: &mut Drawing) -> Vec<Found> {
+    let entry = text.trim_start_matches(|c: char| " │├└─|`+*-".contains(c) && !text.trim_start().starts_with("--"));
+    let (first, rest) = entry.split_once(' ').unwrap_or((entry, ""));
+    let code = entry.split(" # ").next().unwrap_or_default().split(" /").next().unwrap_or_default().trim();
+    let is_drawn = text.contains("── ") || text.contains("|-- ");
+    match classify(first.trim_end_matches([':', ',']), true) {
+        (cues, path)
+            if cues & (PATH | REF) != 0 && (is_drawn || cues == PATH && !rest.trim_start().starts_with("--")) =>
+        {
+            let depth = text[..text.len() - entry.len()].chars().count();
+            drawing.0.retain(|(above, _)| *above < depth);
+            // The root may be the project's own folder, under any name.
+            let folder = drawing.0.last().filter(|(depth, _)| *depth > 0).map_or("", |(_, folder)| folder);
+            let whole = format!("{folder}{path}");
+            let is_root = depth == 0 && path.ends_with('/');
+            let mut found = vec![("listed", if is_root { Stance::Passing } else { Stance::Implied }, file(&whole))];
+            drawing.0.extend(path.ends_with('/').then_some((depth, whole)));
+            let packages = rest.split_once('#').filter(|_| manifest::lists_packages(paths::basename(path)));
+            for name in
+                packages.iter().flat_map(|(_, list)| list.split(',')).map(str::trim).filter(|it| shapes::is_ref(it))
+            {
+                let package =
+                    Assertion::Dependency { name: name.into(), version: None, is_there: true, is_vague: true };
+                found.push(("listed", Stance::Implied, package));
+            }
+            found
+        }
+        (HASH, id) if id.len() <= 12 => {
+            vec![(
+                "logged",
+                Stance::Implied,
+                Assertion::Commit { id: id.into(), place: Place::Anywhere, title: rest.into() },
+            )]
+        }
+        _ if let Some((key, value)) = shapes::assignment(code) => {
+            let is_variable = classify(key, true).0 == KEY;
+            let said = Assertion::Value { name: key.into(), value: value.into(), home: None, is_default: false };
+            let is_value = classify(value, true).0 & LITERAL != 0
+                && (key.starts_with("--") || is_variable && code.contains(" = "));
+            let variable = is_variable.then(|| ("set", Stance::Implied, name(key, Sort::Variable, true)));
+            variable.into_iter().chain(is_value.then_some(("set", Stance::Implied, said))).collect()
+        }
+        _ => match classify(entry.split(" #").next().unwrap_or_default().trim(), true) {
+            (cues, called) if cues & SYMBOL != 0 => {
+                vec![("signature", Stance::Implied, name(called, Sort::Symbol, true))]
+            }
+            _ if among("GET POST PUT PATCH DELETE", first)
+                && let Some((ROUTE, route)) = rest.split_whitespace().next().map(|it| classify(it, true)) =>
+            {
+                vec![("listed", Stance::Implied, name(route, Sort::Route, false))]
+            }
+            _ => command(entry),
+        },
+    }
+}

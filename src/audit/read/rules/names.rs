@@ -1,0 +1,105 @@
+//! Rules for what is said of a name in the code: where it is, what value it has, and which package provides it.
+
+use crate::audit::claim::Stance::*;
+use crate::audit::claim::{Assertion, Home, Name, Sort};
+use crate::audit::manifest;
+use crate::audit::read::cues::*;
+use crate::audit::read::rule::{Effect::*, Rule, Spot, path_of, rules};
+use crate::audit::read::shapes;
+
+fn value(spot: &Spot) -> Option<Assertion> {
+    // In a list, a value is that of the last name alone.
+    spot.found.object.is_none_or(|_| spot.at + 1 == spot.found.subjects.end).then_some(())?;
+    let said = spot.object().map(|value| value.text).or_else(|| Some(shapes::assignment(spot.token().whole)?.1))?;
+    let home = spot.first(PATH).map(path_of).or(spot.file.map(str::to_owned));
+    let is_value = shapes::classify(said, true).0 & LITERAL != 0 && !spot.token().is(ROUTE);
+    let (name, value, is_default) = (spot.token().text.into(), said.into(), spot.first(DEFAULT).is_some());
+    is_value.then_some(Assertion::Value { name, value, home, is_default })
+}
+
+fn package(spot: &Spot, is_there: bool) -> Option<Assertion> {
+    let (name, version) = shapes::spec(spot.token().text).map_or((spot.token().text, None), |it| (it.0, Some(it.1)));
+    // "Expo SDK 54" and "Tailwind CSS v4" are named by the word before.
+    let before = spot.tokens[..spot.at].last().filter(|it| it.is(CAPITAL) && !name.contains(char::is_lowercase));
+    let version = version.or(spot
+        .object()
+        .filter(|it| it.is(LITERAL) && spot.at + 1 == spot.found.subjects.end)
+        .map(|it| it.text.trim_start_matches(['v', '^', '~'])));
+    let name = before.map_or(name.into(), |before| format!("{} {name}", before.text));
+    let is_vague = !spot.token().is(SPEC) && spot.first(USES | PATH).is_none_or(|it| it.is(VAGUE));
+    let is_name = spot.token().is(SPEC | CODE) || name.is_ascii() && !name.contains('/');
+    is_name.then(|| Assertion::Dependency { name, version: version.map(str::to_owned), is_there, is_vague })
+}
+
+fn name(spot: &Spot, change: fn(&mut Name)) -> Option<Assertion> {
+    let mut name = spot.name(spot.home());
+    change(&mut name);
+    match &name.home {
+        Home::In(file) if manifest::lists_packages(file) && name.sort != Sort::Flag && !name.is_there => {
+            package(spot, false)
+        }
+        _ => Some(Assertion::Name(name)),
+    }
+}
+
+/// The name after the colons of `tests/a.py::test_b`.
+fn suffix(spot: &Spot) -> Option<Assertion> {
+    let text = shapes::place(spot.token().text).1.trim_end_matches("()");
+    let name = Name { text: text.into(), is_made: true, ..spot.name(Home::In(spot.subject())) };
+    (shapes::is_identifier(text) && shapes::lines(text).is_none()).then_some(Assertion::Name(name))
+}
+
+rules! {
+    "has-value" => Claims(Stated, value),
+        when ["^^ @TERM ~DEFAULT* DEFAULT COLON %LITERAL", "@TERM NOUN|AUX|LINK|OPEN|COMMA* DEFAULT BE|LINK|TO|OF* %LITERAL",
+            "DEFAULT OF @TERM BE %LITERAL", "@TERM AUX? 'set TO %LITERAL", "@TERM COLON|BE %LITERAL $", "<OF @KEY",
+            "CHANGE+TOLD @TERM IN? PATH? FROM? LITERAL? TO %LITERAL !TO"]
+        must ["Capped at `MAX_TRIES = 5`.", "The default for `MAX_TRIES` is now 5.", "Raised `max_tries` from 1 to 5."]
+        not ["It fails with `MAX_TRIES=5`."]
+    "has-version" => Claims(Stated, |spot| package(spot, true)),
+        when ["<FROM @SPEC !TO", "^ <FROM @CAPITAL|IDENT|PATH+VAGUE %NUMBER|VERSION $"]
+        must ["**Build**: Vite 5", "Pinned `vite@5.1.0`."]
+        not ["Expo 53 → 54"]
+    "names-version" => Claims(Implied, |spot| package(spot, true)),
+        when ["<FROM @CAPITAL|IDENT|SLUG|WORD|PATH+VAGUE %VERSION !TO", "<FROM @CAPITAL|PATH+VAGUE %NUMBER !TO|WORD|NOUN"]
+        must ["It runs on Next.js 15.5 here."]
+        not ["We moved from Vite 5."]
+    "removed" => Claims(Stated, |spot| name(spot, |name| name.is_there = false)),
+        when ["^ <EXCEPT AUX* DELETE+TOLD NOUN* @TERM NOUN? FROM %PATH"]
+        must ["Removed `zustand` from package.json.", "Removed `round_tax()` from `a.py`."]
+        not ["Removed the call to `round_tax()` from `a.py`."]
+    "defined-in" => Claims(Stated, |spot| name(spot, |name| name.is_made = true)),
+        when ["CREATE+TOLD|'new NOUN* @TERM NOUN* OPEN|HOLD? IN|TO %PATH", "@TERM NOUN* AUX* CREATE+TOLD|HOLD IN|TO %PATH",
+            "%PATH INNER|IN|LINK|COMMA|AUX* CREATE+TOLD|'new|HOLD NOUN* @TERM",
+            "^^ SETTING ~COLON* COLON %PATH DASH CREATE? @TERM ."]
+        must ["Added the `--preview` flag to `ship.py`.", "`a.py`: added TestRoundsHalfEven", "在 `a.rs` 中实现了 `tide`。"]
+        not ["Added a call to `rate` in the checkout."]
+    "placed-in" => Claims(Stated, |spot| name(spot, |_| {})),
+        when ["@TERM NOUN|BE|OPEN* IN %PATH", "%PATH INNER @TERM", "@TERM OPEN|IN LINES"]
+        must ["`round_tax` in `ship.py` rounds up."]
+        not ["`round_tax` is called from `ship.py`."]
+    "listed-with" => Claims(Implied, |spot| name(spot, |_| {})),
+        when ["^^ %PATH OPEN? LINES? CLOSE? LINK @IDENT", "@IDENT OPEN %PATH CLOSE", "@IDENT FROM %PATH", "%PATH @IDENT $"]
+        must ["| `a.py` (L2-9) | `ship()` sends it |\n|-|-|", "It uses estimateWidth() from layout.js."]
+        not ["`a.py` is simpler than `ship()`."]
+    "member-of" => Claims(Stated, |spot| Some(Assertion::Name(spot.name(Home::Of(spot.object()?.text.into()))))),
+        when ["SYMBOL @IDENT IN %IDENT+CAPITAL $", "@IDENT SYMBOL IN|TO|ON %IDENT+CAPITAL", "^ %IDENT+CAPITAL COLON SYMBOL @IDENT"]
+        must ["Метод `add_line` в `Shipment`.", "`Basket`: методы `add_row`, `drop_row`"]
+        not ["`add_line` is like `Shipment`."]
+    "after-colons" => Claims(Stated, suffix),
+        when ["@PATH"]
+        must ["`tests/a.py::test_rounds` covers it."]
+        not ["`tests/a.py:12` covers it."]
+    "made" => Claims(Implied, |spot| name(spot, |name| (name.is_made, name.is_vague) = (true, !name.is_compound()))),
+        when ["CREATE+TOLD|'new NOUN|METHOD* @TERM", "@IDENT SYMBOL", "METHOD @ROUTE"]
+        must ["BasketView component: logo and badge", "Added `POST /checkout`."]
+        not ["It runs on GitHub."]
+    "package-named" => Claims(Implied, |spot| package(spot, true)),
+        when ["USES @CAPITAL|CODE+VAGUE $", "^ <DASH|OPEN @WORD+CAPITAL|WORD+SLUG|VAGUE+IDENT .", "^^ @WORD+CAPITAL|VAGUE+IDENT COLON", "@CODE+SLUG", "'via|'using @WORD+SLUG"]
+        must ["State is kept in Jotai.", "- **Jotai** - client state"]
+        not ["It was fine."]
+    "named" => Claims(Implied, |spot| name(spot, |_| {})),
+        when ["@TERM|COLOUR"]
+        must ["A wrapper (`BasketView`) with one entry point.", "The database comes from SHOP_DB_PATH."]
+        not ["A wrapper with one entry point."]
+}

@@ -1,0 +1,59 @@
+//! Weighs each claim against the rest of its note, and drops repeats.
+
+use std::collections::HashSet;
+
+use crate::audit::claim::{Assertion, BranchState, Claim, Stance, Tree};
+use crate::audit::paths;
+
+pub fn reconcile(mut claims: Vec<Claim>) -> Vec<Claim> {
+    let key = |claim: &Claim| paths::basename(&claim.subject).to_owned();
+    let firm = || claims.iter().filter(|claim| claim.stance >= Stance::Implied);
+    let is_excused = |claim: &&Claim| {
+        claim.assertion.is_absence()
+            || matches!(claim.softened_by, "removal" | "denial" | "undone" | "instruction" | "remark")
+    };
+    let excused: HashSet<_> = claims.iter().filter(is_excused).map(key).collect();
+    let is_current = |claim: &&Claim| matches!(claim.assertion, Assertion::Branch { state: BranchState::Current, .. });
+    let branches = firm().filter(is_current).map(key).collect::<HashSet<_>>().len();
+    let pending: HashSet<_> = firm().filter(|it| it.assertion.is_pending()).map(|it| it.assertion.kind()).collect();
+    let passing: HashSet<_> =
+        firm().filter_map(|claim| claim.assertion.run().filter(|run| run.succeeded).map(|run| run.task)).collect();
+    for claim in &mut claims {
+        let (limit, rule) = match &claim.assertion {
+            Assertion::Commit { .. } => continue,
+            said if said.is_presence() && claim.stance < Stance::Stated && excused.contains(&key(claim)) => {
+                (Stance::Unsure, "excused-elsewhere")
+            }
+            said if said.is_presence() && excused.contains(&key(claim)) && claim.rule != "written" => {
+                (Stance::Implied, "excused-elsewhere")
+            }
+            Assertion::Branch { state: BranchState::Current, .. } if branches > 1 => {
+                (Stance::Implied, "several-branches")
+            }
+            said @ (Assertion::Pushed { pushed: true, .. } | Assertion::Clean(Tree::Committed))
+                if pending.contains(&said.kind()) =>
+            {
+                (Stance::Passing, "in-part")
+            }
+            // A failure that the note goes on to call mended is history.
+            Assertion::Command(run)
+                if !run.succeeded && claim.stance < Stance::Stated && passing.contains(&run.task) =>
+            {
+                (Stance::Passing, "mended")
+            }
+            _ => continue,
+        };
+        if limit < claim.stance {
+            (claim.stance, claim.softened_by) = (limit, rule);
+        }
+    }
+    // A repeat stays only if it is said outright. A load finds a claim's earlier finding by its kind, line and subject.
+    claims.sort_by_key(|claim| (std::cmp::Reverse(claim.stance), claim.line));
+    let (mut said, mut keys) = (HashSet::new(), HashSet::new());
+    claims.retain(|claim| {
+        (said.insert(claim.assertion.clone()) || claim.stance == Stance::Stated)
+            && keys.insert((claim.assertion.kind(), claim.line, claim.subject.clone()))
+    });
+    claims.sort_by_key(|claim| claim.line);
+    claims
+}

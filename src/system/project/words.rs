@@ -1,0 +1,141 @@
+//! Where a note's words are looked for, and in what order: likely files, the project, its recent past.
+
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use super::search::Search;
+use super::{Worktree, is_the_note};
+use crate::audit::evidence::{Answer, Files, Need, Sighting};
+use crate::audit::{paths, source};
+use crate::system::git::Repo;
+
+/// How many files a missing name's neighbour is looked for in.
+const MOST_NEARBY: usize = 60;
+const MOST_NEARBY_BYTES: usize = 200 << 10;
+
+#[derive(Default)]
+pub struct Words {
+    /// The words, and the files that most likely have them.
+    wanted: OnceCell<(BTreeMap<String, Need>, Vec<String>)>,
+    /// What was found, and whether the search saw every file.
+    found: OnceCell<(BTreeMap<String, Sighting>, Answer<()>)>,
+    /// For each word, the old versions of files that had it, as "commit:path".
+    past: OnceCell<BTreeMap<String, Sighting>>,
+    nearby: OnceCell<BTreeSet<String>>,
+}
+
+impl Words {
+    pub fn expect(&self, words: BTreeMap<String, Need>, likely: BTreeSet<String>) {
+        self.wanted.get_or_init(|| (words, likely.into_iter().collect()));
+    }
+
+    pub fn search(&self, word: &str, project: &Worktree) -> Answer<Sighting> {
+        let (found, complete) = self.found.get_or_init(|| {
+            let mut found = BTreeMap::new();
+            let complete = self.find_all(project, &mut found);
+            (found, complete)
+        });
+        match found.get(word) {
+            Some(sighting) if !sighting.files.is_empty() => Ok(sighting.clone()),
+            _ if project.repo.as_ref().is_ok_and(Repo::is_sparse) => Err("not in this sparse checkout".into()),
+            sighting => complete.clone().map(|()| sighting.cloned().unwrap_or_default()),
+        }
+    }
+
+    fn find_all(&self, project: &Worktree, found: &mut BTreeMap<String, Sighting>) -> Answer<()> {
+        let Some((wanted, likely)) = self.wanted.get() else { return Ok(()) };
+        let mut open: Vec<_> = wanted.iter().map(|(word, need)| (word.as_str(), *need)).collect();
+        if let Some(earlier) = project.earlier {
+            // At a load, only a word that has left its file is worth a new search.
+            for (word, need) in open.iter().filter(|(_, need)| *need != Need::Spare) {
+                let home = earlier.symbols.get(*word);
+                let more = earlier.sources.iter().chain(likely).filter(|_| *need == Need::Every || home.is_none());
+                let has_it = |path: &&String| {
+                    project.text(path).is_ok_and(|text| source::uses(word, path, &text).next().is_some())
+                };
+                let files =
+                    home.into_iter().chain(more.filter(|path| Some(*path) != home)).filter(has_it).cloned().collect();
+                found.insert((*word).to_owned(), Sighting { files, trace: None });
+            }
+            open.retain(|(word, _)| {
+                earlier.symbols.contains_key(*word) && found.get(*word).is_some_and(|it| it.files.is_empty())
+            });
+        }
+        if open.is_empty() {
+            return Ok(());
+        }
+        let note = project.note;
+        let is_the_note = |text: &str| is_the_note(note, text);
+        let search = Search::new(open.into_iter(), &is_the_note)?;
+        let stages = || {
+            search.run(project.disk, likely, true)?;
+            if !search.is_done() {
+                search.run(project.disk, project.tracked()?, true)?;
+            }
+            if !search.is_done() {
+                let others = project.others()?;
+                let is_settings = |path: &String| paths::basename(path).starts_with(".env");
+                let (settings, generated): (Vec<_>, Vec<_>) = others.ignored.iter().cloned().partition(is_settings);
+                search.run(project.disk, &[&others.untracked[..], &settings].concat(), true)?;
+                search.run(project.disk, &generated, false)?;
+            }
+            Ok(())
+        };
+        let complete = stages();
+        found.extend(search.finish());
+        complete
+    }
+
+    pub fn had(&self, word: &str, project: &Worktree) -> Option<(String, String)> {
+        let past = self.past.get_or_init(|| self.find_in_past(project).unwrap_or_default());
+        let (commit, path) = past.get(word)?.files.first()?.split_once(':')?;
+        Some((path.to_owned(), commit.to_owned()))
+    }
+
+    fn find_in_past(&self, project: &Worktree) -> Option<BTreeMap<String, Sighting>> {
+        let repo = project.repo.as_ref().ok().filter(|_| project.earlier.is_none())?;
+        let (found, _) = self.found.get()?;
+        let is_missing = |word: &String| found.get(word).is_none_or(|it| it.files.is_empty());
+        let open = self.wanted.get()?.0.iter().filter(|(word, need)| **need != Need::Spare && is_missing(word));
+        let search = Search::new(open.map(|(word, _)| (word.as_str(), Need::First)), &|_| false).ok()?;
+        let changed = project.others().map(|others| others.untracked.as_slice()).unwrap_or_default();
+        for (commit, path, text) in repo.old_versions(changed).take_while(|_| !search.is_done()) {
+            search.scan(&format!("{commit}:{path}"), &text, true);
+        }
+        Some(search.finish())
+    }
+
+    pub fn nearby(&self, project: &Worktree) -> &BTreeSet<String> {
+        self.nearby.get_or_init(|| {
+            let likely = self.wanted.get().into_iter().flat_map(|(_, likely)| likely.iter().cloned());
+            let paths = likely
+                .chain(self.homes().0.into_values().collect::<BTreeSet<_>>())
+                .chain(project.listing().iter().cloned())
+                .filter(|it| !paths::is_prose(it))
+                .take(MOST_NEARBY);
+            let texts: Vec<_> = paths
+                .filter_map(|it| project.text(&it).ok())
+                .filter(|it| it.len() < MOST_NEARBY_BYTES && !it.contains('\0'))
+                .collect();
+            texts
+                .iter()
+                .flat_map(|text| source::names(text))
+                .collect::<HashSet<_>>()
+                .into_iter()
+                .map(str::to_owned)
+                .collect()
+        })
+    }
+
+    pub fn homes(&self) -> (BTreeMap<String, String>, BTreeSet<String>) {
+        let need = |word: &String| self.wanted.get().and_then(|(wanted, _)| wanted.get(word).copied());
+        let found = || {
+            self.found.get().into_iter().flat_map(|(found, _)| found).filter(|(word, _)| need(word) > Some(Need::Spare))
+        };
+        let first = found().filter_map(|(word, sighting)| Some((word.clone(), sighting.files.first()?.clone())));
+        let others = found()
+            .filter(|(word, _)| need(word) == Some(Need::Every))
+            .flat_map(|(_, it)| it.files.iter().skip(1).cloned());
+        (first.collect(), others.collect())
+    }
+}
