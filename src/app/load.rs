@@ -13,7 +13,7 @@ use crate::handover::passphrase::LAST;
 use crate::handover::select::{Nearness, Reach, Reason};
 use crate::handover::{Card, Handover, Id, Owner, Source};
 use crate::render;
-use crate::session::outcome::{Loaded, News};
+use crate::session::outcome::{Loaded, News, Reminder};
 use crate::system::git::Checkout;
 use crate::system::store::{DeliveryNotice, LoadTurn, Transaction};
 use crate::system::window;
@@ -26,6 +26,8 @@ pub struct Pick {
     pub offered: Vec<(Card, Reason)>,
     /// Present at a start with sync or web mode on.
     pub news: Option<News>,
+    /// Only if nothing loads.
+    pub reminder: Option<Reminder>,
 }
 
 /// The duty to archive a handover, once its text has been written to the reader and not before.
@@ -92,7 +94,7 @@ impl App {
         let handover = winner.map(|(card, _)| self.read(&card.id)).transpose()?;
         weighed.retain(|(_, reason)| reason.is_offered());
         let loaded = handover.map(|handover| self.open(handover, checkout.as_ref(), peek));
-        Ok(Pick { loaded, offered: weighed, news: None })
+        Ok(Pick { loaded, offered: weighed, ..Pick::default() })
     }
 
     /// Makes the winner the caller's. With no window this process holds it, so that a kill frees it again.

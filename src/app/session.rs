@@ -2,6 +2,8 @@
 //!
 //! What a start or a first message delivers is recorded by a second call, after the text has been written.
 
+mod reminder;
+
 use anyhow::Result;
 
 use super::caller::Delivery;
@@ -96,7 +98,14 @@ impl App {
             }
         };
         let news = self.catch_up(caller, reach);
-        Ok(Pick { news, ..self.pick(caller, reach, beginning == Beginning::Early)? })
+        let pick = self.pick(caller, reach, beginning == Beginning::Early)?;
+        let reminder = match beginning {
+            _ if pick.loaded.is_some() || reach == Reach::Nothing => None,
+            Beginning::Compacted => self.rules_after_compaction(&caller.session),
+            Beginning::Fresh => self.rules_after_clear(&caller.session),
+            _ => None,
+        };
+        Ok(Pick { news, reminder, ..pick })
     }
 
     /// Gives up what the window's last session got and never used, since the user went to another conversation.

@@ -4,6 +4,7 @@ pub mod columns;
 mod fit;
 pub mod list;
 pub mod load;
+pub mod reminder;
 pub mod report;
 pub mod save;
 pub mod sharing;

@@ -10,7 +10,7 @@ use crate::audit::{Audit, Drift};
 use crate::handover::select::Nearness;
 use crate::handover::slot::Slot;
 use crate::handover::{Card, Handover, Id};
-use crate::memory::chain::Retired;
+use crate::memory::chain::{Chain, Retired};
 use crate::session::Stuck;
 
 /// A handover that has just been saved.
@@ -112,4 +112,14 @@ pub struct News {
     pub stuck: Option<Stuck>,
     /// How many handovers cannot be read.
     pub skipped: usize,
+}
+
+/// A task's rules, for a session that has lost them with its context.
+#[derive(Debug)]
+pub struct Reminder {
+    /// The handover that the work comes from.
+    pub card: Option<Card>,
+    pub chain: Chain,
+    /// Whether the context was cleared for a plan, and not compacted.
+    pub is_for_plan: bool,
 }

@@ -29,6 +29,10 @@ impl Words {
         let rest = self.news_and_offers(pick);
         match &pick.loaded {
             Some(loaded) => say(self.context("", loaded, false, &aside), format!("{}\n{rest}", self.notice(loaded))),
+            None if let Some(reminder) = &pick.reminder => {
+                let rules = |frame: &Id, limit| render::reminder::context(reminder, frame, limit);
+                say(self.framed("", rules, &aside).trim_start().into(), rest)
+            }
             None => say(aside, rest),
         }
     }
@@ -89,13 +93,18 @@ impl Words {
         news.map(|line| line + "\n").collect::<String>() + &list::offers(&pick.offered, self.now)
     }
 
-    /// A handover between two other texts, all within what the client takes whole.
     fn context(&self, before: &str, loaded: &Loaded, has_directions: bool, after: &str) -> String {
+        let handover =
+            |frame: &Id, limit| render::load::context(loaded, Reader::Hook { has_directions, limit }, frame, self.now);
+        self.framed(before, handover, after)
+    }
+
+    /// What `write` puts in a frame, between two other texts, all within what the client takes whole.
+    fn framed(&self, before: &str, write: impl Fn(&Id, usize) -> String, after: &str) -> String {
         let frame = Id::random();
         self.hooks.limit.fit(|room| {
             let spent = units(before) + units(after) + if self.hooks.escapes { ESCAPES.len() } else { 0 } + 1;
-            let reader = Reader::Hook { has_directions, limit: room.saturating_sub(spent) };
-            let whole = format!("{before}{}\n{after}", render::load::context(loaded, reader, &frame, self.now));
+            let whole = format!("{before}{}\n{after}", write(&frame, room.saturating_sub(spent)));
             if self.hooks.escapes { without_tags(whole, &frame) } else { whole }
         })
     }

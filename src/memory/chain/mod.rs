@@ -150,6 +150,17 @@ impl Chain {
         self.items.retain(|item| !retired.has(item.saying()));
     }
 
+    /// Without what is carried only for being recent, which a session that goes on does not need again.
+    pub fn standing(mut self) -> Chain {
+        self.items.retain(|item| item.said.as_ref().is_none_or(|said| !said.is_passing));
+        self
+    }
+
+    pub fn without_plan(mut self) -> Chain {
+        self.items.retain(|item| item.kind != CarriedKind::Plan);
+        self
+    }
+
     /// Takes in a note's prohibitions and decisions. Those of an earlier draft stay until they are retired.
     fn read(&mut self, note: &Note, now: DateTime<Utc>) {
         let mut known: HashSet<_> = self.items.iter().map(|item| (item.kind, item.text.clone())).collect();

@@ -142,3 +142,19 @@ fn a_queued_message_is_carried_once() {
         assert_eq!(handed_over(rig, &terminal).matches("Keep the timers in seconds").count(), 1);
     });
 }
+
+#[test]
+fn clearing_the_context_for_a_plan_keeps_the_rules() {
+    isolated(|rig| {
+        let terminal = planned(rig);
+        rig.model.script([say("Weighing.")]);
+        dismiss(&terminal, "1", "Ready to code?");
+        terminal.wait_for("Weighing.");
+        let opening = rig.model.last().text;
+        assert_has(&opening, RULE);
+        assert_lacks(&opening, "Noted.");
+        let received = handed_over(rig, &terminal);
+        [RULE, PLAN].iter().for_each(|kept| assert_has(&received, kept));
+        assert_lacks(&received, "If you need specific details");
+    });
+}

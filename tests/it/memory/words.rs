@@ -118,7 +118,8 @@ fn what_was_retired_returns_by_no_route_until_it_is_said_again() {
         window.save(NOTE, &[]);
         cleared(window)
     }
-    let routes: [Route; 5] = [
+    let routes: [Route; 6] = [
+        |_, window, _, _| window.start("compact").model().to_owned(),
         |_, window, _, _| saved_again(window),
         |sandbox, window, _, id| {
             sandbox.cli(&["drop", id, "--forever"]).ok();
@@ -188,4 +189,48 @@ fn a_rescue_says_where_things_stand_and_not_only_the_last_line() {
     let status = format!("The door and the dial are done. {}The bell is still silent.", "It was checked. ".repeat(12));
     let loaded = rescued(&session().user("Build the oven").answer(&status).edit("bell.rs").answer("Now the bell:"));
     ["bell is still silent", "Now the bell:"].iter().for_each(|kept| assert_has(&loaded, kept));
+}
+
+#[test]
+fn clearing_for_a_plan_carries_the_rules_and_the_chain_and_a_bare_clear_does_not() {
+    let sandbox = Sandbox::new();
+    let (mut window, _) = with_rule(&sandbox);
+    window.save(NOTE, &[]);
+    cleared(&mut window);
+    let planning = Transcript::new(&sandbox.project).user("Metric units only").answer("Noted.");
+    planning.start("ExitPlanMode", json!({"plan": PLAN})).write(window.transcript());
+    let earlier = window.transcript();
+    let opened = window.start("clear");
+    Transcript::new(&sandbox.project).user(&plan_prompt(PLAN, &earlier)).edit("bell.rs").write(window.transcript());
+    for said in [opened, window.start("compact")] {
+        [NUTS, "Metric units only"].iter().for_each(|rule| assert_has(said.model(), rule));
+    }
+    window.save(NOTE, &[]);
+    let loaded = cleared(&mut window);
+    [NUTS, "Metric units only", PLAN].iter().for_each(|kept| assert_has(&loaded, kept));
+
+    let refused = Transcript::new(&sandbox.project).user("Always use gas");
+    refused.call("ExitPlanMode", json!({"plan": PLAN}), "The user doesn't want to", true).write(window.transcript());
+    assert!(window.start("clear").is_nothing());
+}
+
+#[test]
+fn a_compaction_brings_the_rules_back_to_that_window_only() {
+    let sandbox = Sandbox::new();
+    let (mut window, session) = with_rule(&sandbox);
+    session.user("ship it to the staging oven").write(window.transcript());
+    let saved = window.save(&format!("{NOTE}\n## Do not\n- fry"), &[]);
+    cleared(&mut window);
+    let said = window.start("compact");
+    [NUTS, "prohibited: fry", saved["id"].as_str().unwrap()].iter().for_each(|kept| assert_has(said.model(), kept));
+    ["Wire the timer", "staging"].iter().for_each(|stale| assert_lacks(said.model(), stale));
+    let mut other = sandbox.window();
+    assert!(other.start("startup").is_nothing() && other.start("compact").is_nothing());
+
+    window.save("# Bell\n## Next action\nRing it.", &[]);
+    let said = window.start("compact");
+    assert_has(said.model(), "Ring it.");
+    assert_eq!(said.model().matches(NUTS).count(), 1);
+    assert_has(&cleared(&mut window), "Ring it.");
+    assert!(window.start("clear").is_nothing() && window.start("compact").is_nothing());
 }
