@@ -25,12 +25,26 @@ pub enum SyncMode {
     Off,
 }
 
+/// What a window does when its user is away and its prompt cache is about to lapse.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Idle {
+    Off,
+    Notify,
+    Save,
+    Clear,
+}
+
 /// The settings in force.
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub auto_nudge: bool,
     pub nudge_at: u64,
     pub relay: Relay,
+    pub idle: Idle,
+    /// The absence after which the idle handover acts, if the cache lasts that long.
+    pub idle_minutes: f64,
+    pub idle_min_tokens: u64,
     pub max_age_days: f64,
     pub min_uncertainties: usize,
     pub sync: SyncMode,
@@ -64,6 +78,9 @@ impl Settings {
             auto_nudge: sources.get("auto_nudge", "CLEAR_RESUME_AUTO", false, switch),
             nudge_at: sources.get("nudge_at", "CLEAR_RESUME_NUDGE_AT", 180_000, tokens),
             relay: sources.get("relay", "CLEAR_RESUME_RELAY", Relay::Off, |text| text.parse().ok()),
+            idle: sources.get("idle", "CLEAR_RESUME_IDLE", Idle::Off, |text| text.parse().ok()),
+            idle_minutes: sources.get("idle_minutes", "CLEAR_RESUME_IDLE_MINUTES", 55.0, positive),
+            idle_min_tokens: sources.get("idle_min_tokens", "CLEAR_RESUME_IDLE_MIN_TOKENS", 100_000, tokens),
             max_age_days: sources.get("max_age_days", "CLEAR_RESUME_MAX_AGE_DAYS", 7.0, positive),
             min_uncertainties: sources.get("min_uncertainties", "NEXT_MIN_UNK", 3, |text| text.parse().ok()),
             sync: sources.get("sync", "CLEAR_RESUME_SYNC", SyncMode::On, SyncMode::parse),
@@ -168,6 +185,21 @@ impl fmt::Display for Relay {
             Relay::Clears(clears) => write!(f, "{clears}"),
             Relay::Unlimited => f.write_str("unlimited"),
         }
+    }
+}
+
+impl FromStr for Idle {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let named = [Idle::Notify, Idle::Save, Idle::Clear].into_iter().find(|mode| mode.to_string() == text);
+        named.or((switch(text) == Some(false)).then_some(Idle::Off)).ok_or("expected off, notify, save or clear")
+    }
+}
+
+impl fmt::Display for Idle {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(f)
     }
 }
 

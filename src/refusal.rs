@@ -16,6 +16,9 @@ pub enum Refusal {
     AmbiguousSlot(String, String),
     NothingToRescue(PathBuf),
     NoRemote,
+    UnknownWindow(u32),
+    /// A window that an editor cannot reach.
+    NotListening,
     /// The lock that another process holds.
     Busy(PathBuf),
 }
@@ -38,6 +41,8 @@ impl Refusal {
             Refusal::AmbiguousName(..) | Refusal::AmbiguousSlot(..) => "ambiguous_name",
             Refusal::NothingToRescue(_) => "nothing_to_rescue",
             Refusal::NoRemote => "no_remote",
+            Refusal::UnknownWindow(_) => "unknown_window",
+            Refusal::NotListening => "not_listening",
             Refusal::Busy(_) => "busy",
         }
     }
@@ -54,6 +59,8 @@ impl Refusal {
             Refusal::UnknownName(_, table) => format!("Give a slot, an id or an exact title.\n{table}"),
             Refusal::AmbiguousName(_, table) | Refusal::AmbiguousSlot(_, table) => format!("Give an id.\n{table}"),
             Refusal::NothingToRescue(_) => "For any other session, run `clear-resume rescue --transcript FILE`".into(),
+            Refusal::UnknownWindow(_) => "`clear-resume status` lists them".into(),
+            Refusal::NotListening => "Type /clear-resume:handover there".into(),
             Refusal::NoRemote => "Run `clear-resume sync init URL`".into(),
             Refusal::Busy(_) => return None,
         })
@@ -74,6 +81,8 @@ impl fmt::Display for Refusal {
             Refusal::NothingToRescue(root) => {
                 write!(f, "there is nothing to rescue: no session in {} has ended or met an API error", root.display())
             }
+            Refusal::UnknownWindow(pid) => write!(f, "no open window has the process id {pid}"),
+            Refusal::NotListening => f.write_str("that window was started outside VS Code, or does not run the mod"),
             Refusal::NoRemote => f.write_str("sync is not set up"),
             Refusal::Busy(lock) => write!(f, "the store is busy: another process holds {}", lock.display()),
         }

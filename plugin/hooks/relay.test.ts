@@ -44,3 +44,17 @@ for (const [name, turn, stdout, expected] of CASES) {
     expect(did).toEqual(expected);
   });
 }
+
+test("it reports each change of the file that it is told to watch, and submits a request", async ($, on) => {
+  const clock = mock.clock(on);
+  const did = host(on, '{"watch":"/window.json","request":"save now"}');
+  let mtimeMs = 1;
+  on("session.start", (_, e) => ({ cwd: e.cwd }));
+  on("command.register", () => ({ value: undefined as never }));
+  on("fs.stat", () => ({ value: { mtimeMs } as never }));
+  await $.session.start({ cwd: "/", surface: "terminal", isInteractive: true });
+  await clock.advance(10_000);
+  mtimeMs = 2;
+  await clock.advance(10_000);
+  expect(did).toEqual(["relay started", "relay changed", "submit save now", "relay changed", "submit save now"]);
+});

@@ -149,6 +149,12 @@ impl App {
         caller
     }
 
+    /// The mod's caller: its window's session, in the folder where that works.
+    pub fn mod_caller(&self, window: Window) -> Caller {
+        let caller = self.window_caller(Project::Untold, window);
+        Caller { project: Project::Assumed(caller.session.folder.clone()), ..caller }.moved()
+    }
+
     /// The first of these processes that the hook has seen as a window.
     pub fn known_window(&self, pids: Vec<u32>) -> Option<Window> {
         pids.into_iter().filter_map(window::find).find(|window| self.store.window(window).is_some())

@@ -1,5 +1,7 @@
 //! What is remembered about each session, each window and sync on this machine. Losing it loses no handover.
 
+pub mod controls;
+pub mod idle;
 pub mod nudge;
 pub mod outcome;
 pub mod relay;
@@ -14,6 +16,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::handover::slot::Slot;
 use crate::handover::{Id, Window};
+use crate::session::controls::Controls;
+use crate::session::idle::{IdleNote, Spell};
 use crate::session::relay::RelayState;
 
 /// One conversation.
@@ -48,6 +52,7 @@ pub struct Session {
     /// Whether its main thread has saved since the last prompt.
     pub saved_this_turn: bool,
     pub nudged: Nudged,
+    pub idle_note: Option<IdleNote>,
     /// With sync or web mode on, the handovers that it has been told of.
     pub offered: Option<BTreeSet<Id>>,
 }
@@ -77,6 +82,8 @@ pub struct WindowState {
     pub session: String,
     pub headless: bool,
     pub relay: RelayState,
+    pub controls: Controls,
+    pub spell: Spell,
 }
 
 /// How sync has been going.

@@ -32,13 +32,21 @@ impl RelayState {
         RelayState { chosen: Some(relay), ..Self::default() }
     }
 
+    pub fn limit(&self, configured: Relay) -> Relay {
+        self.chosen.unwrap_or(configured)
+    }
+
+    pub fn clears(&self) -> u32 {
+        self.clears
+    }
+
     pub fn is_on(&self, configured: Relay) -> bool {
-        self.chosen.unwrap_or(configured) != Relay::Off
+        self.limit(configured) != Relay::Off
     }
 
     /// Decides on a save that has this verdict and left the project at `tree`, and counts the clear if there is one.
     pub fn step(&mut self, configured: Relay, verdict: Verdict, tree: Fingerprint) -> RelayStep {
-        match self.chosen.unwrap_or(configured) {
+        match self.limit(configured) {
             Relay::Off => return RelayStep::Off,
             Relay::Clears(limit) if self.clears >= limit => return RelayStep::OutOfClears,
             _ if verdict == Verdict::Failed => return RelayStep::AuditFailed,
@@ -54,7 +62,7 @@ impl RelayState {
 
     /// Such as "2 of 3 clears left".
     pub fn describe(&self, configured: Relay) -> String {
-        match self.chosen.unwrap_or(configured) {
+        match self.limit(configured) {
             Relay::Off => "off".into(),
             Relay::Unlimited => format!("unlimited, {} so far", count(self.clears as usize, "clear")),
             Relay::Clears(limit) => {

@@ -13,6 +13,11 @@ pub fn nearest() -> Vec<u32> {
     std::iter::successors(parent(), |pid| system::parent(*pid)).take(REACH).collect()
 }
 
+/// Those of another process, nearest first, as far as any terminal or editor that it runs in.
+pub fn of(pid: u32) -> Vec<u32> {
+    std::iter::successors(system::parent(pid), |pid| system::parent(*pid)).take(2 * REACH).collect()
+}
+
 /// The shells between this process and its [`launcher`], then that.
 pub fn up_to_launcher() -> Vec<u32> {
     let is_shell = |pid| system::program(pid).is_some_and(|name| crate::text::among(SHELLS, &name));

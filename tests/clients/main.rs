@@ -13,6 +13,7 @@ mod delivery;
 mod drivers;
 mod every_agent;
 mod flows;
+mod idle;
 mod install;
 mod memory;
 mod other_agents;

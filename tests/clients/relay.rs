@@ -240,7 +240,7 @@ fn the_relay_works_from_the_repositorys_plugin_and_the_config_file() {
 fn the_mod_passes_its_own_tests() {
     isolated(|rig| {
         let ran = run(&mut rig.claude(&["plugin", "test", PLUGIN]), "");
-        assert_has(&format!("{}{}", ran.out, ran.err), "5 pass");
+        assert_has(&format!("{}{}", ran.out, ran.err), "26 pass");
         ran.ok();
     });
 }

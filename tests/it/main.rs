@@ -11,6 +11,7 @@ mod delivery;
 mod doctor;
 mod faults;
 mod house_rules;
+mod idle;
 mod import;
 mod index;
 mod install;
@@ -41,3 +42,4 @@ mod tasks;
 mod transcripts;
 #[cfg(unix)]
 mod web;
+mod windows;

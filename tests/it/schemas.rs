@@ -29,6 +29,7 @@ fn schemas_are_current() {
         ("output/stats-what-if", schema_for!(stats::WhatIf)),
         ("output/error", schema_for!(json::ErrorOutput)),
         ("output/import", schema_for!(json::ImportOutput)),
+        ("output/status", schema_for!(clear_resume::frontend::cli::windows::StatusOutput)),
         ("output/sync", schema_for!(sync::SyncOutput)),
         ("output/install", schema_for!(setup::Report)),
         ("output/doctor", schema_for!(setup::Diagnosis)),

@@ -46,6 +46,12 @@ pub fn is_headless() -> bool {
         && variable("CLAUDE_CODE_ENTRYPOINT").as_deref() != Some("claude-vscode")
 }
 
+/// Whether it runs inside VS Code or one of its forks, as a panel or in a terminal.
+pub fn is_in_editor() -> bool {
+    variable("CLAUDE_CODE_ENTRYPOINT").as_deref() == Some("claude-vscode")
+        || variable("TERM_PROGRAM").as_deref() == Some("vscode")
+}
+
 /// The user's override of the size within which it compacts.
 pub fn compaction_window() -> Option<u64> {
     variable("CLAUDE_CODE_AUTO_COMPACT_WINDOW")?.parse().ok().filter(|size| *size > 0)

@@ -1,6 +1,7 @@
 //! The command line: its arguments, its exit codes, and which front end each command goes to.
 
 mod handovers;
+mod idle;
 pub mod json;
 mod output;
 mod pin;
@@ -9,6 +10,7 @@ mod setup;
 mod stats;
 pub mod sync;
 mod tasks;
+pub mod windows;
 
 use std::io;
 use std::path::PathBuf;
@@ -92,6 +94,13 @@ enum CliCommand {
     Auto(Box<auto::Options>),
     #[command(subcommand, hide = true)]
     Relay(relay::RelayCommand),
+    #[command(hide = true)]
+    Idle,
+    /// Show the open Claude Code windows, with their context and settings
+    Status,
+    /// Set the nudge, relay or idle mode of one open window
+    #[command(after_help = "Example:\n  clear-resume window 4242 --nudge 120k --relay 3")]
+    Window(windows::WindowArgs),
     /// Chart this project's context sizes and clears, or model a task
     #[command(after_help = "Example:\n  clear-resume stats --what-if --replies 300 --nudge-at 120000")]
     Stats(stats::StatsArgs),
@@ -178,6 +187,9 @@ fn run(Cli { project, json, command }: Cli) -> Result<ExitCode> {
         CliCommand::Rescue(arguments) => shell()?.rescue(arguments)?,
         CliCommand::Auto(options) => return auto::main(shell()?.app, *options, project.as_deref(), json),
         CliCommand::Relay(report) => shell()?.relay(report)?,
+        CliCommand::Idle => shell()?.idle()?,
+        CliCommand::Status => shell()?.status()?,
+        CliCommand::Window(arguments) => shell()?.window(arguments)?,
         CliCommand::Stats(arguments) => shell()?.stats(arguments)?,
         CliCommand::Install(arguments) => shell()?.install(arguments)?,
         CliCommand::Uninstall(arguments) => shell()?.uninstall(arguments)?,

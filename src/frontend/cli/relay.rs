@@ -1,20 +1,29 @@
 //! The hidden `relay` command, which answers `plugin/hooks/relay.ts` with one JSON object.
 
+use std::path::PathBuf;
+
 use anyhow::{Context, Result, anyhow};
 use clap::Subcommand;
 use serde::Serialize;
 
 use super::Shell;
 use crate::agents::claude;
+use crate::config::Idle;
+use crate::handover::Window;
 use crate::session::relay::RelayStep;
 use crate::system::{ancestry, window};
 
 const CONTINUE: &str =
     "[clear-resume] Continue from the handover's next action. When the task is finished, say so and save nothing.";
+const HAND_OVER: &str = "[clear-resume] The user asks for a handover now. Call `save_handover` and end your turn.";
 
 /// What the mod reports.
 #[derive(Subcommand)]
 pub enum RelayCommand {
+    /// The mod has been loaded
+    Started,
+    /// The file that it watches has changed
+    Changed,
     /// Show the window's count, after setting it if one is given
     Count { relay: Option<String> },
     /// A turn ended normally
@@ -31,6 +40,12 @@ struct Orders {
     say: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     prompt: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    request: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    watch: Option<PathBuf>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    idle: bool,
 }
 
 impl Shell {
@@ -43,12 +58,24 @@ impl Shell {
         Ok(())
     }
 
+    /// A mod's child gets no CLAUDE_PID of its own, though it may inherit an outer client's.
+    pub(super) fn mods_window(&self) -> Result<Window> {
+        let known = self.app.known_window(claude::profile::ancestors());
+        known.or_else(|| window::find(ancestry::parent()?)).context("its window is unknown")
+    }
+
     fn relay_orders(&self, report: RelayCommand) -> Result<Orders> {
-        let (app, configured) = (&self.app, self.app.settings.relay);
-        // A mod's child gets no CLAUDE_PID of its own, though it may inherit an outer client's.
-        let window = app.known_window(claude::profile::ancestors()).or_else(|| window::find(ancestry::parent()?));
-        let window = window.context("its window is unknown")?;
+        let (app, configured, window) = (&self.app, self.app.settings.relay, self.mods_window()?);
+        let (mut watch, mut request) = (None, None);
         let step = match &report {
+            RelayCommand::Started => {
+                watch = app.greet_mod(&window, claude::profile::is_in_editor())?;
+                None
+            }
+            RelayCommand::Changed => {
+                request = app.take_handover_request(&window)?.then_some(HAND_OVER);
+                None
+            }
             RelayCommand::Count { relay } => {
                 if let Some(relay) = relay.as_deref().map(str::trim).filter(|relay| !relay.is_empty()) {
                     app.set_relay(&window, relay.to_lowercase().parse().map_err(|expected: &str| anyhow!(expected))?)?;
@@ -69,6 +96,9 @@ impl Shell {
                     .map(|why| format!("The relay stops here: {why}. /clear loads the handover.")),
             },
             prompt: (step == Some(RelayStep::Clear)).then_some(CONTINUE),
+            request,
+            watch,
+            idle: app.idle_mode(&window) != Idle::Off,
         })
     }
 }

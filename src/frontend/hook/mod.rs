@@ -9,7 +9,7 @@ use serde_json::Map;
 
 use crate::agents::hook::{self, HookEvent, Hooks, Loads, Moment, Reply};
 use crate::agents::profile::{Identity, Profile, file_name};
-use crate::agents::{Client, prompt};
+use crate::agents::{Client, claude, prompt};
 use crate::app::session::{Beginning, PhraseOutcome};
 use crate::app::{App, Caller, Pace, optional};
 use crate::frontend::mcp::{self, Tool};
@@ -96,6 +96,9 @@ impl Hook<'_> {
             _ => self.words.start(&pick),
         })?;
         self.app.started(caller, beginning, pick.loaded.as_ref())?;
+        if self.profile.name == claude::profile::PROFILE.name {
+            optional(self.app.note_settings(caller));
+        }
         self.app.note_offers(caller, &pick)
     }
 
@@ -103,6 +106,7 @@ impl Hook<'_> {
         let (app, id) = (&self.app, self.event.session());
         let known = app.store.session(id);
         if let Some(session) = known.as_ref().filter(|session| session.has_begun) {
+            optional(app.outlive_idle_note(id, session));
             if self.hooks.loads != Loads::Never {
                 self.after_compaction(session)?;
             }
@@ -170,6 +174,7 @@ impl Hook<'_> {
     fn progress(&self, is_turn_end: bool) -> Result<()> {
         let (app, event) = (&self.app, &self.event);
         let session = app.store.session(event.session()).unwrap_or_default();
+        optional(app.outlive_idle_note(event.session(), &session));
         optional(app.progressed(event.session(), &session));
         if !is_turn_end && self.after_compaction(&session)? {
             return Ok(());

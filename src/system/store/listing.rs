@@ -73,6 +73,11 @@ impl Store {
         Ok(Catalog { entries, problems })
     }
 
+    /// The folders whose times move with each change to a handover.
+    pub fn handovers_watched(&self) -> Vec<PathBuf> {
+        [WAITING, ARCHIVE].map(|folder| self.dir.join(folder)).into()
+    }
+
     /// Holds the index against every file, and mends it.
     pub fn check_index(&self) -> Result<()> {
         [WAITING, ARCHIVE].iter().try_for_each(|folder| self.survey(folder, true).map(drop))

@@ -6,9 +6,12 @@ use std::fs::File;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
+use anyhow::Result;
+
 use super::Store;
 use super::files;
 use crate::handover::Window;
+use crate::session::WindowState;
 use crate::system::window::{self, Sight};
 
 /// Freed when this process ends, however it ends.
@@ -36,6 +39,21 @@ impl Store {
             Sight::Closed => false,
             Sight::Hidden { shares_locks } => !(path.with_extension("exited").exists() || shares_locks && is_free()),
         }
+    }
+
+    /// The open windows whose process can be seen from here.
+    pub fn open_windows(&self) -> Result<Vec<(Window, WindowState)>> {
+        let open = |path: &PathBuf| {
+            let window = window::find(path.file_name()?.to_str()?.split('-').next()?.parse().ok()?)?;
+            let state = (self.window_path(&window) == *path).then(|| self.window(&window))??;
+            Some((window, state))
+        };
+        Ok(files::list(&self.windows_watched(None))?.iter().filter_map(open).collect())
+    }
+
+    /// A path whose time moves with each change to the state of this window, or with `None` of any.
+    pub fn windows_watched(&self, window: Option<&Window>) -> PathBuf {
+        window.map_or_else(|| self.local("windows"), |window| self.window_path(window))
     }
 
     fn presence(&self, window: &Window) -> PathBuf {

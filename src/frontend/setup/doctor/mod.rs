@@ -1,6 +1,7 @@
 //! `doctor`: why a handover did or did not load, and what is wrong with the set-up. It changes nothing.
 
 mod handovers;
+mod idle;
 
 use std::fs;
 use std::path::Path;
@@ -57,6 +58,7 @@ pub fn doctor(host: &Host, app: &App, caller: &Caller) -> Diagnosis {
     checks.extend(app.settings.problems.iter().map(|it| Row::problem("settings", it, "correct or remove it")));
     checks.extend(store(host, app));
     checks.extend(super::sync::checks(app, app.settings.sync));
+    checks.extend(idle::checks(app));
     checks.extend(not_imported(app));
 
     // A store that cannot be read has been reported just above.

@@ -1,5 +1,8 @@
 //! The relay's decisions for one window. The plugin's mod asks, and does what it is told.
 
+pub mod idle;
+pub mod windows;
+
 use anyhow::Result;
 
 use super::App;
