@@ -100,6 +100,22 @@ fn it_asks_before_a_small_window_is_compacted() {
 }
 
 #[test]
+fn it_goes_by_the_nearest_settings_that_name_a_compaction_window() {
+    let sandbox = Sandbox::new();
+    let files = [
+        sandbox.home.join(".claude/settings.json"),
+        sandbox.project.join(".claude/settings.json"),
+        sandbox.project.join(".claude/settings.local.json"),
+    ];
+    for (file, size) in files.iter().zip([150_000, 400_000, 150_000]) {
+        write(file, json!({"autoCompactWindow": size}).to_string());
+        assert_eq!(asks(&working(&sandbox, 100_000)), size == 150_000, "{}", file.display());
+    }
+    write(&files[2], "{ damaged");
+    assert!(!asks(&working(&sandbox, 100_000)));
+}
+
+#[test]
 fn it_waits_for_a_moment_when_the_main_thread_can_save() {
     let sandbox = Sandbox::new();
     let window = working(&sandbox, 200_000);

@@ -1,5 +1,9 @@
 //! Claude Code's hooks, windows and limits. It edits its own config, through `claude plugin`.
 
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
 use crate::agents::hook::{Hooks, Loads};
 use crate::agents::profile::{Identity, Profile};
 use crate::system::ancestry;
@@ -19,7 +23,7 @@ const HOOKS: Hooks = Hooks {
     window: || told_pid().or_else(|| is_its_child().then(ancestry::parent)?),
     tells_of_errors: true,
     is_headless,
-    compaction_window: |_| compaction_window(),
+    compaction_window: |_| compaction_window(variable("CLAUDE_PROJECT_DIR").unwrap_or_default().as_ref()),
     ..Hooks::UNKNOWN
 };
 
@@ -52,7 +56,23 @@ pub fn is_in_editor() -> bool {
         || variable("TERM_PROGRAM").as_deref() == Some("vscode")
 }
 
-/// The user's override of the size within which it compacts.
-pub fn compaction_window() -> Option<u64> {
-    variable("CLAUDE_CODE_AUTO_COMPACT_WINDOW")?.parse().ok().filter(|size| *size > 0)
+/// The user's override of the size within which it compacts: the variable, else the nearest settings that have one.
+pub fn compaction_window(project: &Path) -> Option<u64> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct CompactionSetting {
+        auto_compact_window: u64,
+    }
+    let set_in = |file: PathBuf| {
+        let text = std::fs::read_to_string(Some(file).filter(|file| file.is_file())?).ok()?;
+        let setting: CompactionSetting = serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()?;
+        Some(setting.auto_compact_window)
+    };
+    let users = || variable("CLAUDE_CONFIG_DIR").map(PathBuf::from).or_else(|| Some(dirs::home_dir()?.join(".claude")));
+    variable("CLAUDE_CODE_AUTO_COMPACT_WINDOW")
+        .and_then(|size| size.parse().ok())
+        .or_else(|| set_in(project.join(".claude/settings.local.json")))
+        .or_else(|| set_in(project.join(".claude/settings.json")))
+        .or_else(|| set_in(users()?.join("settings.json")))
+        .filter(|size| *size > 0)
 }

@@ -154,7 +154,9 @@ impl<'a> Conversation<'a> {
                     exchange.answer += &(text + "\n");
                 }
                 StreamEvent::Checkpoint { request, in_subagent, model_window } => {
-                    self.run.policy.fit_model(model_window.filter(|_| !in_subagent), compaction_window());
+                    self.run
+                        .policy
+                        .fit_model(model_window.filter(|_| !in_subagent), compaction_window(&self.run.job.folder));
                     checkpoints.push_back((request, in_subagent));
                     self.client.send(wire::ask_cost());
                 }

@@ -158,3 +158,25 @@ fn clearing_the_context_for_a_plan_keeps_the_rules() {
         assert_lacks(&received, "If you need specific details");
     });
 }
+
+#[test]
+fn the_nudge_comes_before_the_compaction_that_the_settings_ask_for() {
+    isolated(|rig| {
+        rig.install(&["auto_nudge=true"]);
+        write(rig.project.join(".claude/settings.json"), r#"{"autoCompactWindow": 150000}"#);
+        let mut window = rig.headless(&[]);
+        let was_asked = || rig.model.last().text.contains("fresh session at this size");
+        rig.model.script([say("Small.").context(90_000)]);
+        window.send("Build the oven");
+        assert!(!was_asked());
+        rig.model.script([say("Larger.").context(100_000), say("Not now.").context(100_000)]);
+        window.send("Wire the bell");
+        assert!(was_asked() && rig.model.requests(Lane::Compaction).is_empty());
+
+        // The client does go by that setting.
+        rig.model.script([say("Too large.").context(125_000)]);
+        window.send("Add a light");
+        window.send("Paint it");
+        assert!(!rig.model.requests(Lane::Compaction).is_empty());
+    });
+}
