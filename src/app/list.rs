@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
+use chrono::{DateTime, Utc};
 
 use super::{App, Caller};
 use crate::handover::entry::{IdNumber, IndexEntry};
@@ -21,6 +22,8 @@ pub struct ListRequest<'a> {
     /// Whether the reader thinks in tasks: each is shown once, and a search that nothing waiting matches goes on in
     /// the archive.
     pub by_task: bool,
+    /// Only those that were loaded at this time or later, and have not been restored or dropped since.
+    pub loaded_since: Option<DateTime<Utc>>,
     pub offset: usize,
     pub limit: Option<usize>,
 }
@@ -36,6 +39,7 @@ impl App {
 
         let (checkout, machine) = (caller.project.checkout_if_any()?, self.store.machine());
         let (query, mut tasks) = (request.query.map(Query::new), OneEach::default());
+        let reads_archive = request.all || request.loaded_since.is_some();
         let row = |card: Card, snippet| ListedCard {
             nearness: checkout.as_ref().map_or(Nearness::Elsewhere, |here| here.nearness(&card.place, &machine)),
             is_stale: card.is_waiting() && select::is_stale(&card, self.settings.max_age_days, self.now),
@@ -45,16 +49,18 @@ impl App {
         // `Some` for a handover that is shown, with its snippet.
         let mut pick = |entry: &IndexEntry, may_match: bool| {
             let mut snippet = None;
+            let is_recent = request.loaded_since.is_none_or(|time| entry.is_loaded_since(time));
             let mut matches = || {
-                query.as_ref().is_none_or(|query| {
-                    let handover = may_match.then(|| self.store.read(&entry.id.id()).ok()?).flatten();
-                    snippet = handover.and_then(|handover| query.snippet(&handover));
-                    snippet.is_some()
-                })
+                is_recent
+                    && query.as_ref().is_none_or(|query| {
+                        let handover = may_match.then(|| self.store.read(&entry.id.id()).ok()?).flatten();
+                        snippet = handover.and_then(|handover| query.snippet(&handover));
+                        snippet.is_some()
+                    })
             };
             if request.by_task { tasks.takes(entry, matches) } else { matches() }.then_some(snippet)
         };
-        let shown = |card: Card| match request.all || query.is_some() {
+        let shown = |card: Card| match reads_archive || query.is_some() {
             true => pick(&IndexEntry::of(&card), true).map(|snippet| row(card, snippet)),
             false => Some(row(card, None)),
         };
@@ -62,7 +68,7 @@ impl App {
         rows.sort_by_cached_key(|row| row.nearness);
 
         let end = request.limit.map_or(usize::MAX, |limit| limit.saturating_add(request.offset));
-        if request.all || request.by_task && query.is_some() && rows.is_empty() {
+        if reads_archive || request.by_task && query.is_some() && rows.is_empty() {
             let catalog = self.store.catalog()?;
             let misses = query.as_ref().map(|query| self.store.sift(&catalog, query)).unwrap_or_default();
             // One more than was asked for tells whether there are more.

@@ -3,6 +3,8 @@
 use std::num::NonZeroU64;
 use std::path::Path;
 
+use chrono::{DateTime, Utc};
+
 use super::slot::Slot;
 use super::{Card, Id, Place, Status, TITLE_UNITS, Window};
 use crate::text;
@@ -24,6 +26,8 @@ pub struct IndexEntry {
     pub replaces: Option<IdNumber>,
     /// In nanoseconds.
     pub saved_at: i64,
+    /// In milliseconds; 0 for never.
+    loaded_at: i64,
     /// `None` for a record that cannot be read.
     pub status: Option<Status>,
     pub place: PlaceSketch,
@@ -58,7 +62,7 @@ impl IdNumber {
 
 impl IndexEntry {
     /// How many words it is stored in.
-    pub const WORDS: usize = 12;
+    pub const WORDS: usize = 13;
 
     pub fn of(card: &Card) -> IndexEntry {
         let mut slots = [0; 6];
@@ -70,6 +74,7 @@ impl IndexEntry {
             parent: card.parent.as_ref().map(IdNumber::of),
             replaces: card.replaces.as_ref().map(|old| IdNumber::of(&old.id)),
             saved_at: card.saved_at.timestamp_nanos_opt().unwrap_or(far),
+            loaded_at: card.loaded_at.map_or(0, |time| time.timestamp_millis()),
             status: Some(card.status),
             place: PlaceSketch::of(&card.place),
             slots,
@@ -87,6 +92,7 @@ impl IndexEntry {
             parent: None,
             replaces: None,
             saved_at: 0,
+            loaded_at: 0,
             status: None,
             place,
             stamp: 0,
@@ -103,6 +109,11 @@ impl IndexEntry {
 
     pub fn is_waiting(&self) -> bool {
         self.status == Some(Status::Waiting)
+    }
+
+    /// Whether a session got it at `time` or later, and it has not been restored or dropped since.
+    pub fn is_loaded_since(&self, time: DateTime<Utc>) -> bool {
+        self.status == Some(Status::Loaded) && self.loaded_at >= time.timestamp_millis()
     }
 
     /// Its slot, and the one that it lost.
@@ -141,6 +152,7 @@ impl IndexEntry {
             pair(mark(0), mark(1)),
             pair(mark(2), mark(3)),
             pair(mark(4), self.transcript),
+            self.loaded_at.cast_unsigned(),
         ]
     }
 
@@ -154,6 +166,7 @@ impl IndexEntry {
             parent: number(1),
             replaces: number(2),
             saved_at: words[3].cast_signed(),
+            loaded_at: words[12].cast_signed(),
             stamp: words[4],
             slots,
             status: STATUSES.get(usize::from(status)).copied(),

@@ -54,6 +54,22 @@ fn the_watched_folders_move_with_each_change() {
 }
 
 #[test]
+fn a_list_can_be_of_what_was_loaded_since_a_time() {
+    let sandbox = Sandbox::new();
+    let save = |title: &str| sandbox.save(&format!("# {title}"), &[])["id"].as_str().unwrap().to_owned();
+    let (early, late, dropped) = (save("Early"), save("Late"), save("Dropped"));
+    save("Waiting");
+    sandbox.cli(&["load", &early]).ok();
+    std::thread::sleep(std::time::Duration::from_millis(2));
+    let time = chrono::Utc::now().to_rfc3339();
+    for args in [["load", &late], ["load", &dropped], ["drop", &dropped]] {
+        sandbox.cli(&args).ok();
+    }
+    let listed = sandbox.cli(&["list", "--json", "--loaded-since", &time]).json();
+    assert_eq!(listed.as_array().unwrap().iter().map(|row| &row["title"]).collect::<Vec<_>>(), ["Late"]);
+}
+
+#[test]
 fn a_nudge_that_is_set_for_one_window_outlives_a_clear_and_leaves_the_others_alone() {
     let sandbox = Sandbox::new();
     let (mut chosen, mut other) = (sandbox.window(), sandbox.window());

@@ -62,6 +62,9 @@ pub struct ListArgs {
     /// With --json, give each task once, as the text does, and not every handover
     #[arg(long)]
     tasks: bool,
+    /// Only those that a session has loaded since this time, such as 2026-03-01T00:00:00Z
+    #[arg(long, value_name = "TIME")]
+    loaded_since: Option<chrono::DateTime<chrono::Utc>>,
 }
 
 #[derive(Args)]
@@ -130,9 +133,9 @@ impl Shell {
         self.output.show(json::SaveOutput::of(saved, self.app.now), || render::save::reply(saved, "--replaces"))
     }
 
-    pub(super) fn list(&self, ListArgs { query, all, limit, offset, tasks }: ListArgs) -> Result<()> {
+    pub(super) fn list(&self, ListArgs { query, all, limit, offset, tasks, loaded_since }: ListArgs) -> Result<()> {
         let (query, now) = (query.as_deref(), self.app.now);
-        let request = ListRequest { query, all, by_task: tasks || !self.output.json, offset, limit };
+        let request = ListRequest { query, all, by_task: tasks || !self.output.json, offset, limit, loaded_since };
         let Listed { rows, has_more, problems } = self.app.list(&self.caller, request)?;
         problems.iter().for_each(|problem| tracing::warn!("skipped: {problem}"));
         let summaries: Vec<_> = rows.iter().map(|row| json::ListRow::of(row, now)).collect();

@@ -118,7 +118,7 @@ impl Call {
     }
 
     fn list(&self, caller: &Caller, query: Option<&str>, all: bool) -> Result<String> {
-        let request = ListRequest { query, all, by_task: true, offset: 0, limit: Some(ROWS) };
+        let request = ListRequest { query, all, by_task: true, offset: 0, limit: Some(ROWS), loaded_since: None };
         Ok(render::list::found(&self.app.list(caller, request)?, query, self.app.now))
     }
 

@@ -25,7 +25,7 @@ const MOST_CHANGES: usize = 256;
 /// An entry, a seal and a checksum.
 const ROW_BYTES: usize = 8 * (IndexEntry::WORDS + 2);
 /// Changes with the layout. The format counts too, since a later release may read what this one could not.
-const VERSION: u64 = 1 << 32 | FORMAT as u64;
+const VERSION: u64 = 2 << 32 | FORMAT as u64;
 /// Stands for all the files that are not named for an id, and for the head.
 pub(super) const STRAYS: IdNumber = IdNumber(NonZeroU64::MAX);
 /// The stamp of a row that says that its file has gone.
