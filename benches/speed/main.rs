@@ -81,9 +81,10 @@ impl Bench<'_> {
             self.row("`/bin/true`", Target::None, || time(&mut sandbox.command("/bin/true"), ""));
         }
         let output = json!({ "stdout": "a line of output\n".repeat(200 * self.scale) });
+        let look = json!({ "command": "cd src && grep -rn test . | head" });
         for (moment, event, fields) in [
             ("prompt", "UserPromptSubmit", json!({ "prompt": "Now fix the parser. ".repeat(self.scale) })),
-            ("tool call", "PostToolUse", json!({ "tool_name": "Bash", "tool_response": output })),
+            ("tool call", "PostToolUse", json!({ "tool_name": "Bash", "tool_input": look, "tool_response": output })),
             ("approving our tool", "PreToolUse", json!({ "tool_name": "mcp__plugin_clear-resume_handover__list" })),
             ("turn end", "Stop", json!({ "stop_hook_active": false })),
         ] {
@@ -255,6 +256,9 @@ fn large_repository(table: &mut Table) {
     let mut status = sandbox.command("git");
     status.args(["status", "--porcelain"]);
     let window = sandbox.own_window();
+    table.row("Hook: after a run of the tests", Within(1.3), &mut status, || {
+        hook(&window, "PostToolUse", json!({ "tool_name": "Bash", "tool_input": { "command": "cargo test" } }))
+    });
     for (note, claims, load_target) in [
         (inputs::note(&sandbox, 30, false), "30 paths and commits", Within(0.5)),
         (inputs::note(&sandbox, 30, true), "30 claims of all kinds", Target::None),

@@ -75,6 +75,10 @@ impl Collector {
         (self.answer, self.work) = (None, Work::Nothing);
     }
 
+    pub fn date_steps_by_results(&mut self) {
+        self.found.dates_results = true;
+    }
+
     pub fn launched_in(&mut self, launch: Launch) {
         self.found.launch.get_or_insert(launch);
     }
@@ -100,6 +104,10 @@ impl Collector {
         self.steps.wants_run(script, folder)
     }
 
+    pub fn wants_report(&self) -> bool {
+        !self.in_subagent && self.found.reports.len() < LAST_ANSWERS
+    }
+
     pub fn wants_edit(&self, file: impl AsRef<Path>) -> bool {
         self.steps.wants_edit(file.as_ref())
     }
@@ -108,10 +116,17 @@ impl Collector {
     pub fn take(&mut self, at: Option<DateTime<Utc>>, event: Event) {
         self.later = at.or(self.later);
         let at = self.later.unwrap_or(UNDATED);
+        let step = |folder, action| Step { at, folder, action, is_cosmetic: false };
         match event {
             _ if self.is_done() => {}
-            Event::Run(command, folder) => self.steps.add(Step { at, folder, action: Action::Run(command) }),
-            Event::Edit(file, folder) => self.steps.add(Step { at, folder, action: Action::Edit(file) }),
+            Event::Run(command, folder) => self.steps.add(step(folder, Action::Run(command))),
+            Event::Edit(file, folder) => self.steps.add(step(folder, Action::Edit(file))),
+            Event::Retouch(file, folder) => {
+                self.steps.add(Step { is_cosmetic: true, ..step(folder, Action::Edit(file)) })
+            }
+            Event::Report(text) => {
+                self.found.reports.extend(self.wants_report().then(|| (at, ends(&text, ANSWER_END))))
+            }
             _ if self.in_subagent => {}
             Event::Prompt(text) => {
                 self.prompt(at, &text, PromptKind::Request);
@@ -181,6 +196,8 @@ impl Collector {
         found.prompts.extend(self.earliest);
         found.prompts.reverse();
         found.todos.reverse();
+        found.reports.reverse();
+        found.reports.retain(|_| !self.in_subagent);
         found.earlier_answers.reverse();
         Activity { client, lacks_steps: self.steps.is_full(), steps: self.steps.finish(self.in_subagent), ..found }
     }

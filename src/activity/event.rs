@@ -25,6 +25,10 @@ pub enum Event {
     Run(Command, PathBuf),
     /// A file that was changed, and the folder that its path starts from.
     Edit(PathBuf, PathBuf),
+    /// The same, where only its comments or its layout changed.
+    Retouch(PathBuf, PathBuf),
+    /// What a subagent answered.
+    Report(String),
     /// A plan that the user approved, and its file.
     Plan(String, Option<PathBuf>),
     /// To-do items that are still open at the end of the session, in their order.

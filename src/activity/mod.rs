@@ -10,6 +10,7 @@ use chrono::{DateTime, Utc};
 
 pub use collect::Collector;
 pub use event::{Event, Usage};
+pub use steps::only_looks;
 
 /// The time of an event that its transcript does not date.
 pub const UNDATED: DateTime<Utc> = DateTime::UNIX_EPOCH;
@@ -68,6 +69,8 @@ pub struct Step {
     /// The working folder; empty when unknown.
     pub folder: PathBuf,
     pub action: Action,
+    /// Whether it is an edit of only comments or layout.
+    pub is_cosmetic: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -115,8 +118,12 @@ pub struct Activity {
     pub prompts: Vec<Prompt>,
     /// Of steps that repeat, only the last. Old commands that only looked at files are left out.
     pub steps: Vec<Step>,
+    /// Whether a step's time is that of its result, and not of its call.
+    pub dates_results: bool,
     /// Whether the oldest steps did not fit, so that a run may be missing.
     pub lacks_steps: bool,
+    /// The last answers of subagents, if their own transcripts are not at hand.
+    pub reports: Vec<(DateTime<Utc>, String)>,
     /// The plan that was approved last.
     pub plan: Option<Plan>,
     /// The ids of the sessions that it carries on from, the latest first, as when a plan's approval cleared the context.

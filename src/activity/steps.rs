@@ -61,7 +61,7 @@ impl KeptSteps {
     pub fn add(&mut self, mut step: Step) {
         let text = match &mut step.action {
             Action::Edit(file) if self.wants_edit(file) => {
-                self.settled.insert(self.edit_key(file));
+                self.settled.extend((!step.is_cosmetic).then(|| self.edit_key(file)));
                 file.as_os_str().len()
             }
             Action::Run(command) if self.wants_run(&command.script, || &step.folder) => {
@@ -71,7 +71,7 @@ impl KeptSteps {
                 }
                 let (script, output) = if self.bytes < ROOMY_BYTES { ROOMY_ENDS } else { TIGHT_ENDS };
                 command.is_cut |= command.output.len() > 2 * output;
-                (command.script, command.output) = (ends(&command.script, script), ends(&command.output, output));
+                (command.script, command.output) = (ends(&command.script, script), digest(&command.output, output));
                 command.script.len() + command.output.len()
             }
             _ => return,
@@ -98,8 +98,27 @@ impl KeptSteps {
     }
 }
 
+/// The ends of a long output, and from between them the short lines that could count what passed and failed.
+fn digest(output: &str, kept: usize) -> String {
+    let whole = ends(output, kept);
+    if whole.len() == output.len() {
+        return whole;
+    }
+    let middle = &output[output.floor_char_boundary(kept)..output.floor_char_boundary(output.len() - kept)];
+    let counts = |line: &&str| {
+        let is_named = |word: &&str| line.contains(word);
+        line.len() < 160
+            && ["passed", " pass", "fail", "FAIL"].iter().any(is_named)
+            && line.split(' ').any(|it| it.ends_with(char::is_numeric))
+    };
+    let lines: Vec<_> = middle.lines().skip(1).filter(counts).take(kept / 256).collect();
+    let cut = whole.floor_char_boundary(kept).min(whole.len());
+    let cut = whole[..cut].rfind('\n').map_or(0, |at| at + 1);
+    format!("{}{}\n{}", &whole[..cut], lines.join("\n"), &whole[cut..])
+}
+
 /// Whether `script` surely does no more than show files. In doubt, it does more.
-fn only_looks(script: &str) -> bool {
+pub fn only_looks(script: &str) -> bool {
     let looks = |part: &str| {
         let mut words = part.split_ascii_whitespace();
         match words.next() {

@@ -169,6 +169,16 @@ impl<'a> HookEvent<'a> {
         given.or_else(|| std::env::current_dir().ok()).unwrap_or_default()
     }
 
+    /// The script of the tool that was called, if that is a shell.
+    pub fn script(&self) -> Option<String> {
+        #[derive(Deserialize)]
+        struct ShellInput {
+            command: String,
+        }
+        // An editor's input may be a whole file.
+        self.tool_input.filter(|raw| raw.get().len() < 16 * 1024).and_then(decode).map(|it: ShellInput| it.command)
+    }
+
     /// The prompt; empty if it is not text.
     pub fn prompt_text(&self) -> String {
         self.prompt.and_then(decode).unwrap_or_default()

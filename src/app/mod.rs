@@ -17,6 +17,7 @@ mod own;
 mod pin;
 pub mod relay;
 pub mod rescue;
+mod runs;
 pub mod save;
 pub mod session;
 mod slots;

@@ -8,7 +8,6 @@ use super::{App, Caller, optional};
 use crate::activity::Activity;
 use crate::agents::transcript::find;
 use crate::app::check;
-use crate::audit::runs::Runs;
 use crate::audit::{Gate, verdict};
 use crate::handover::entry::IndexEntry;
 use crate::handover::select::Nearness;
@@ -222,19 +221,6 @@ impl App {
             replaced: None,
             published: None,
         }
-    }
-
-    /// The command evidence of a session and of the chain before it.
-    pub(super) fn runs(
-        &self,
-        activity: Option<&Activity>,
-        checkout: &Checkout,
-        parent: Option<&Handover>,
-    ) -> Option<Runs> {
-        // Runs do not say where they came from, so sync could not leave them out later.
-        let stays_here = || self.is_kept_here(&checkout.place(self.store.machine()));
-        let parent = parent.filter(|parent| !self.store.is_unsynced(&parent.card.id) || stays_here());
-        Some(Runs::gather(activity?, &checkout.root, parent.and_then(|parent| parent.runs.as_ref())))
     }
 
     /// Gives a new record its slot and owner, and stores it in place of the one that `replaced` picks from the waiting.

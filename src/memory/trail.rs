@@ -81,7 +81,7 @@ fn ended(command: &Command) -> String {
         End::Exit(0) | End::Unrecorded if runs::shows_failure(command) => "failed (by its output)".into(),
         End::Exit(0) => "ok".into(),
         End::Exit(code) => format!("failed (exit {code})"),
-        End::Unrecorded => "run by the user".into(),
+        End::Unrecorded => "ended".into(),
         End::Stopped => "interrupted".into(),
         End::Pending => "no result yet".into(),
     }

@@ -24,6 +24,7 @@ mod passphrases;
 mod pin;
 mod relay;
 mod rescue;
+mod runs;
 mod schemas;
 mod selection;
 mod server;

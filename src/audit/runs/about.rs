@@ -1,187 +1,223 @@
 //! Which runs a claim is about.
 
-use super::runners::{self, ANY, CHECKS, FORMAT, IMAGE, Runner, SCRIPT, TYPES};
-use super::{Claim, Run, Task, script};
+use super::tools::{self, NamedTask};
+use super::{Run, RunClaim, Task, language_of, same_language};
+use crate::text::among;
 
-/// Words of a scope that do not narrow it.
-const WHOLE: [&str; 10] =
-    ["all", "compiles", "the", "full", "whole", "entire", "suite", "existing", "local", "locally"];
-
-/// Parts that a plain test run does not include.
-const SEPARATE_SUITES: [&str; 7] = ["e2e", "end-to-end", "端到端", "smoke", "browser", "playwright", "cypress"];
-/// Kinds of test that unit tests are not, as commands and failures name them.
-const OTHER_SUITES: [&str; 5] = ["integration", "e2e", "smoke", "acceptance", "pass `--test "];
-/// Words for a large part of a project, and what commands call that part.
-const PARTS: [(&[&str], &[&str]); 4] = [
-    (&["frontend", "front-end", "前端"], &["frontend", "web/", "ui/", "client/"]),
-    (&["backend", "back-end", "后端"], &["backend", "api/", "server/"]),
-    (&["integration", "集成"], &["integration"]),
-    (&["e2e", "end-to-end", "端到端", "browser", "playwright", "cypress"], &["e2e"]),
+/// Kinds of test. A failure's name need not tell which kind it is.
+const KINDS: &str = "unit integration e2e smoke acceptance frontend backend";
+/// Kinds that a plain run may leave out.
+const SEPARATE: &str = "e2e smoke acceptance browser manual";
+/// Other words for a part, as commands and folders have it.
+#[rustfmt::skip]
+const ALIASES: [(&str, &str); 8] = [
+    ("frontend front-end", "frontend web ui client"), ("backend back-end", "backend api server"), ("integration", "--test"),
+    ("end-to-end playwright cypress browser", "e2e"), ("unit", "--lib"),
+    ("docker container", "image"), ("maven", "mvn mvnw"), ("django", "manage"),
 ];
-/// Runs that leave no trace in a transcript.
-const UNSEEN: [&str; 3] = ["manual", "manually", "ci"];
-
-/// Places to deploy to, and registries, each with the starts of the words that stand for it.
-const ENVIRONMENTS: &[&[&str]] = &[&["prod", "生产", "线上"], &["stag", "预发"], &["preview"], &["canary"]];
-const REGISTRIES: &[&[&str]] = &[&["image", "docker"], &["npm", "js"], &["crate", "rust"], &["pypi", "python"]];
-
-/// Other names for a family.
-const ALIASES: [(&str, &[&str]); 3] =
-    [("js", &["javascript", "typescript", "node", "ts"]), ("go", &["golang"]), (IMAGE, &["docker", "container"])];
+/// Words that name only a language.
+const LANGUAGES: [&str; 7] =
+    ["rust", "go golang", "js javascript node", "python", "java junit", "dotnet net", "ruby rails"];
+/// Places to deploy to and registries, each with the starts of the words that stand for it.
+const PLACES: [&str; 5] = ["prod", "staging", "preview", "canary", "dev"];
+const REGISTRIES: [&str; 4] = ["image docker", "npm js", "crate rust", "pypi python"];
 
 /// How a run bears on a claim.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Relation {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Bearing {
     /// It is what the claim is about.
     Same,
-    /// It can bear the claim out, but its failure may lie elsewhere.
+    /// It includes that, and may have failed elsewhere.
     Wider,
+    /// It may or may not include that.
+    Doubtful,
 }
 
-pub(super) struct About {
+/// A claim about one task.
+pub(super) struct About<'a> {
+    pub claim: &'a RunClaim,
     pub task: Task,
-    /// Whether it says "all" or the like outright.
-    pub says_all: bool,
-    /// Whether it speaks of compiling, not of all that a build does.
-    pub says_compiles: bool,
-    /// The version that it says was released.
-    pub version: Option<String>,
-    /// The family of a run that it names in words, as "deployed to Vercel" does.
-    tool: Option<String>,
-    /// Whether it is about unit tests, and no run is named so.
-    is_unit: bool,
-    /// The command that it names, if we know it.
-    runner: Option<Runner>,
-    /// Lower-case words that a run must have.
+    /// What the command that it names is for.
+    named: Option<NamedTask>,
+    /// The words that narrow it.
     words: Vec<String>,
-    /// Whether the project's own build or suite was run, beside any image or loose script.
-    has_main_run: bool,
+    /// The language that it names, if any.
+    language: &'static str,
+    runs: &'a [Run],
 }
 
-impl About {
-    pub fn new(claim: &Claim, runs: &[Run]) -> Self {
-        let command = claim.command.as_deref().unwrap_or_default();
-        let recognize =
-            |text: &str| script::commands(text).iter().flat_map(|it| runners::recognize(&it.words)).next_back();
-        let runner =
-            recognize(command).or_else(|| recognize(&format!("cargo {command}")).filter(|_| command == "clippy"));
-        let named = claim.command.iter().filter(|_| runner.is_none());
-        let words = claim.scope.iter().chain(named).map(|word| word.to_lowercase());
-        let mut words: Vec<_> = words.filter(|word| !WHOLE.contains(&word.as_str())).collect();
-        let is_version = |word: &mut String| word.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit());
-        let version = words.extract_if(.., |word| claim.task.is_release() && is_version(word)).last();
-        let is_named = runs.iter().any(|run| run.part.iter().any(|part| part.contains("unit")));
-        let is_unit = words.extract_if(.., |word| word == "unit" && !is_named).count() > 0;
-        let says_all = !is_unit && words.is_empty() && claim.scope.iter().any(|word| word == "all");
-        let task = runner.as_ref().map_or(claim.task, |runner| runner.task);
-        let has_main_run = runs.iter().any(|run| run.task == task && !is_loose(run));
-        let says_compiles = claim.scope.iter().any(|word| word == "compiles");
-        let tool = runs.iter().map(|run| &run.family).find(|family| words.contains(family) && *family != ANY).cloned();
-        About { task, tool, says_all, says_compiles, version, is_unit, runner, words, has_main_run }
+impl<'a> About<'a> {
+    pub fn new(claim: &'a RunClaim, task: Task, named: Option<NamedTask>, runs: &'a [Run]) -> Self {
+        let is_tool = |word: &&String| claim.command.is_some() && among("cargo go npm npx", word);
+        let language =
+            |word: &String| LANGUAGES.iter().find(|names| among(names, word)).and_then(|it| it.split(' ').next());
+        let narrows = |word: &&String| !is_tool(word) && word.parse::<u8>().is_err() && language(word).is_none();
+        let words = claim.scope.iter().filter(narrows).cloned().collect();
+        let language = claim.scope.iter().find_map(language).unwrap_or_default();
+        About { claim, task, named, words, language, runs }
     }
 
-    pub fn names_runner(&self) -> bool {
-        self.runner.is_some()
-    }
-
+    /// Whether it speaks for all that a plain run does.
     pub fn is_whole(&self) -> bool {
-        self.words.is_empty() && self.runner.as_ref().is_none_or(|runner| runner.part.is_empty())
+        self.words.is_empty() && !self.claim.is_few && self.named.as_ref().is_none_or(|it| it.part.is_empty())
     }
 
-    /// Whether it is about so much of a project that a failure's name would not tell if it lies there.
+    pub fn has_scope(&self) -> bool {
+        !self.words.is_empty()
+    }
+
+    /// Whether it is about a kind of test, so that any failure may lie within it.
     pub fn is_broad(&self) -> bool {
-        self.is_whole() || self.words == ["unit"] || PARTS.iter().any(|(names, _)| self.has_word_of(names))
+        let is_kind = |word: &String| {
+            among(KINDS, word) || self.task != Task::Test && !word.contains('/') && !super::is_code(word)
+        };
+        !self.claim.is_few && self.words.iter().all(is_kind)
     }
 
-    pub fn is_separate(&self) -> bool {
-        self.has_word_of(&SEPARATE_SUITES) || self.task != Task::Test && self.has_word_of(&["types"])
+    /// Whether `run` is of a suite that plain runs leave out, and a plain one ran too.
+    pub fn is_aside(&self, run: &Run) -> bool {
+        !run.suite().is_empty() && self.runs.iter().any(|it| it.task == run.task && it.suite().is_empty())
     }
 
-    fn has_word_of(&self, list: &[&str]) -> bool {
-        self.words.iter().any(|word| list.contains(&word.as_str()))
+    pub fn version(&self) -> Option<&str> {
+        let versions = self.words.iter().map(|word| word.rsplit('@').next().unwrap_or(word).trim_start_matches('v'));
+        versions.into_iter().find(|word| word.starts_with(char::is_numeric) && word.contains('.'))
     }
 
-    /// The line in which `run` names the claim's part as failed.
-    pub fn is_among_failures<'a>(&self, run: &'a Run) -> Option<&'a String> {
-        let parts = || self.words.iter().chain(self.runner.iter().flat_map(|runner| &runner.part));
-        let names = |line: &&String| parts().all(|part| line.to_lowercase().contains(&part.to_lowercase()));
-        run.failing.iter().find(names).filter(|_| !self.is_whole())
+    /// Whether `line` names the part that the claim is about.
+    pub fn is_in(&self, line: &str) -> bool {
+        let parts = self.named.iter().flat_map(|named| &named.part);
+        let mut words =
+            self.words.iter().chain(parts).filter(|word| !among(KINDS, word) || self.words.len() == 1).peekable();
+        words.peek().is_some() && words.all(|word| mentions(line, word))
     }
 
-    /// Whether the test, file or module in `line`, which names a failure, is called just what the claim's part is.
-    pub fn is_named_like(&self, line: &str) -> bool {
-        let place = line.split_whitespace().skip(1).find(|word| word.contains(['/', '.']) || word.contains("::"));
-        let file = place.and_then(|place| place.split("::").next()?.rsplit('/').next()).unwrap_or_default();
-        let stem = file.split('.').next().unwrap_or(file).trim_start_matches("test_").trim_end_matches("_test");
-        let is_it = |name: &str| line.split([' ', ':', '\t']).any(|word| word.eq_ignore_ascii_case(name));
-        self.runner.is_none()
-            && matches!(&self.words[..], [name] if name == stem || name.contains("test") && is_it(name))
+    /// Whether all that narrows `run` is named by the claim, so that its failure is the claim's.
+    pub fn names_all_of(&self, run: &Run) -> bool {
+        let is_named = |part: &String| self.words.iter().any(|word| mentions(part, word));
+        !self.has_scope()
+            || self.task.is_release()
+            || run.part.iter().all(is_named)
+            || run.part.iter().filter(|it| !it.ends_with('/')).count() == 1
     }
 
-    pub fn is_same(&self, run: &Run) -> bool {
-        self.relation(run) == Some(Relation::Same)
+    /// A run that covers one which the claim names is known to include it.
+    pub fn bearing(&self, run: &Run) -> Option<Bearing> {
+        let is_named =
+            |other: &Run| other.task == run.task && run.covers(other) && self.own_bearing(other) == Some(Bearing::Same);
+        self.own_bearing(run).map(|own| match own {
+            Bearing::Doubtful if self.has_scope() && self.runs.iter().any(is_named) => Bearing::Wider,
+            own => own,
+        })
     }
 
-    pub fn relation(&self, run: &Run) -> Option<Relation> {
-        let aliases = ALIASES.iter().find(|(family, _)| *family == run.family).map_or(&[][..], |(_, aliases)| aliases);
-        let suite = if run.family == "rust" && run.command.contains("--test ") { "integration" } else { "" };
-        let text = [&run.command, &run.family, &aliases.join(" "), &run.part.join(" "), suite].join(" ").to_lowercase();
-        let is_typing = |word: &String| word.starts_with("type") && word != "typescript" || word.contains("类型");
-        let names_checker =
-            self.runner.as_ref().is_some_and(|runner| runner.family == TYPES && runner.task == Task::Build);
-        if names_checker || self.task != Task::Test && self.words.iter().any(is_typing) {
-            let checks_types = run.family == TYPES || text.starts_with("tsc") || text.starts_with("cargo check");
-            return checks_types.then_some(Relation::Same).or((run.task == Task::Build).then_some(Relation::Wider));
+    fn own_bearing(&self, run: &Run) -> Option<Bearing> {
+        let is_compiled = among("rust go java dotnet", language_of(&run.family));
+        match (self.task, run.task) {
+            _ if !same_language(self.language, &run.family) => return None,
+            (claimed, ran) if claimed == ran => {}
+            // A type check stands in for a build only where there is none.
+            (Task::Build, Task::Types)
+                if self.runs.iter().any(|it| it.task == Task::Build && it.is_fresh() && !it.is_watched()) =>
+            {
+                return None;
+            }
+            (Task::Build, Task::Types) if self.named.is_none() && language_of(&run.family) != "python" => {}
+            (Task::Types, Task::Build) if self.named.is_none() => {
+                return Some(if is_compiled { Bearing::Same } else { Bearing::Doubtful });
+            }
+            (Task::Types | Task::Format, Task::Lint) | (Task::Types, Task::Build) => {
+                return (run.suite().is_empty() && !is_compiled || self.task == Task::Format)
+                    .then_some(Bearing::Doubtful);
+            }
+            _ => return None,
         }
-        if run.task != self.task {
-            return None;
-        }
-        let is_other_suite = |text: &str| OTHER_SUITES.iter().any(|suite| text.contains(suite));
-        if self.is_unit && is_other_suite(&text) {
-            return None;
-        }
-        if self.is_unit && run.failing.iter().any(|line| is_other_suite(&line.to_lowercase())) {
-            return Some(Relation::Wider);
-        }
-        if let Some(runner) = &self.runner {
-            let has_part = runner.part.iter().all(|part| run.part.contains(part));
-            return match runner.family == run.family {
-                true if has_part => Some(Relation::Same),
-                _ if runner.family == CHECKS => (run.family == ANY).then_some(Relation::Wider),
-                _ => super::covers((&run.family, &run.part), (&runner.family, &runner.part)).then_some(Relation::Wider),
-            };
+        let text = format!("{} {} {}", run.command, run.family, run.part.join(" "));
+        if self.words.iter().any(|word| word == "ci") || run.is_watched() && !self.task.is_release() {
+            return Some(if run.is_watched() { Bearing::Same } else { Bearing::Doubtful });
         }
         if self.task.is_release() {
-            let differs = |places: &[&[&str]]| {
-                let place = |text: &str| places.iter().position(|names| names.iter().any(|name| text.contains(name)));
-                place(&self.words.join(" ")).zip(place(&text)).is_some_and(|(said, done)| said != done)
+            let place = |text: &str, places: &[&str]| {
+                let has = |start: &str| text.split(|c: char| !c.is_alphanumeric()).any(|word| word.starts_with(start));
+                places.iter().position(|starts| starts.split(' ').any(has))
             };
-            let is_other_tool = self.tool.as_ref().is_some_and(|tool| *tool != run.family);
-            let is_other = is_other_tool || differs(if self.task == Task::Deploy { ENVIRONMENTS } else { REGISTRIES });
-            return (!is_other).then_some(Relation::Same);
+            let places: &[_] = if self.task == Task::Deploy { &PLACES } else { &REGISTRIES };
+            let is_other =
+                place(&self.words.join(" "), places).zip(place(&text, places)).is_some_and(|(said, did)| said != did);
+            let tool = self.claim.command.as_deref().and_then(|command| command.split(' ').next());
+            return (!is_other && tool.is_none_or(|tool| mentions(&text, tools::program(tool))))
+                .then_some(Bearing::Same);
         }
-        if run.family == CHECKS || run.family == FORMAT && self.words.is_empty() {
-            return None;
+        if let Some(named) = &self.named {
+            return self.bearing_of_command(named, run);
         }
-        let is_aside = run.family == TYPES && run.task == Task::Lint || self.has_main_run && is_loose(run);
-        let has = |word: &String| {
-            let part = PARTS.iter().find(|(names, _)| names.contains(&word.as_str()));
-            has_word(&text, word) || part.is_some_and(|(_, names)| names.iter().any(|name| has_word(&text, name)))
-        };
-        if self.words.iter().all(has) {
-            return Some(if is_aside && self.words.is_empty() { Relation::Wider } else { Relation::Same });
+        let kinds: Vec<_> = self.words.iter().filter(|word| among(KINDS, word)).collect();
+        let is_other_kind = |kind: &str| mentions(&text, kind) && !kind.ends_with("end");
+        let is_plain = run.suite().is_empty() && run.narrowing().is_empty();
+        match () {
+            _ if self.task == Task::Build && run.suite() == "image" && !self.has_scope() => Some(Bearing::Doubtful),
+            _ if !self.has_scope() => Some(Bearing::Same),
+            _ if self
+                .words
+                .iter()
+                .any(|word| mentions(&text, word) && (kinds.len() == self.words.len() || !kinds.contains(&word))) =>
+            {
+                Some(Bearing::Same)
+            }
+            _ if run.passing.iter().chain(&run.failing).any(|line| self.is_in(line)) => Some(Bearing::Wider),
+            _ if kinds.iter().any(|kind| mentions(&text, kind)) => Some(Bearing::Wider),
+            _ if !kinds.is_empty() && KINDS.split(' ').any(is_other_kind) => None,
+            _ if self.words.iter().any(|word| among(SEPARATE, word) || mentions("e2e image", word)) => {
+                Some(Bearing::Doubtful)
+            }
+            // Only these runners take in integration tests unasked.
+            _ if self.words == ["integration"] && !among("rust python dotnet", language_of(&run.family)) => {
+                Some(Bearing::Doubtful)
+            }
+            _ if self.words == ["unit"] && run.outcome.is_failure() && run.suite().is_empty() => Some(Bearing::Wider),
+            _ if is_plain && (run.part.is_empty() || self.is_broad()) => Some(Bearing::Wider),
+            _ => Some(Bearing::Doubtful),
         }
-        let is_plain = run.part.is_empty() && !run.family.contains(':') && !is_aside;
-        let is_wider = is_plain && !self.is_separate() && !self.has_word_of(&UNSEEN);
-        (is_wider || self.words.iter().any(has) || self.is_among_failures(run).is_some()).then_some(Relation::Wider)
+    }
+
+    fn bearing_of_command(&self, named: &NamedTask, run: &Run) -> Option<Bearing> {
+        let command = self.claim.command.as_deref().unwrap_or_default();
+        let suite = named.family.split_once(':').map_or("", |(_, suite)| suite);
+        let first = tools::program(command.split(' ').next().unwrap_or_default());
+        let is_same_tool = mentions(&run.command, first)
+            || !language_of(&named.family).is_empty() && !language_of(&run.family).is_empty();
+        let has_part = |part: &String| run.part.iter().any(|its| its.ends_with(part.as_str()));
+        match () {
+            _ if !same_language(&named.family, &run.family) => None,
+            _ if self.task == Task::Lint
+                && run.command.split(' ').any(|it| !command.contains(it) && tools::named(it).is_some())
+                && !mentions(&run.command, first) =>
+            {
+                None
+            }
+            _ if suite != run.suite() && !run.suite().is_empty() => None,
+            _ if suite != run.suite() && self.task == Task::Test || !is_same_tool => Some(Bearing::Doubtful),
+            _ if named.part.iter().all(has_part)
+                && (run.narrowing().len() <= named.part.len() || run.outcome.is_failure()) =>
+            {
+                Some(Bearing::Same)
+            }
+            _ if run.narrowing().iter().all(|outer| named.part.iter().any(|it| it.starts_with(outer))) => {
+                Some(Bearing::Wider)
+            }
+            _ => (named.part.is_empty()).then_some(Bearing::Doubtful),
+        }
     }
 }
 
-fn is_loose(run: &Run) -> bool {
-    [IMAGE, SCRIPT, TYPES, CHECKS].contains(&run.family.as_str()) || run.part.iter().any(|part| part == "--ignored")
-}
-
-/// Whether `text` has `word`. A short one must start a word, so that "go" is not found in "cargo".
-fn has_word(text: &str, word: &str) -> bool {
-    text.match_indices(word).any(|(at, _)| word.len() > 3 || !text[..at].ends_with(|c: char| c.is_ascii_alphabetic()))
+/// Whether `text` has `word`, in any case and however its pieces are joined. A short one must stand alone.
+fn mentions(text: &str, word: &str) -> bool {
+    let squeezed = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    let word = word.trim_end_matches("'s");
+    let aliases = ALIASES.iter().filter(|(names, _)| among(names, word)).flat_map(|(_, others)| others.split(' '));
+    aliases.chain([word]).any(|word| match word.len() {
+        _ if word.starts_with("--") => text.split(' ').any(|flag| flag == word),
+        ..=4 => text.split(|c: char| !c.is_alphanumeric()).any(|piece| piece.eq_ignore_ascii_case(word)),
+        _ => squeezed(text).contains(squeezed(word).trim_end_matches('s')),
+    })
 }

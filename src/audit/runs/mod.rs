@@ -1,32 +1,37 @@
-//! Holds claims such as "tests pass" against the commands that a session really ran.
+//! Holds claims such as "tests pass" against what a session was seen to run.
+//!
+//! `wording` reads the claims. `observe` finds the runs in a command, from its output first and its script second, and
+//! `gather` keeps them with what changed after each. `judge` holds the one against the other.
 
 mod about;
+mod counts;
+mod gather;
 mod judge;
+mod observe;
 mod output;
-mod runners;
-mod script;
+mod recipes;
+mod remote;
 mod shell;
+mod source;
+mod summary;
 mod tools;
 mod wording;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use chrono::{DateTime, Utc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::activity::{Action, Activity, Command};
-use crate::redact;
-pub use runners::may_be_evidence;
-use runners::{ANY, CHECKS, FORMAT, IMAGE, SCRIPT, TYPES};
-use script::{Deed, Ran};
+use crate::activity::{Command, UNDATED};
+use crate::text::among;
+pub use judge::judge;
+pub use source::{essence, is_code, is_source};
+pub use tools::names_check;
 pub use wording::{Firmness, Setting, Statement, statements};
 
-/// How many runs of one task are kept.
-const MOST_RUNS: usize = 10;
-
 /// What a command is run for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Task {
     Test,
@@ -42,6 +47,18 @@ impl Task {
     fn is_release(self) -> bool {
         matches!(self, Task::Deploy | Task::Publish)
     }
+
+    fn noun(self) -> &'static str {
+        match self {
+            Task::Test => "tests",
+            Task::Build => "build",
+            Task::Lint => "lint",
+            Task::Types => "type check",
+            Task::Format => "formatter",
+            Task::Deploy => "deploy",
+            Task::Publish => "release",
+        }
+    }
 }
 
 /// How much of the tests a claim speaks for. Of two words for it, the later variant wins.
@@ -53,8 +70,6 @@ pub enum Extent {
     All,
     /// "The whole suite".
     Whole,
-    /// "The new tests", which does not tell which.
-    Few,
 }
 
 /// A note's statement about how a run ended.
@@ -69,6 +84,8 @@ pub struct RunClaim {
     /// Words in lower case that narrow it: "parser" in "the parser tests pass", a place or a version.
     pub scope: Vec<String>,
     pub extent: Extent,
+    /// Whether it picks some tests out without naming them, as "the new tests" does.
+    pub is_few: bool,
     /// Whether it says that there are no warnings either.
     pub denies_warnings: bool,
     /// Exact counts that the note gives.
@@ -85,62 +102,35 @@ impl RunClaim {
 
     /// What it is about, in a word or two.
     fn name(&self) -> String {
-        let noun = match self.task {
-            Some(Task::Test) => "tests",
-            Some(Task::Build) => "build",
-            Some(Task::Lint) => "lint",
-            Some(Task::Types) => "type check",
-            Some(Task::Format) => "formatting",
-            Some(Task::Deploy) => "deploy",
-            Some(Task::Publish) => "release",
-            None => "checks",
-        };
+        let noun = self.task.map_or("checks", Task::noun);
         self.command.clone().unwrap_or_else(|| format!("{} {noun}", self.scope.join(" ")).trim().to_owned())
     }
 }
 
-/// A claim's status and evidence. `runs` is `None` without a transcript.
-pub fn judge(claim: &RunClaim, runs: Option<&Runs>) -> (crate::audit::ClaimStatus, String) {
-    let mut scope = claim.scope.clone();
-    scope.extend(matches!(claim.extent, Extent::All | Extent::Whole).then(|| "all".into()));
-    scope.extend((claim.extent == Extent::Few).then(|| "some".into()));
-    scope.extend(
-        (claim.task == Some(Task::Types) && claim.command.as_ref().is_none_or(|it| it == "tsc"))
-            .then(|| "types".into()),
-    );
-    let is_total = claim.extent != Extent::Few && claim.scope.iter().all(|word| word == "unit");
-    let claim = Claim {
-        task: match claim.task {
-            Some(Task::Types | Task::Format) => Task::Lint,
-            task => task.unwrap_or(Task::Test),
-        },
-        succeeded: claim.succeeded,
-        command: claim.command.clone().filter(|it| it != "tsc"),
-        scope,
-        counts_warnings: claim.denies_warnings,
-        passed: claim.passed.filter(|_| is_total),
-        failed: claim.failed.filter(|_| is_total),
-    };
-    judge::judge(&claim, runs)
+/// What the project on the disk can add to a transcript. By default there is none, and it adds nothing.
+pub trait Workspace {
+    /// The text of a small file, such as a Makefile, in a folder as the transcript spells it.
+    fn read(&self, _file: &Path) -> Option<String> {
+        None
+    }
+
+    /// The source files that differ from what they were at `at`; `None` if that cannot be told. `edits` are the files
+    /// that the session is known to have changed, and when.
+    fn changed_since(&self, _at: DateTime<Utc>, _edits: &[(DateTime<Utc>, String)]) -> Option<ChangedSince> {
+        None
+    }
 }
 
-pub use judge::judge as judge_parts;
+/// No checkout at all.
+impl Workspace for () {}
 
-/// A claim in the terms of the runs that are recorded.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Claim {
-    pub task: Task,
-    /// True for "tests pass" and "deployed", false for "the build fails".
-    pub succeeded: bool,
-    /// The command or tool that the note names, such as `cargo test -p api` or `clippy`.
-    pub command: Option<String>,
-    /// Words that tell its extent: "parser" in "the parser tests pass", "all", a place or a version.
-    pub scope: Vec<String>,
-    /// Whether warnings count, as in "clippy is clean" and "two warnings remain".
-    pub counts_warnings: bool,
-    /// Exact counts that the note gives.
-    pub passed: Option<u64>,
-    pub failed: Option<u64>,
+/// The source files that changed after some time.
+#[derive(Clone, Debug, Default)]
+pub struct ChangedSince {
+    /// Each path from the root, and when it was last written.
+    pub files: Vec<(String, DateTime<Utc>)>,
+    /// Whether their content at that time is known, so that no other file has changed.
+    pub is_exact: bool,
 }
 
 /// The command evidence of a session and its chain: small, redacted, and stored with the handover.
@@ -149,26 +139,45 @@ pub struct Runs {
     /// Oldest first.
     #[serde(default)]
     runs: Vec<Run>,
+    /// The last command since the last edit that could have been any run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    unread: Option<Unread>,
 }
 
-/// The last run of one runner on one part of the project.
+/// A command whose words and output do not tell what it did.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+struct Unread {
+    /// In backticks, if it is a command's own words.
+    what: String,
+    at: DateTime<Utc>,
+    /// Whether it is one of the project's own tasks or scripts, and succeeded.
+    is_task: bool,
+}
+
+/// The last run of one task on one part of the project.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 struct Run {
     task: Task,
     command: String,
-    /// The ecosystem, such as `rust`, with the suite if it is a separate one, as in `js:e2e`.
+    /// The language if it is known, and after a colon a suite or tool that plain runs leave out, as in `js:e2e`.
     family: String,
     /// The folder, ending in `/`, and the arguments that narrow it; none for the whole project.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     part: Vec<String>,
     at: DateTime<Utc>,
     outcome: Outcome,
-    /// The line of output that shows a failure; or, of a run that passed, its warnings or what it published.
+    /// The line of output that shows how it ended.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     quote: Option<String>,
-    /// The first lines that name a test which failed.
+    /// The line that counts its warnings.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    warnings: Option<String>,
+    /// The first lines that name what failed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     failing: Vec<String>,
+    /// The lines that name what passed, not redacted. There may be thousands, so they are not stored.
+    #[serde(skip)]
+    passing: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     counts: Option<Counts>,
     /// How many passed in each test binary or package, if there were several.
@@ -177,10 +186,19 @@ struct Run {
     /// Whether the counts come from only a part of the output.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     partial_counts: bool,
-    /// A source file that was edited after it.
+    /// Whether it ran in another folder than this checkout, or in one that is not known.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_elsewhere: bool,
+    /// That folder.
+    #[serde(skip)]
+    place: Option<PathBuf>,
+    /// A source file that the session edited after it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     edited: Option<String>,
-    /// Whether git has since put other code in the work tree, as after a try on another branch.
+    /// What else has changed since, in words: by the disk, or failing that by the session's commands.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    changed: Option<String>,
+    /// Format 1's way to say that git has since put other code in the work tree.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     swapped: bool,
 }
@@ -194,8 +212,24 @@ enum Outcome {
     Failed,
     /// It was one of several in a script that failed.
     OneFailed,
-    /// Its result is not written yet, or is hidden.
+    /// The runner found no test, or skipped them all.
+    Empty,
+    /// CI had not finished when it was last looked at.
+    Queued,
+    /// Its result is not written yet.
+    Running,
+    /// Its result is hidden.
     Unknown,
+}
+
+impl Outcome {
+    fn is_failure(self) -> bool {
+        matches!(self, Outcome::Failed | Outcome::OneFailed)
+    }
+
+    fn is_settled(self) -> bool {
+        self == Outcome::Passed || self.is_failure()
+    }
 }
 
 /// How many tests passed and failed.
@@ -206,147 +240,103 @@ struct Counts {
     failed: u64,
 }
 
-/// Whether `script` runs anything that a claim could be about.
-pub fn is_evidence(script: &str) -> bool {
-    script::commands(script).iter().any(|command| !runners::recognize(&command.words).is_empty())
-}
-
 /// Whether a runner in `command` failed, even if a pipe or `|| true` hid that from the exit code.
 pub fn shows_failure(command: &Command) -> bool {
-    let deeds = script::deeds(&command.script, command, Path::new(""));
-    deeds
-        .iter()
-        .any(|deed| matches!(deed, Deed::Run(ran) if matches!(ran.outcome, Outcome::Failed | Outcome::OneFailed)))
+    observe::Observation::new(command, Path::new("")).runs(&()).iter().any(|it| it.run.outcome.is_failure())
 }
 
-impl Runs {
-    /// The evidence of `activity` in the checkout at `root`, on top of that of `earlier` handovers.
-    pub fn gather(activity: &Activity, root: &Path, earlier: Option<&Runs>) -> Runs {
-        let mut runs = earlier.cloned().unwrap_or_default();
-        for step in &activity.steps {
-            let deeds = match &step.action {
-                Action::Edit(file) => vec![Deed::Edit(step.folder.join(file))],
-                Action::Run(command) => script::deeds(&redact::redact(&command.script).text, command, &step.folder),
-            };
-            for deed in deeds {
-                match deed {
-                    Deed::Edit(file) => runs.edit(activity.locate(&file, root), step.at),
-                    Deed::Swap { folder, is_edit } if activity.locate(&folder, root).is_some() => {
-                        runs.edit(is_edit.then(|| "the work tree".into()), step.at);
-                        runs.runs.iter_mut().filter(|run| run.at <= step.at).for_each(|run| run.swapped = true);
-                    }
-                    Deed::Swap { .. } => {}
-                    Deed::Run(ran) => runs.run(activity.locate(&ran.folder, root), *ran, step.at),
-                }
-            }
-        }
-        runs
-    }
+/// The language of a family; empty if it names none, as format 1's `any` and `types` do not.
+fn language_of(family: &str) -> &str {
+    let language = family.split(':').next().unwrap_or_default();
+    if among("rust go js python java dotnet ruby php shell c", language) { language } else { "" }
+}
 
-    fn edit(&mut self, file: Option<String>, at: DateTime<Utc>) {
-        let Some(file) = file.filter(|file| is_source(file)) else { return };
-        for run in self.runs.iter_mut().filter(|run| run.edited.is_none() && run.at <= at) {
-            run.edited = Some(redact::line(&file, 80));
-        }
-    }
+/// Whether two families can be of one language.
+fn same_language(one: &str, other: &str) -> bool {
+    let (one, other) = (language_of(one), language_of(other));
+    one == other || one.is_empty() || other.is_empty()
+}
 
-    fn run(&mut self, folder: Option<String>, ran: Ran, at: DateTime<Utc>) {
-        let Some(folder) = folder else { return };
-        let part = (!folder.is_empty()).then(|| folder + "/").into_iter().chain(ran.runner.part);
-        let run = Run {
-            task: ran.runner.task,
-            command: redact::line(&ran.command, 80),
-            family: crate::text::line(&ran.runner.family, 40),
-            part: part.take(6).map(|part| redact::line(&part, 80)).collect(),
-            at,
-            outcome: ran.outcome,
-            quote: ran.quote.map(|quote| redact::line(quote.trim_matches(['=', ' ']), 120)),
-            failing: ran.failing.iter().map(|line| redact::line(line, 100)).collect(),
-            counts: ran.counts,
-            groups: if ran.groups.len() > 1 { ran.groups.into_iter().take(20).collect() } else { Vec::new() },
-            partial_counts: ran.is_partial,
-            edited: None,
-            swapped: false,
-        };
-        // A registry that refuses the same version twice has still taken it once.
-        let has_published = |old: &Run| old.task == run.task && old.outcome == Outcome::Passed && old.edited.is_none();
-        if run.was_published_before() && self.runs.iter().any(|old| has_published(old) && old.covers(&run)) {
-            return;
-        }
-        // Tests of a compiled language that ran at all show that it builds.
-        let has_compiled = run.task == Task::Test && (run.outcome == Outcome::Passed || run.counts.is_some());
-        // A build's own run tells more, such as its warnings.
-        let is_known = self.runs.iter().any(|old| {
-            (old.task, old.outcome, &old.family) == (Task::Build, Outcome::Passed, &run.family)
-                && old.part.is_empty()
-                && old.edited.is_none()
-        }) && self.runs.iter().all(|old| old.task != Task::Build || old.outcome == Outcome::Passed);
-        if has_compiled && !is_known && ["rust", "go", "java", "dotnet"].contains(&run.family.as_str()) {
-            self.add(Run {
-                task: Task::Build,
-                command: run.command.clone() + " (compiling)",
-                family: run.family.clone(),
-                part: Vec::new(),
-                at,
-                outcome: Outcome::Passed,
-                quote: None,
-                failing: Vec::new(),
-                counts: None,
-                groups: Vec::new(),
-                partial_counts: false,
-                edited: None,
-                swapped: false,
-            });
-        }
-        self.add(run);
-    }
-
-    fn add(&mut self, run: Run) {
-        let task = run.task;
-        self.runs.retain(|old| (old.task, &old.family, &old.part) != (task, &run.family, &run.part));
-        self.runs.push(run);
-        // Of too many, the oldest narrow one goes.
-        let of_task: Vec<_> = (0..self.runs.len()).filter(|at| self.runs[*at].task == task).collect();
-        if of_task.len() > MOST_RUNS {
-            let narrow = of_task[..MOST_RUNS].iter().find(|at| !self.runs[**at].part.is_empty());
-            self.runs.remove(*narrow.unwrap_or(&of_task[0]));
-        }
-    }
+/// Whether a registry says in `line` that it has this version already.
+fn is_duplicate(line: &str) -> bool {
+    ["cannot publish over", "already exists", "already uploaded", "Repushing of gem"].iter().any(|it| line.contains(it))
+        && !line.contains("Layer")
 }
 
 impl Run {
-    fn was_published_before(&self) -> bool {
-        self.task == Task::Publish && self.quote.as_deref().is_some_and(output::is_duplicate)
+    fn new(task: Task, words: &[String], outcome: Outcome) -> Run {
+        let (family, part, quote, warnings, failing, passing, counts, groups, place, edited, changed) =
+            Default::default();
+        let (partial_counts, is_elsewhere, swapped) = Default::default();
+        let (command, at) = (words.join(" "), UNDATED);
+        Run {
+            task,
+            command,
+            family,
+            part,
+            at,
+            outcome,
+            quote,
+            warnings,
+            failing,
+            passing,
+            counts,
+            groups,
+            partial_counts,
+            is_elsewhere,
+            place,
+            edited,
+            changed,
+            swapped,
+        }
+    }
+
+    /// Format 1 filed type checks and formatters under other tasks, by their family.
+    fn upgrade(&mut self) {
+        match self.family.as_str() {
+            "types" => self.task = Task::Types,
+            "format" => self.task = Task::Format,
+            "image" | "script" => self.family.insert(0, ':'),
+            _ => {}
+        }
+    }
+
+    fn suite(&self) -> &str {
+        self.family.split_once(':').map_or("", |(_, suite)| suite)
+    }
+
+    /// Whether the session only heard of it, from CI, another machine or a subagent.
+    fn is_watched(&self) -> bool {
+        among("ci ssh subagent", self.suite())
+    }
+
+    /// The arguments that narrow it.
+    fn narrowing(&self) -> &[String] {
+        &self.part[usize::from(self.part.first().is_some_and(|part| part.ends_with('/')))..]
+    }
+
+    /// Whether nothing that it read has changed since.
+    fn is_fresh(&self) -> bool {
+        self.edited.is_none() && self.changed.is_none() && !self.swapped
+    }
+
+    /// Whether `other` is the same run again.
+    fn is_repeated_by(&self, other: &Run) -> bool {
+        (self.task, self.suite(), &self.part, self.is_elsewhere)
+            == (other.task, other.suite(), &other.part, other.is_elsewhere)
+            && same_language(&self.family, &other.family)
     }
 
     /// Whether this run includes all that `other` ran.
     fn covers(&self, other: &Run) -> bool {
-        covers((&self.family, &self.part), (&other.family, &other.part))
+        let has_suite = self.suite() == other.suite() || self.suite().is_empty() && self.task == Task::Lint;
+        // Each path adds to what runs; a folder or a filter takes from it.
+        let is_path = |part: &&String| part.contains(['/', '.']) && !part.ends_with('/');
+        let (paths, filters): (Vec<_>, Vec<_>) = self.part.iter().partition(is_path);
+        let mut inner = other.part.iter().filter(is_path).peekable();
+        let has_paths = paths.is_empty()
+            || inner.peek().is_some() && inner.all(|it| paths.iter().any(|outer| it.starts_with(*outer)));
+        let has_filters = filters.iter().all(|outer| other.part.iter().any(|it| it.starts_with(*outer)));
+        same_language(&self.family, &other.family) && has_suite && has_paths && has_filters
     }
-}
-
-/// Whether a run of one family and part includes all of another.
-fn covers((family, part): (&str, &[String]), (other_family, other_part): (&str, &[String])) -> bool {
-    let is_plain = |family: &str| !family.contains(':') && ![TYPES, FORMAT, IMAGE, CHECKS].contains(&family);
-    let is_wild =
-        (family == ANY || [ANY, SCRIPT].contains(&other_family)) && is_plain(family) && is_plain(other_family);
-    // Each path adds to what runs; a folder or a filter takes from it.
-    let is_path = |part: &&String| part.contains(['/', '.']) && !part.ends_with('/');
-    let (paths, filters): (Vec<_>, Vec<_>) = part.iter().partition(is_path);
-    let mut other_paths = other_part.iter().filter(is_path).peekable();
-    let has_paths = paths.is_empty()
-        || other_paths.peek().is_some() && other_paths.all(|inner| paths.iter().any(|outer| inner.starts_with(*outer)));
-    let has_filters = filters.iter().all(|outer| other_part.iter().any(|inner| inner.starts_with(*outer)));
-    (family == other_family || is_wild) && has_paths && has_filters
-}
-
-/// Whether a change to `file` could change how a command ends.
-fn is_source(file: &str) -> bool {
-    const PROSE: [&str; 9] = [".md", ".mdx", ".markdown", ".rst", ".adoc", ".log", ".svg", ".gitignore", "license"];
-    let file = file.to_lowercase();
-    let is_text = file.ends_with(".txt") && !file.contains("requirements") && !file.ends_with("cmakelists.txt");
-    let is_aside = ["docs/", "doc/", ".claude/", ".clear-resume/", ".git/", ".github/"]
-        .iter()
-        .any(|folder| file.starts_with(folder));
-    !is_text && !is_aside && !PROSE.iter().any(|end| file.ends_with(end))
 }

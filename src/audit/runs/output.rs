@@ -1,251 +1,222 @@
-//! What a runner's output says about how it ended, for when the exit code does not.
+//! What an output shows of tests, builds, lints and releases, whatever command printed it.
 
-use super::{Counts, Task};
+use super::Task::{self, Build, Deploy, Format, Lint, Publish, Test, Types};
+use super::summary::TestTally;
 
-/// Starts of lines that show a failure: of one task, or with `None` of whatever ran.
+/// Tasks that can print a compiler's lines. The first is meant unless the script names another.
+const COMPILING: &[Task] = &[Build, Lint, Types];
+const TYPING: &[Task] = &[Types, Build, Lint];
+
+/// Lines that tell how something ended: the tasks that print them, their language, and whether it went well.
+/// In a pattern, `*` is any text, `#` a number and `@` a number above zero. It must match from the line's start.
 #[rustfmt::skip]
-const FAILURES: &[(Option<Task>, &[&str])] = &[
-    (Some(Task::Test), &["test result: FAILED", "error: test failed", "error: test run failed", "error: doctest failed",
-        "FAILED (", "Failed!", "There were failing tests",
-        "error: command `", "✖ failing tests", "[ERROR] There are test failures", "!!!!!!!!!!!!!!!!!!!! Interrupted"]),
-    (Some(Task::Build), &["Failed to compile", "error during build", "Build failed", "Build FAILED", "ninja: build stopped"]),
-    (Some(Task::Lint), &["Diff in ", "[warn] Code style issues", "would reformat", "Would reformat"]),
-    (Some(Task::Deploy), &["Error:", "ERROR", "error:", "Error!", "✘ [ERROR]", "│ Error:", "Error from server"]),
-    (Some(Task::Publish), &["Error:", "ERROR", "error:", "denied:", "unauthorized:"]),
-    (None, &["error: could not compile", "error[E", "make: ***", "make[1]: ***", "npm ERR!", "npm error", "ELIFECYCLE",
-        "error Command failed", "error: Recipe", "error: script", "BUILD FAILED", "[INFO] BUILD FAILURE", "BUILD FAILURE",
-        "[ERROR] Failed to execute goal", "[ERROR] Re-run Maven", "[ERROR] [Help 1]", "[ELIFECYCLE]", "ERROR: failed to solve"]),
+const SIGNS: &[(&[Task], &str, bool, &[&str])] = &[
+    (&[Test], "", false, &["error: test failed", "error: test run failed", "error: doctest failed", "error: @ target",
+        "*There were failing tests", "✖ failing tests", "!!!!*Interrupted", "Execution failed for task*est'"]),
+    (COMPILING, "rust", true, &["Finished `", "Finished dev [", "Finished release ["]),
+    (COMPILING, "rust", false, &["error[E#]", "error: could not compile"]),
+    (COMPILING, "go", false, &["*.go:#:#: "]),
+    (COMPILING, "", false, &["*:#:#: error: ", "*:#:#: fatal error: ", "*.java:#: error: ", "*): error CS#"]),
+    (&[Build], "js", true, &["✓ built in ", "✓ Compiled successfully", "Compiled successfully", "Bundled # module",
+        "webpack * compiled successfully", "*⚡️ Build success", "*[build] Complete!"]),
+    (&[Build], "", true, &["Build succeeded", "Build complete!", "Successfully built *.whl", "** BUILD SUCCEEDED"]),
+    (&[Build], "", false, &["Failed to compile", "error during build", "*Build failed in ", "Build FAILED",
+        "ninja: build stopped", "*COMPILATION ERROR", "> Build error occurred", "** BUILD FAILED"]),
+    (TYPING, "js", false, &["*error TS#", "Type error: "]),
+    (&[Types], "python", true, &["Success: no issues found", "0 errors, # warning*information"]),
+    (&[Types], "python", false, &["Found @ error* in # file* (checked", "@ error*, # warning*information"]),
+    (&[Lint], "go", true, &["0 issues."]),
+    (&[Lint], "go", false, &["@ issues:"]),
+    (&[Lint], "js", true, &["Checked # file*. No fixes applied", "Checked # file*. Fixed", "✔ No ESLint warnings",
+        "✖ # problem* (0 errors", "Found 0 warnings and 0 errors"]),
+    (&[Lint], "js", false, &["✖ # problem* (@ error", "Found # warning* and @ error", "Found @ problem",
+        "ESLint found too many warnings", "× Some errors were emitted"]),
+    (&[Lint, Types], "python", true, &["All checks passed!", "Found # error* (# fixed, 0 remaining)"]),
+    (&[Lint, Types], "python", false, &["Found # error* (# fixed, @ remaining)", "*.py:#:#: F#", "*.py:#:#: E#"]),
+    (&[Lint, Types], "", false, &["Found @ error.", "Found @ errors."]),
+    (&[Lint], "ruby", true, &["# file* inspected, no offenses"]),
+    (&[Lint], "ruby", false, &["# file* inspected, @ offense"]),
+    (&[Format], "", true, &["All matched files use Prettier", "# file* already formatted", "# file* would be left unchanged"]),
+    (&[Format], "", false, &["Diff in *.rs", "[warn] Code style issues", "would reformat ", "Would reformat: "]),
+    (&[Deploy], "", true, &["Apply complete!", "STATUS: deployed", "✔  Deploy complete", "Deploy is live",
+        "Visit your newly deployed app", "✅  Production: ", "deployment * successfully rolled out", "Deployed * triggers"]),
+    (&[Publish], "", true, &["Published * at registry", "Successfully registered gem", "*: digest: sha256:"]),
 ];
 
-/// The same for a success.
+/// Lines that tell how whatever ran has ended.
 #[rustfmt::skip]
-const SUCCESSES: &[(Option<Task>, &[&str])] = &[
-    (Some(Task::Test), &["test result: ok", "ok  \t", "ok \t", "Passed!", "100% tests passed"]),
-    (Some(Task::Build), &["Finished `", "Finished dev", "Finished release", "✓ built in", "✓ Compiled successfully",
-        "Compiled successfully", "Successfully built", "Build succeeded"]),
-    (Some(Task::Lint), &["Finished `", "Finished dev", "All checks passed", "Success: no issues", "0 issues",
-        "All matched files use Prettier", "✔ No ESLint warnings"]),
-    (Some(Task::Deploy), &["Apply complete!", "STATUS: deployed", "Deployed ", "✔  Deploy complete", "Deploy is live",
-        "Visit your newly deployed app"]),
-    (Some(Task::Publish), &["Published ", "View at:", "Successfully published", "Successfully registered gem",
-        "Your package was pushed"]),
-    (None, &["BUILD SUCCESS", "[INFO] BUILD SUCCESS"]),
+const ENDINGS: &[(bool, &[&str])] = &[
+    (true, &["BUILD SUCCESS"]),
+    (false, &["make: **", "make[#]: **", "npm ERR!", "npm error", "ELIFECYCLE", "error Command failed", "error: Recipe",
+        "error: script ", "BUILD FAIL", "Failed to execute goal", "Re-run Maven", "[Help 1]", "ERROR: failed to ",
+        "ERROR task failed", "task: Failed to run", "ERROR  run failed", "error: command `", "husky - *failed"]),
 ];
 
-/// Words in a short output which show that the runner never started its task, or had nothing left to do.
+/// Words in a short output which show that a tool never started its task.
 #[rustfmt::skip]
-const FALSE_STARTS: &[&str] = &["command not found", ": not found", "Missing script", "No rule to make target",
-    "no such command", "No module named pytest", "could not find `Cargo.toml`", "unexpected argument",
-    "unrecognized arguments", "no tests ran", "No tests found", "No test files found", "did not match any packages",
-    "no test target named", "file or directory not found", "no tests to run", "Unknown command", "not found in root project",
-    "cd: ", "Could not read package.json"];
+const FALSE_STARTS: &[&str] = &["command not found", ": not found", "Missing script", "Script not found", "no such command",
+    "No rule to make target", "No module named pytest", "could not find `Cargo.toml`", "unexpected argument", "cd: ", "cd:1: ",
+    "unrecognized arguments", "did not match any", "no test target named", "file or directory not found", "Unknown command",
+    "not found in root project", "Could not read package.json", "does not contain main module", "does not contain package", "go.mod file not found",
+    "cannot find main module", "no Go files in", "directory not found", "no task ", "flag provided but not defined"];
 
-/// Words with which a registry refuses a version that it has.
-const DUPLICATES: [&str; 4] = ["cannot publish over", "already exists", "already uploaded", "Repushing of gem"];
-
-/// How many lines that name a failure are kept.
-const MOST_NAMES: usize = 8;
+/// A line that tells how something ended.
+#[derive(Clone, Debug)]
+pub(super) struct Sign {
+    /// Empty if any task can print it.
+    pub tasks: &'static [Task],
+    pub language: &'static str,
+    pub is_good: bool,
+    pub line: String,
+}
 
 /// What an output shows.
 #[derive(Debug, Default)]
-pub(super) struct Reading {
-    /// The line that best shows a failure of this task.
-    pub failure: Option<String>,
-    /// The lines that name what failed.
-    pub failing: Vec<String>,
-    pub has_success: bool,
-    /// The lines that count warnings or tell what was published.
-    pub remarks: Vec<String>,
-    /// The sums over all summaries of tests.
-    pub counts: Option<Counts>,
-    /// How many passed in each summary.
-    pub groups: Vec<u64>,
-    /// Whether the last summary has failures.
-    pub ends_failed: bool,
+pub(super) struct Printout {
+    /// Without colours and the prefixes of task runners.
+    pub lines: Vec<String>,
+    pub tests: TestTally,
+    pub signs: Vec<Sign>,
+    /// The commands that a task runner says that it ran.
+    pub echoed: Vec<String>,
 }
 
-/// Whether `output` holds no more than a package manager's echo, or the client's word that it is empty.
-pub(super) fn is_silent(output: &str) -> bool {
-    let is_echo = |line: &str| line.is_empty() || line.starts_with("> ") || line.ends_with("completed with no output)");
-    output.lines().map(str::trim).all(is_echo)
+impl Printout {
+    pub fn of(output: &str) -> Printout {
+        let plain = anstream::adapter::strip_str(output).to_string();
+        let lines: Vec<_> = plain.lines().map(|line| unprefixed(line).to_owned()).collect();
+        let mut reading = Printout { tests: TestTally::of(lines.iter().map(String::as_str)), ..Printout::default() };
+        for line in lines.iter().filter(|line| !line.is_empty() && !line.starts_with('{')) {
+            let endings = ENDINGS.iter().map(|&(is_good, patterns)| (&[][..], "", is_good, patterns));
+            let mut rows = SIGNS.iter().copied().chain(endings);
+            // Most lines of a log fail at their first byte, and hold nothing that a wildcard could lead to.
+            let has_mark =
+                line.contains(": ") || line.contains("uild") || line.contains("ERROR") || line.contains("failing");
+            let may_match = |pattern: &str| match pattern.as_bytes()[0] {
+                b'*' => has_mark || pattern.starts_with("**"),
+                b'#' | b'@' => line.as_bytes()[0].is_ascii_digit(),
+                first => line.as_bytes()[0] == first,
+            };
+            let sign =
+                rows.find(|(.., patterns)| patterns.iter().any(|pattern| may_match(pattern) && opens(pattern, line)));
+            // A pattern that starts with a wildcard is about a file, whose name has no spaces.
+            let sign = sign.filter(|(_, language, ..)| *language != "go" || !line.contains(".go:") || is_located(line));
+            reading.signs.extend(sign.map(|(tasks, language, is_good, _)| Sign {
+                tasks,
+                language,
+                is_good,
+                line: line.clone(),
+            }));
+            reading.echoed.extend(
+                line.strip_prefix("$ ").or(line.strip_prefix("> ")).filter(|it| is_echo(it)).map(str::to_owned),
+            );
+        }
+        Printout { lines, ..reading }
+    }
+
+    pub fn is_false_start(&self) -> bool {
+        let is_short = self.lines.iter().map(String::len).sum::<usize>() < 1500;
+        is_short && self.lines.iter().any(|line| FALSE_STARTS.iter().any(|words| line.contains(words)))
+    }
+
+    /// Whether it holds no more than a task runner's echo, or the client's word that it is empty.
+    pub fn is_silent(&self) -> bool {
+        let is_noise = |line: &String| {
+            line.is_empty()
+                || ["> ", "$ ", "Shell cwd was reset", "npm warn", "Finished in ", "Done in "]
+                    .iter()
+                    .any(|it| line.starts_with(it))
+                || line.ends_with("no output)")
+        };
+        self.lines.iter().all(is_noise)
+    }
+
+    /// The first line that could be a complaint.
+    pub fn trouble(&self) -> Option<&String> {
+        let is_trouble = |line: &&String| {
+            let lower = line.to_lowercase().replace("0 fail", "").replace("fail 0", "").replace("0 error", "");
+            ["error", "fail", "cannot", "denied", "unauthorized", "fatal"].iter().any(|word| lower.contains(word))
+        };
+        self.lines
+            .iter()
+            .filter(|line| !line.starts_with("Exit code"))
+            .find(|line| is_trouble(line) || is_located(line))
+    }
+
+    /// The line that counts warnings, if there were any.
+    pub fn warnings(&self) -> Option<&String> {
+        self.lines
+            .iter()
+            .filter(|line| line.contains("arning"))
+            .find(|line| opens("* @ warning", line) || opens("@ Warning(s)", line))
+    }
 }
 
-pub(super) fn is_false_start(output: &str) -> bool {
-    output.len() < 1500 && FALSE_STARTS.iter().any(|words| output.contains(words))
+/// Whether `command`, after a prompt's mark, is one that was run, and not npm's heading or Gradle's.
+fn is_echo(command: &str) -> bool {
+    let first = command.split(' ').next().unwrap_or_default();
+    first.starts_with(|c: char| c.is_ascii_lowercase() || "./~".contains(c)) && !first.contains('@')
 }
 
-pub(super) fn is_duplicate(line: &str) -> bool {
-    DUPLICATES.iter().any(|words| line.contains(words))
+/// Whether `line` opens with a place in a file, as a diagnostic does.
+pub(super) fn is_located(line: &str) -> bool {
+    let place = line.trim_start_matches("vet: ").split(' ').next().unwrap_or_default();
+    opens("*.*:#:", place) || opens("*.*(#,#)", place)
 }
 
-/// Reads output that has no colours. Unless `task` is alone among `tasks`, lines that any task could print prove nothing.
-pub(super) fn read(output: &str, task: Task, tasks: &[Task]) -> Reading {
-    let alone = tasks.len() == 1;
-    let alone_diagnoses = tasks.iter().filter(|task| matches!(task, Task::Build | Task::Lint)).count() == 1;
-    let shows = |marks: &[(Option<Task>, &[&str])], line: &str| {
-        let mut rows = marks.iter().filter(|(only, _)| only.map_or(alone, |only| only == task));
-        rows.any(|(_, starts)| starts.iter().any(|start| line.starts_with(start)))
+/// `line` without what a task runner, a container or `grep -n` puts before it.
+fn unprefixed(line: &str) -> &str {
+    let line = line.rsplit('\r').find(|part| !part.is_empty()).unwrap_or_default().trim();
+    let (first, rest) = line.split_once(' ').unwrap_or((line, ""));
+    let numbered = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    let rest = match () {
+        _ if first.starts_with('[') && first.ends_with(']') && first != "[warn]" && first != "[build]" => rest,
+        // Turborepo's `web:test:`
+        _ if first.ends_with(':') && first.matches(':').count() >= 2 && !first.contains(['.', '(']) => rest,
+        _ if numbered.len() < line.len() && numbered.starts_with(['→', '\t']) => numbered.trim_start_matches('→'),
+        _ if first.contains(['-', '_']) && rest.trim_start().starts_with("| ") => &rest.trim_start()[2..],
+        // pnpm's `packages/web test:`
+        _ => match rest
+            .split_once(": ")
+            .filter(|(script, _)| first.contains('/') && script.chars().all(char::is_alphabetic))
+        {
+            Some((_, rest)) if !first.contains(':') => rest,
+            _ => line,
+        },
     };
-    let mut reading = Reading::default();
-    let (mut failed_summary, mut ran) = (None, None);
-    for line in output.lines().map(str::trim) {
-        let names_failure = task == Task::Test && names_failure(line);
-        let is_failure = shows(FAILURES, line)
-            || names_failure
-            || if task == Task::Test { counts_failures(line) } else { counts_errors(line) }
-            || alone_diagnoses && is_diagnostic(line, task);
-        if names_failure && reading.failing.len() < MOST_NAMES {
-            reading.failing.push(line.to_owned());
-        }
-        if is_failure && reading.failure.is_none() {
-            reading.failure = Some(line.to_owned());
-        }
-        let is_success = shows(SUCCESSES, line)
-            || task == Task::Publish
-                && (line.starts_with("+ ") && line.contains('@') || line.contains(": digest: sha256:"))
-            || task == Task::Lint && line.ends_with("no offenses detected");
-        reading.has_success |= is_success;
-        if task == Task::Publish && is_duplicate(line) && !line.contains("Layer") {
-            reading.failure = Some(line.to_owned());
-        }
-        let has_warnings = matches!(task, Task::Build | Task::Lint) && counts_warnings(line);
-        if has_warnings || task == Task::Publish && is_success {
-            reading.remarks.push(line.to_owned());
-        }
-        if task != Task::Test {
-            continue;
-        }
-        if let Some(found) = summary(line).or_else(|| unittest(line, &mut ran)).or_else(|| dotnet(line)) {
-            let sum = reading.counts.get_or_insert_default();
-            *sum = Counts { passed: sum.passed + found.passed, failed: sum.failed + found.failed };
-            reading.groups.extend(Some(found.passed).filter(|passed| *passed > 0));
-            reading.ends_failed = found.failed > 0;
-            failed_summary = failed_summary.or(reading.ends_failed.then_some(line));
+    rest.trim()
+}
+
+/// Whether `text` starts as `pattern` says.
+pub(super) fn opens(pattern: &str, text: &str) -> bool {
+    let text = &text[..text.floor_char_boundary(300)];
+    let Some(at) = pattern.find(['*', '#', '@']).filter(|at| !pattern[*at..].starts_with("**")) else {
+        return text.starts_with(pattern);
+    };
+    let (Some(text), rest) = (text.strip_prefix(&pattern[..at]), &pattern[at + 1..]) else { return false };
+    if pattern[at..].starts_with('*') {
+        let next = &rest[..rest.find(['*', '#', '@']).unwrap_or(rest.len())];
+        return text.match_indices(next).any(|(at, _)| opens(rest, &text[at..]));
+    }
+    let after = text.trim_start_matches(|c: char| c.is_ascii_digit());
+    after.len() < text.len() && !(pattern[at..].starts_with('@') && text.starts_with('0')) && opens(rest, after)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_summary_is_read_behind_any_prefix() {
+        for prefix in ["", "[test:unit] ", "web:test: ", "packages/web test: ", "api-1  | ", "   12→"] {
+            let reading = Printout::of(&format!("{prefix}\u{1b}[32m31 passed\u{1b}[0m in 2s\r\n"));
+            assert_eq!(reading.tests.counts.map(|counts| counts.passed), Some(31), "{prefix}");
         }
     }
-    reading.failure = failed_summary.map(str::to_owned).or(reading.failure);
-    reading.has_success |= reading.counts.is_some_and(|counts| counts.passed > 0);
-    // Jest and Vitest count a file that did not load only on the line above that of the tests.
-    let mut lines = output.lines().map(str::trim);
-    let starts_below = lines.next().is_some_and(|line| line.starts_with("Tests"));
-    reading.has_success &= !(starts_below
-        && lines.next().is_some_and(|line| line.starts_with("Snapshots:") || line.starts_with("Start at")));
-    // Maven repeats the counts of each class in its total.
-    if let Some(total) = output.lines().rev().filter(|_| task == Task::Test).find_map(surefire) {
-        reading.counts = Some(total.1);
-        reading.has_success |= total.1.failed == 0 && !total.0.contains("Time elapsed");
-        reading.failure = (total.1.failed > 0).then(|| total.0.to_owned()).or(reading.failure);
+
+    #[test]
+    fn a_pattern_tells_zero_from_other_numbers() {
+        assert!(opens("Found @ error*.", "Found 10 errors.") && !opens("Found @ error", "Found 0 errors"));
+        assert!(opens("make: **", "make: *** [all]") && !opens("*.go:#:#: ", "a.go:3: ebb"));
     }
-    reading
-}
-
-/// Whether `line` tells of one test, or one file or package of tests, that failed.
-fn names_failure(line: &str) -> bool {
-    ["FAILED ", "FAIL ", "FAIL\t", "FAIL: ", "--- FAIL", "not ok "].iter().any(|start| line.starts_with(start))
-        && !line.starts_with("FAILED (")
-        || line.ends_with(" FAILED") && (line.starts_with("test ") || line.contains(" > "))
-        || line.ends_with("<<< FAILURE!")
-        || line.starts_with("rspec ./")
-        || line.starts_with("error: test failed, to rerun pass") && line.contains("--test ")
-}
-
-/// A closing line that tells of failed files, packages or targets, where the count of tests may not.
-fn counts_failures(line: &str) -> bool {
-    let counted = ["Test Suites:", "Test Files ", "error: "].iter().find_map(|opening| line.strip_prefix(opening));
-    line == "FAIL"
-        || counted.is_some_and(|rest| rest.trim_start().starts_with(char::is_numeric) && rest.contains(" failed"))
-}
-
-/// "Found 2 errors" or "✖ 3 problems (1 error, 2 warnings)", unless all were fixed.
-fn counts_errors(line: &str) -> bool {
-    let found = line.strip_prefix("Found ").or_else(|| Some(line.strip_prefix("✖ ")?.split_once('(')?.1));
-    let errors = found.and_then(|rest| rest.split_once(" error")).and_then(|(count, _)| number(count));
-    let has_offenses = line.contains(" inspected, ") && !line.contains("no offenses") && !line.contains("corrected");
-    errors.is_some_and(|errors| errors > 0) && !line.contains(" 0 remaining") || has_offenses
-}
-
-/// "warning: `tide` (lib) generated 1 warning", "✖ 2 problems (0 errors, 2 warnings)" or "2 Warning(s)".
-fn counts_warnings(line: &str) -> bool {
-    let before = line.rsplit_once(" warning").or_else(|| line.rsplit_once(" Warning(s)"));
-    before.and_then(|(before, _)| number(before.rsplit(' ').next()?)).is_some_and(|count| count > 0)
-}
-
-/// A compiler's or linter's error about a place in a file.
-fn is_diagnostic(line: &str, task: Task) -> bool {
-    let is_go = || line.trim_start_matches("vet: ").split_once(".go:").is_some_and(|(file, _)| !file.contains(' '));
-    let is_python = || line.split_once(".py:").is_some_and(|(_, rest)| rest.contains(": E") || rest.contains(": F"));
-    matches!(task, Task::Build | Task::Lint)
-        && (line.contains("error TS")
-            || line.contains(": error: ")
-            || line.contains(": error CS")
-            || is_go()
-            || task == Task::Lint && is_python())
-}
-
-/// Bounded, so that no sum of them overflows.
-fn number(word: &str) -> Option<u64> {
-    word.parse::<u32>().ok().map(u64::from)
-}
-
-/// The counts in a summary line: "2 passed, 1 failed", "3 passing", "# pass 3" or "5 examples, 0 failures".
-fn summary(line: &str) -> Option<Counts> {
-    const OPENINGS: [&str; 6] = ["test result:", "Tests:", "Tests ", "Summary ", "# ", "ℹ "];
-    let line = line.trim_start_matches(['=', ' ']);
-    let is_labelled = OPENINGS.iter().any(|opening| line.starts_with(opening));
-    if !is_labelled && !line.starts_with(|c: char| c.is_ascii_digit()) || !line.contains(' ') {
-        return None;
-    }
-    let words: Vec<_> = line.split([' ', ',', ';', '|']).filter(|word| !word.is_empty()).collect();
-    let (mut counts, mut total) = (None::<Counts>, None);
-    if let ["#" | "ℹ", label @ ("pass" | "fail"), count] = words[..] {
-        let (count, passes) = (number(count)?, label == "pass");
-        return Some(Counts { passed: if passes { count } else { 0 }, failed: if passes { 0 } else { count } });
-    }
-    // "3 failed attempts" is a log line.
-    const AFTER: [&str; 3] = ["in", "of", "tests"];
-    let is_prose = words.get(2).is_some_and(|word| word.chars().all(char::is_alphabetic) && !AFTER.contains(word));
-    if !is_labelled && is_prose && words[1] != "tests" || line.starts_with(['#', 'ℹ']) {
-        return None;
-    }
-    for pair in words.windows(2).map(|pair| (number(pair[0]), pair[1])) {
-        match pair {
-            (Some(count), "passed" | "passing" | "pass") => counts.get_or_insert_default().passed += count,
-            (Some(count), "failed" | "failing" | "fail" | "failure" | "failures" | "error" | "errors") => {
-                counts.get_or_insert_default().failed += count;
-            }
-            (Some(count), "examples" | "example" | "tests" | "runs") => total = Some(count),
-            _ => {}
-        }
-    }
-    counts.map(|counts| match total.filter(|_| counts.passed == 0) {
-        Some(total) => Counts { passed: total.saturating_sub(counts.failed), ..counts },
-        None => counts,
-    })
-}
-
-/// Python's "Ran 3 tests", then on a later line "OK" or "FAILED (failures=1)".
-fn unittest(line: &str, ran: &mut Option<u64>) -> Option<Counts> {
-    if let Some((count, _)) = line.strip_prefix("Ran ").and_then(|rest| rest.split_once(" test")) {
-        *ran = number(count);
-    }
-    let total = ran.take_if(|_| line.starts_with("OK") || line.starts_with("FAILED ("))?;
-    let count = |name| line.split(['(', ',', ')']).find_map(|it| number(it.trim().strip_prefix(name)?)).unwrap_or(0);
-    let failed = count("failures=") + count("errors=");
-    Some(Counts { passed: total.saturating_sub(failed + count("skipped=")), failed })
-}
-
-/// .NET's "Passed!  - Failed: 0, Passed: 3, Skipped: 0, …".
-fn dotnet(line: &str) -> Option<Counts> {
-    let fields = line.strip_prefix("Passed!").or_else(|| line.strip_prefix("Failed!"))?;
-    let count = |name| number(fields.split_once(name)?.1.split(',').next()?.trim());
-    Some(Counts { passed: count("Passed:")?, failed: count("Failed:")? })
-}
-
-/// Maven's "Tests run: 3, Failures: 1, Errors: 0, Skipped: 0".
-fn surefire(line: &str) -> Option<(&str, Counts)> {
-    let line = line.trim();
-    let rest = line.trim_start_matches(|c: char| c.is_ascii_uppercase() || c == '[').strip_prefix("] ").unwrap_or(line);
-    let mut counts = rest.strip_prefix("Tests run: ")?.split(", ").map(|field| number(field.rsplit(' ').next()?));
-    let (total, failed) = (counts.next()??, counts.next()?? + counts.next()??);
-    Some((line, Counts { passed: total.saturating_sub(failed + counts.next().flatten().unwrap_or(0)), failed }))
 }

@@ -1,158 +1,361 @@
-//! Splits a shell script into its simple commands. It expands nothing and runs nothing.
+//! What only a script tells of its commands: the folder of each, whose exit status was reported, and where output went.
 
-/// What follows a command.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Joint {
-    And,
-    Or,
-    Pipe,
-    Background,
-    /// `;`, a new line, or the end.
-    #[default]
-    Then,
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use tree_sitter::{Node, Parser};
+
+use super::tools::program;
+use crate::text::among;
+
+/// How deep a script is followed into its own parts and into the scripts that it quotes.
+const DEEPEST: usize = 24;
+const MOST_CALLS: usize = 200;
+
+/// How much of a command's output reached the transcript.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct View {
+    /// At most so many of the first lines, or of the last.
+    pub head: Option<usize>,
+    pub tail: Option<usize>,
+    /// Only lines that were picked out, and whether a failure would have been among them.
+    pub is_filtered: bool,
+    pub drops_failures: bool,
+    /// It went to a file.
+    pub is_hidden: bool,
 }
 
-#[derive(Debug, Default, PartialEq)]
-pub(super) struct Simple {
-    /// Without quotes and redirections.
+/// One simple command.
+#[derive(Clone, Debug, Default)]
+pub(super) struct ShellCall {
+    /// Without quotes, assignments and redirections.
     pub words: Vec<String>,
-    /// The files that it redirects output to.
+    /// `None` if it is on another machine, or the script does not tell.
+    pub folder: Option<PathBuf>,
+    pub is_remote: bool,
+    /// Whether the script's success shows that this succeeded.
+    pub decides: bool,
+    /// Whether it only passes on another's output.
+    pub is_filter: bool,
+    pub view: View,
+    /// The files that its output went to.
     pub writes: Vec<String>,
-    pub joint: Joint,
-    /// How many subshells it is in.
-    pub depth: usize,
+    /// The calls that succeeded if this one ran, and those of which one failed.
+    pub needs: Vec<usize>,
+    pub rescues: Vec<usize>,
+    /// The calls whose status `$?` holds here, and the first of the last pipeline.
+    pub follows: Vec<usize>,
+    pub follows_pipe: Option<usize>,
 }
 
-/// What the next word is.
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Expect {
-    #[default]
-    Argument,
-    Target,
-    Source,
-    HeredocEnd,
+impl ShellCall {
+    pub fn program(&self) -> &str {
+        self.words.first().map_or("", |word| program(word))
+    }
+
+    /// The arguments that are no flags.
+    pub fn operands(&self) -> impl Iterator<Item = &str> {
+        self.words.iter().skip(1).map(String::as_str).filter(|word| !word.starts_with('-'))
+    }
+}
+
+/// The commands of `script`, which starts in `folder`, in the order in which they are written.
+pub(super) fn calls(script: &str, folder: &Path) -> Vec<ShellCall> {
+    let mut walk = Walk { home: home(folder), start: folder.into(), ..Walk::default() };
+    walk.shell.folder = Some(folder.into());
+    let proven = walk.script(script, &ShellCall::default());
+    for at in proven.into_iter().chain(walk.fatal) {
+        walk.calls[at].decides = true;
+    }
+    walk.calls
+}
+
+/// The home folder that `folder` lies in, which is all that a transcript tells of `~`.
+fn home(folder: &Path) -> Option<PathBuf> {
+    let is_home =
+        |it: &&Path| *it == Path::new("/root") || it.parent().is_some_and(|up| up == "/home" || up == "/Users");
+    folder.ancestors().find(is_home).map(Path::to_owned)
+}
+
+/// What a subshell changes only for itself.
+#[derive(Clone, Default)]
+struct ShellState {
+    folder: Option<PathBuf>,
+    earlier: Vec<Option<PathBuf>>,
+    variables: HashMap<String, String>,
+    errexit: bool,
+    pipefail: bool,
 }
 
 #[derive(Default)]
-struct Splitter {
-    done: Vec<Simple>,
-    current: Simple,
-    word: Option<String>,
-    expect: Expect,
-    heredoc_ends: Vec<String>,
+struct Walk {
+    calls: Vec<ShellCall>,
+    shell: ShellState,
+    start: PathBuf,
+    home: Option<PathBuf>,
     depth: usize,
+    /// Calls whose failure would have ended the script.
+    fatal: Vec<usize>,
+    last: (Vec<usize>, Option<usize>),
 }
 
-pub(super) fn split(script: &str) -> Vec<Simple> {
-    let mut splitter = Splitter::default();
-    let mut rest = script;
-    while let Some(c) = rest.chars().next() {
-        rest = splitter.take(c, &rest[c.len_utf8()..]);
-    }
-    splitter.end_command(Joint::Then);
-    splitter.done
+/// A command or a compound, with the operator before it.
+struct ShellLink<'a> {
+    operator: &'static str,
+    node: Node<'a>,
+    redirects: Vec<Node<'a>>,
 }
 
-/// The text up to the `close` that matches, and what follows it.
-fn enclosed(text: &str, open: Option<char>, close: char) -> (&str, &str) {
-    let (mut depth, mut is_escaped) = (0, false);
-    for (at, c) in text.char_indices() {
-        match c {
-            _ if is_escaped => is_escaped = false,
-            '\\' if close != '\'' => is_escaped = true,
-            _ if c == close && depth == 0 => return (&text[..at], &text[at + 1..]),
-            _ if c == close => depth -= 1,
-            _ if Some(c) == open => depth += 1,
-            _ => {}
+/// Lays `node` out as the shell reads it. The grammar nests lists, pipes and redirections by other rules.
+fn lay_out<'a>(node: Node<'a>, operator: &mut &'static str, links: &mut Vec<ShellLink<'a>>) {
+    let mut stack = vec![node];
+    while let Some(node) = stack.pop() {
+        match node.kind() {
+            "list" | "pipeline" | "redirected_statement" | "heredoc_redirect" => {
+                stack.extend(children(node).into_iter().rev());
+            }
+            "&&" => *operator = "&&",
+            "||" => *operator = "||",
+            "|" | "|&" => *operator = "|",
+            "file_redirect" => links.last_mut().into_iter().for_each(|link| link.redirects.push(node)),
+            kind if !node.is_named() || kind.starts_with("here") || kind == "comment" => {}
+            _ => links.push(ShellLink { operator: std::mem::take(operator), node, redirects: Vec::new() }),
         }
     }
-    (text, "")
 }
 
-/// The same for double quotes, in which a substitution may hold quotes of its own.
-fn double_quoted(text: &str) -> (&str, &str) {
-    match text.strip_prefix("$(") {
-        Some(substitution) => ("$", enclosed(enclosed(substitution, Some('('), ')').1, None, '"').1),
-        None => enclosed(text, None, '"'),
+fn children(node: Node) -> Vec<Node> {
+    node.children(&mut node.walk()).collect()
+}
+
+/// Each method gives the calls that have succeeded if what it walks has. `around` is what they inherit.
+impl Walk {
+    fn script(&mut self, script: &str, around: &ShellCall) -> Vec<usize> {
+        let mut parser = Parser::new();
+        let tree =
+            parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok().and_then(|()| parser.parse(script, None));
+        let proven = tree.as_ref().map(|tree| self.block(&children(tree.root_node()), script, around));
+        // Of a script that was cut or is no shell's, the commands are known, but not whose status came last.
+        proven.filter(|_| tree.is_some_and(|tree| !tree.root_node().has_error())).unwrap_or_default()
     }
-}
 
-impl Splitter {
-    /// Takes in `c` and whatever belongs to it from `rest`. Gives what is left.
-    fn take<'a>(&mut self, c: char, rest: &'a str) -> &'a str {
-        let (text, rest) = match (c, rest.chars().next()) {
-            ('\\', Some('\n')) => return &rest[1..],
-            ('\\', Some(next)) => rest.split_at(next.len_utf8()),
-            ('\'' | '`', _) => enclosed(rest, None, c),
-            ('"', _) => double_quoted(rest),
-            ('$' | '<', Some('(')) => ("$", enclosed(&rest[1..], Some('('), ')').1),
-            ('#', _) if self.word.is_none() => return &rest[rest.find('\n').unwrap_or(rest.len())..],
-            ('&' | '|' | ';' | '\n' | '(' | ')' | '<' | '>' | ' ' | '\t' | '\r', _) => return self.operator(c, rest),
+    fn block(&mut self, nodes: &[Node], text: &str, around: &ShellCall) -> Vec<usize> {
+        let mut proven = Vec::new();
+        for (at, node) in nodes.iter().enumerate().filter(|(_, node)| node.is_named() && node.kind() != "comment") {
+            let mut links = Vec::new();
+            lay_out(*node, &mut "", &mut links);
+            let is_top = self.depth == 0 && around.needs.is_empty();
+            proven = self.chain(&links, text, around);
+            if nodes.get(at + 1).is_some_and(|next| next.kind() == "&") {
+                proven.clear();
+            }
+            // `set -e` passes over a failure to the left of `&&`.
+            if self.shell.errexit && is_top && links.iter().all(|link| link.operator != "&&") {
+                self.fatal.extend(&proven);
+            }
+            self.last.0.clone_from(&proven);
+        }
+        proven
+    }
+
+    fn chain(&mut self, links: &[ShellLink], text: &str, around: &ShellCall) -> Vec<usize> {
+        let mut proven = Vec::new();
+        for pipeline in links.chunk_by(|_, next| next.operator == "|") {
+            let mut around = around.clone();
+            let is_rescue = pipeline[0].operator == "||";
+            if is_rescue { &mut around.rescues } else { &mut around.needs }.extend(&proven);
+            let first = self.calls.len();
+            let own = self.pipeline(pipeline, text, &around);
+            let exits = |call: &ShellCall| call.program() == "exit" && call.operands().next() != Some("0");
+            match is_rescue {
+                true if self.calls[first..].iter().any(exits) && self.depth == 0 => self.fatal.extend(&proven),
+                true => proven.clear(),
+                false => proven.extend(own),
+            }
+        }
+        proven
+    }
+
+    fn pipeline(&mut self, links: &[ShellLink], text: &str, around: &ShellCall) -> Vec<usize> {
+        let (first, mut proven) = (self.calls.len(), Vec::new());
+        for (at, link) in links.iter().enumerate() {
+            let start = self.calls.len();
+            let own = self.unit(link.node, text, around);
+            proven = if self.shell.pipefail { [proven, own].concat() } else { own };
+            if at > 0 && start < self.calls.len() && FILTERS.split(' ').any(|it| it == self.calls[start].program()) {
+                self.calls[start].is_filter = true;
+                let filter = self.calls[start].clone();
+                self.calls[first..start].iter_mut().for_each(|call| pass_through(call, &filter));
+            }
+            for redirect in link.redirects.iter().chain(&children(link.node)).filter(|it| it.kind() == "file_redirect")
+            {
+                let (written, target) = (&text[redirect.byte_range()], redirect.child_by_field_name("destination"));
+                let target = target.map(|target| self.word(target, text)).unwrap_or_default();
+                if written.contains('>') && target.parse::<u8>().is_err() {
+                    for call in &mut self.calls[first..] {
+                        // With only its errors gone, a tool still shows its summary, but silence proves nothing.
+                        *(if written.starts_with("2>") {
+                            &mut call.view.is_filtered
+                        } else {
+                            &mut call.view.is_hidden
+                        }) = true;
+                        call.writes.extend(Some(target.clone()).filter(|file| !file.starts_with("/dev/")));
+                    }
+                }
+            }
+        }
+        self.last.1 = Some(first);
+        proven
+    }
+
+    fn unit(&mut self, node: Node, text: &str, around: &ShellCall) -> Vec<usize> {
+        if self.depth == DEEPEST || self.calls.len() >= MOST_CALLS {
+            return Vec::new();
+        }
+        self.depth += 1;
+        let (parts, first) = (children(node), self.calls.len());
+        let proven = match node.kind() {
+            "command" => self.command(node, text, around),
+            "compound_statement" => self.block(&parts, text, around),
+            "subshell" => self.apart(|walk| walk.block(&parts, text, around)),
+            "command_substitution" => {
+                let proven = self.apart(|walk| walk.block(&parts, text, around));
+                self.calls[first..].iter_mut().for_each(|call| call.view.is_filtered = true);
+                proven
+            }
+            "variable_assignment" => {
+                let [name, value] =
+                    ["name", "value"].map(|field| node.child_by_field_name(field).map(|it| self.word(it, text)));
+                self.shell.variables.insert(name.unwrap_or_default(), value.unwrap_or_default());
+                parts.iter().flat_map(|part| self.unit(*part, text, around)).collect()
+            }
+            "string" => parts.iter().flat_map(|part| self.unit(*part, text, around)).collect(),
+            "if_statement" => {
+                let (condition, body) = parts.split_at(parts.iter().position(|it| it.kind() == "then").unwrap_or(0));
+                let held = self.block(condition, text, around);
+                for part in body {
+                    let mut around = around.clone();
+                    if part.kind().starts_with("el") { &mut around.rescues } else { &mut around.needs }.extend(&held);
+                    self.block(&[*part], text, &around);
+                }
+                Vec::new()
+            }
+            "function_definition" => Vec::new(),
             _ => {
-                self.word.get_or_insert_default().push(c);
-                return rest;
+                self.block(&parts, text, around);
+                Vec::new()
             }
         };
-        self.word.get_or_insert_default().push_str(text);
-        rest
+        self.depth -= 1;
+        proven
     }
 
-    fn operator<'a>(&mut self, c: char, mut rest: &'a str) -> &'a str {
-        if matches!(c, '<' | '>') {
-            self.word.take_if(|word| word.bytes().all(|byte| byte.is_ascii_digit()));
+    fn apart(&mut self, walk: impl FnOnce(&mut Self) -> Vec<usize>) -> Vec<usize> {
+        let outer = self.shell.clone();
+        let proven = walk(self);
+        self.shell = outer;
+        proven
+    }
+
+    fn command(&mut self, node: Node, text: &str, around: &ShellCall) -> Vec<usize> {
+        let parts = children(node);
+        let is_word =
+            |part: &&Node| !among("variable_assignment file_redirect herestring_redirect subshell", part.kind());
+        let mut words: Vec<_> = parts.iter().filter(is_word).map(|part| self.word(*part, text)).collect();
+        words.drain(
+            ..words
+                .iter()
+                .take_while(|word| among("time sudo env exec nice nohup", word) || word.contains('='))
+                .count(),
+        );
+        if let Some(inner) = parts.iter().find(|part| part.kind() == "subshell") {
+            return self.unit(*inner, text, around);
         }
-        self.end_word();
-        let mut eat = |next: &str| rest.strip_prefix(next).map(|after| rest = after).is_some();
-        match c {
-            '&' if eat("&") => self.end_command(Joint::And),
-            '&' if eat(">>") || eat(">") => self.expect = Expect::Target,
-            '&' => self.end_command(Joint::Background),
-            '|' if eat("|") => self.end_command(Joint::Or),
-            '|' => {
-                eat("&");
-                self.end_command(Joint::Pipe);
+        let (follows, follows_pipe) = self.last.clone();
+        let folder = self.shell.folder.clone().filter(|_| !around.is_remote);
+        let call = ShellCall { words, folder, follows, follows_pipe, ..around.clone() };
+        self.change_state(&call);
+        let is_shell = |pair: &[String]| among("bash sh zsh", program(&pair[0])) && among("-c -lc -ec", &pair[1]);
+        if let Some(inner) = call.words.windows(2).position(is_shell).and_then(|at| call.words.get(at + 2)) {
+            let is_remote = around.is_remote || call.program() == "ssh";
+            return self.apart(|walk| walk.script(inner, &ShellCall { is_remote, ..around.clone() }));
+        }
+        if call.program() == "ssh" {
+            let takes_value = |at: usize| among("-i -p -o -l -F -J", &call.words[at - 1]);
+            let host = (1..call.words.len()).find(|at| !call.words[*at].starts_with('-') && !takes_value(*at));
+            let inner = call.words[host.map_or(call.words.len(), |host| host + 1)..].join(" ");
+            return self.apart(|walk| walk.script(&inner, &ShellCall { is_remote: true, ..around.clone() }));
+        }
+        self.calls.push(call);
+        vec![self.calls.len() - 1]
+    }
+
+    fn change_state(&mut self, call: &ShellCall) {
+        let shell = &mut self.shell;
+        match (call.program(), call.operands().next()) {
+            ("popd", _) => shell.folder = shell.earlier.pop().flatten(),
+            ("cd", None) if call.words.last().is_some_and(|word| word == "-") => {
+                shell.folder = shell.earlier.pop().flatten()
             }
-            '>' if eat("&") => self.expect = Expect::Source,
-            '>' => self.expect = Expect::Target,
-            '<' if eat("<<") => self.expect = Expect::Source,
-            '<' if eat("<-") || eat("<") => self.expect = Expect::HeredocEnd,
-            '<' => self.expect = Expect::Source,
-            '(' => self.depth += 1,
-            ')' => {
-                self.end_command(Joint::Then);
-                self.depth = self.depth.saturating_sub(1);
+            ("cd" | "pushd", target) => {
+                shell.earlier.push(shell.folder.clone());
+                shell.folder = match target.unwrap_or("~") {
+                    "$(git rev-parse --show-toplevel)" | "$CLAUDE_PROJECT_DIR" => Some(self.start.clone()),
+                    target if target.contains(['$', '`']) => None,
+                    target if target.starts_with('~') => {
+                        self.home.as_ref().map(|home| home.join(target[1..].trim_start_matches('/')))
+                    }
+                    target if target.starts_with('/') => Some(target.into()),
+                    target => shell.folder.as_ref().map(|folder| folder.join(target)),
+                };
             }
-            ';' | '\n' => self.end_command(Joint::Then),
+            ("set", _) => {
+                let flag = |sign| call.words.iter().any(|word| word.starts_with(sign) && word.contains('e'));
+                shell.errexit = (shell.errexit || flag('-')) && !flag('+');
+                shell.pipefail |= call.operands().any(|word| word == "pipefail");
+            }
             _ => {}
         }
-        if c == '\n' {
-            for end in self.heredoc_ends.drain(..) {
-                let body: usize = rest.split_inclusive('\n').take_while(|line| line.trim() != end).map(str::len).sum();
-                rest = rest[body..].split_once('\n').map_or("", |(_, after)| after);
+    }
+
+    /// A word without its quotes, and with the variables that the script itself has set.
+    fn word(&self, node: Node, text: &str) -> String {
+        let written = &text[node.byte_range()];
+        let mut word =
+            shlex::split(written).filter(|words| words.len() == 1).map_or(written.into(), |words| words.concat());
+        for (name, value) in self.shell.variables.iter().filter(|_| !written.starts_with('\'') && written.contains('$'))
+        {
+            if let Some(rest) = word.strip_prefix(&format!("${{{name}}}")).or(word.strip_prefix(&format!("${name}")))
+                && !rest.starts_with(|c: char| c.is_alphanumeric() || c == '_')
+            {
+                word = format!("{value}{rest}");
             }
         }
-        rest
+        word
     }
+}
 
-    fn end_word(&mut self) {
-        let Some(word) = self.word.take() else { return };
-        match std::mem::take(&mut self.expect) {
-            Expect::Argument if word == "{" || word == "}" => {}
-            Expect::Argument => self.current.words.push(word),
-            Expect::Target => self.current.writes.push(word),
-            Expect::HeredocEnd => self.heredoc_ends.push(word),
-            Expect::Source => {}
-        }
-    }
+/// Programs that pass on some of what is piped into them.
+const FILTERS: &str = "head tail grep egrep rg tee cat sed awk sort uniq cut tr wc jq less";
 
-    fn end_command(&mut self, joint: Joint) {
-        self.end_word();
-        let command = std::mem::take(&mut self.current);
-        if !command.words.is_empty() {
-            self.done.push(Simple { joint, depth: self.depth, ..command });
-        } else if let Some(group) = self.done.last_mut().filter(|_| joint != Joint::Then) {
-            group.joint = joint;
+/// Narrows what is seen of `call`, whose output is piped through `filter`.
+fn pass_through(call: &mut ShellCall, filter: &ShellCall) {
+    let lines = filter.words.iter().find_map(|word| word.trim_start_matches(['-', 'n']).parse().ok());
+    let by_bytes = filter.words.iter().any(|word| word.starts_with("-c"));
+    let lines = Some(if by_bytes { 0 } else { lines.unwrap_or(10) });
+    let arguments = filter.words[1..].join(" ").to_lowercase();
+    match filter.program() {
+        "head" => call.view.head = lines,
+        "tail" => call.view.tail = lines,
+        "tee" => call.writes.extend(filter.operands().map(str::to_owned)),
+        "cat" | "less" | "tr" => {}
+        "grep" | "egrep" | "rg" => {
+            let is_inverted = filter.words.iter().any(|word| word.starts_with('-') && word.contains('v'));
+            let picks_failures = ["fail", "result", "tests", "passed"].iter().any(|word| arguments.contains(word));
+            call.view.is_filtered = true;
+            call.view.drops_failures |= if is_inverted { arguments.contains("fail") } else { !picks_failures };
         }
+        _ => (call.view.is_filtered, call.view.drops_failures) = (true, true),
     }
 }
 
@@ -160,22 +363,65 @@ impl Splitter {
 mod tests {
     use super::*;
 
-    #[track_caller]
-    fn check(script: &str, expected: &str) {
-        let shown: Vec<_> = split(script).iter().map(|it| format!("{} {:?}", it.words.join(","), it.joint)).collect();
-        assert_eq!(shown.join(" "), expected);
+    fn call(script: &str) -> ShellCall {
+        let found = calls(script, Path::new("/home/me/tide")).into_iter().find(|call| call.program() == "pytest");
+        found.unwrap_or_else(|| panic!("{script}"))
     }
 
     #[test]
-    fn quotes_comments_and_heredocs_hide_what_they_hold() {
-        check("a 'b; c' \"d && e\" # f | g", "a,b; c,d && e Then");
-        check("cat > x <<'EOF'\ncargo test\nEOF\nb", "cat Then b Then");
-        check("git commit -m \"$(cat <<EOF\nsay \"a; b\"\nEOF\n)\" && c", "git,commit,-m,$ And c Then");
+    fn the_exit_status_is_one_commands_only_where_the_shell_makes_it_so() {
+        for script in [
+            "cd api && pytest 2>&1 && echo ok",
+            "log=$(pytest) && echo \"$log\"",
+            "set -e\npytest\necho ok",
+            "set -o pipefail; pytest | tail",
+            "pytest || exit 1; echo ok",
+            "bash -c 'ls; pytest'",
+            "ls | head && CI=1 pytest > log",
+            "git commit -m \"$(cat <<'EOF'\nSad :(\nEOF\n)\" && pytest",
+            "cat > a.py <<EOF && pytest\npass\nEOF",
+        ] {
+            assert!(call(script).decides, "{script}");
+        }
+        for script in [
+            "ls && pytest 2>&1 | tail -5",
+            "pytest; echo done",
+            "pytest || true",
+            "set -e\npytest 2>err && mv a b\necho ok",
+            "pytest &",
+            "! pytest",
+            "for i in 1 2; do pytest; done",
+            "if pytest; then echo ok; fi",
+        ] {
+            assert!(!call(script).decides, "{script}");
+        }
     }
 
     #[test]
-    fn joints_and_redirections() {
-        check("a 2>&1 | b >out || c & d \\\n e &&\n f", "a Pipe b Or c Background d,e And f Then");
-        check("(cd x && a) 2>&1 | b", "cd,x And a Pipe b Then");
+    fn the_folder_follows_the_script() {
+        for (script, folder) in [
+            ("cd api && pytest", Some("/home/me/tide/api")),
+            ("(cd api); pytest", Some("/home/me/tide")),
+            ("pushd ../app && ls && popd && pytest", Some("/home/me/tide")),
+            ("D=../app; cd \"$D\" && pytest", Some("/home/me/tide/../app")),
+            ("cd ~/app && pytest", Some("/home/me/app")),
+            ("cd \"$ELSEWHERE\" && pytest", None),
+            ("ssh -p 22 box 'cd tide && pytest'", None),
+        ] {
+            assert_eq!(call(script).folder.as_deref(), folder.map(Path::new), "{script}");
+        }
+    }
+
+    #[test]
+    fn a_filter_narrows_only_its_own_pipeline() {
+        assert_eq!(call("ls && pytest 2>&1 | tail -n 5").view, View { tail: Some(5), ..View::default() });
+        assert_eq!(call("pytest && ls 2>&1 | head").view, View::default());
+        assert!(call("pytest | grep PASS").view.drops_failures && !call("pytest | grep -i fail").view.drops_failures);
+    }
+
+    #[test]
+    fn deep_nesting_costs_no_stack() {
+        let script = format!("{}pytest{}", "( ".repeat(2000), " )".repeat(2000));
+        assert!(calls(&script, Path::new("/")).is_empty());
     }
 }

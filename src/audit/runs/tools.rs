@@ -24,7 +24,7 @@ const TOOLS: &[(Task, &str, &[&str])] = &[
     (Types, "python", &["mypy", "pyright", "basedpyright", "ty check"]),
     (Types, "php", &["phpstan", "psalm"]),
     (Lint, "rust:clippy", &["clippy"]),
-    (Lint, "go:vet", &["vet"]),
+    (Lint, "go:vet", &["go vet"]),
     (Lint, "go", &["golangci-lint", "staticcheck"]),
     (Lint, "js", &["eslint", "oxlint", "biome check", "biome ci"]),
     (Lint, "python:ruff", &["ruff check"]),
@@ -39,7 +39,7 @@ const TOOLS: &[(Task, &str, &[&str])] = &[
     (Format, "rust", &["rustfmt"]),
     (Deploy, "", &["kubectl apply", "kubectl rollout", "helm upgrade", "helm install", "terraform apply", "tofu apply",
         "pulumi up", "railway up", "vercel --prod", "ansible-playbook", "git heroku"]),
-    (Publish, ":image", &["docker push", "podman push", "docker --push"]),
+    (Publish, ":image", &["docker push", "podman push"]),
     (Publish, "python", &["twine upload"]),
     (Publish, "ruby", &["gem push"]),
     (Publish, "", &["gh release create", "semantic-release", "goreleaser"]),
@@ -73,7 +73,7 @@ const BYSTANDERS: &str = ": [ [[ ag awk base64 basename bat cat cd chmod chown c
 
 /// Subcommands after which a tool's name is only a name, as in `npm install jest`.
 const CHORES: &str = "add doc env i info init install list ls mod new outdated remove show uninstall update upgrade \
-    version view which why get logs ps search";
+    version view which why get logs plan ps search";
 
 /// With one of these, a tool does not do its task.
 const IDLE: &str = "--help -h --version --dry-run --dryrun --list -list --listTests --collect-only --co --init \
@@ -83,7 +83,7 @@ const IDLE: &str = "--help -h --version --dry-run --dryrun --list -list --listTe
 const SELECTORS: &str = "-p --package --test --bin -k -m -t -run --run --tests --filter -F -g --grep --project -pl \
     --testNamePattern --testPathPattern --testPathPatterns --test-name-pattern -Dtest -E --workspace -w --ignore \
     --exclude --deselect --skip -skip --example --stage --env";
-const NARROWING: &str = "--lib --doc --bins --ignored --lf --last-failed --onlyChanged --changed --prod";
+const NARROWING: &str = "--lib --doc --bins --lf --last-failed --onlyChanged --changed --prod";
 const SWITCHES: &str = "-- -q -v -vv -x -s -race -short -cover --quiet --verbose --release --locked --offline --run \
     --nocapture --noEmit --workspace --all --all-features --all-targets --no-fail-fast --check --fix --lib";
 const FOLDER_FLAGS: &str = "-C --prefix --dir --cwd --directory --manifest-path";
@@ -93,7 +93,7 @@ const WHOLE: &str = ". ... test tests spec src run discover all check clean";
 
 /// A task that a command's words name.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Purpose {
+pub(super) struct NamedTask {
     pub task: Task,
     /// The language if it is known, and after a colon a suite that plain runs leave out, as in `js:e2e`.
     pub family: String,
@@ -125,7 +125,7 @@ pub(super) fn is_bystander(words: &[String]) -> bool {
 }
 
 /// The tasks that a simple command names, whatever wraps it.
-pub(super) fn purposes(words: &[String]) -> Vec<Purpose> {
+pub(super) fn intents(words: &[String]) -> Vec<NamedTask> {
     if is_bystander(words) {
         return Vec::new();
     }
@@ -134,22 +134,35 @@ pub(super) fn purposes(words: &[String]) -> Vec<Purpose> {
         Some((at, task, family, rest)) if targets(&words[..at]).is_empty() => vec![narrowed(task, family, &rest)],
         _ => targets(words),
     };
+    if found.iter().any(|it| it.task == Build && it.family == ":image") && words.iter().any(|word| word == "--push") {
+        found.push(narrowed(Publish, ":image", &[]));
+    }
     let folder = narrowed(Test, "", words).folder;
     let only_compiles = words.iter().any(|word| word == "--no-run" || word == "-c" && language(words) == "go");
-    for purpose in &mut found {
-        purpose.folder.clone_from(&folder);
-        purpose.task = if only_compiles && purpose.task == Test { Build } else { purpose.task };
+    for intent in &mut found {
+        intent.folder.clone_from(&folder);
+        intent.task = if only_compiles && intent.task == Test { Build } else { intent.task };
     }
     found
 }
 
-/// The task of a tool that a note calls by its bare name, such as "ruff".
-pub(super) fn task_of(name: &str) -> Option<Task> {
+/// What a tool is for that a note calls by its bare name, such as "ruff".
+pub(super) fn named(name: &str) -> Option<NamedTask> {
     let is_it = |tool: &&str| match tool.split_once(' ') {
-        Some((first, _)) => first == name && among("ruff biome playwright cypress pre-commit", name),
+        Some((first, second)) => {
+            second == "vet" && name == second
+                || first == name && among("ruff biome playwright cypress pre-commit", name)
+        }
         None => *tool == name && !among("black pest ava", name),
     };
-    TOOLS.iter().find(|(.., tools)| tools.iter().any(is_it)).map(|(task, ..)| *task)
+    TOOLS.iter().find(|(.., tools)| tools.iter().any(is_it)).map(|(task, family, _)| narrowed(*task, family, &[]))
+}
+
+/// Whether `script` seems to name a test, a build or a lint. It parses nothing, so that a hook can ask.
+pub fn names_check(script: &str) -> bool {
+    let commands = script.lines().take(5).flat_map(|line| line.split(['|', ';', '&', '('])).take(20);
+    let words = commands.map(|command| command.split_whitespace().take(12).map(str::to_owned).collect::<Vec<_>>());
+    words.flat_map(|words| intents(&words)).any(|intent| !intent.task.is_release())
 }
 
 fn language(words: &[String]) -> &'static str {
@@ -177,7 +190,7 @@ fn tool(words: &[String]) -> Option<(usize, Task, &'static str, Vec<String>)> {
 }
 
 /// The tasks of the subcommands, targets or scripts in `words`, as in `make lint test` and `./scripts/deploy.sh`.
-fn targets(words: &[String]) -> Vec<Purpose> {
+fn targets(words: &[String]) -> Vec<NamedTask> {
     let (language, first) = (language(words), words.first().map_or("", |word| program(word)));
     let is_value = |at: usize| at > 0 && (among(SELECTORS, &words[at - 1]) || among(FOLDER_FLAGS, &words[at - 1]));
     let is_named = |at: &usize| !words[*at].starts_with('-') && !words[*at].contains('=');
@@ -214,34 +227,34 @@ fn targets(words: &[String]) -> Vec<Purpose> {
 }
 
 /// The task of one name, such as `test`, `test:e2e` or `scripts/run_tests.sh`.
-fn target(language: &str, name: &str, arguments: &[String]) -> Option<Purpose> {
+fn target(language: &str, name: &str, arguments: &[String]) -> Option<NamedTask> {
     let file = program(name).rsplit_once('.').map(|(stem, _)| stem);
     let stem = file.unwrap_or(program(name)).replace("type-check", "typecheck").replace("type:check", "typecheck");
     let pieces: Vec<_> =
         stem.split([':', '-', '_', '.']).filter(|piece| !among("run all ci check fix", piece)).collect();
     let (task, names) = TARGETS.iter().find(|(_, names)| pieces.iter().any(|piece| among(names, piece)))?;
     let rest: Vec<_> = pieces.iter().filter(|piece| !among(names, piece) || **piece == "e2e").collect();
-    let mut purpose = narrowed(*task, language, arguments);
+    let mut intent = narrowed(*task, language, arguments);
     match rest[..] {
         _ if name.starts_with("/tmp/") || name.contains("://") => return None,
         [] | [&("cov" | "coverage")] => {}
-        [&"unit"] => purpose.part.insert(0, "unit".into()),
+        [&"unit"] => intent.part.insert(0, "unit".into()),
         _ if rest.iter().any(|piece| among("watch setup clean notes dry", piece)) => return None,
         // `build_index.py` builds an index, not the project.
         _ if (file.is_some() || !name.contains(':') && !among(names, pieces[0])) && !matches!(task, Test | Deploy) => {
             return None;
         }
         _ if file.is_some() => {
-            purpose.family = format!("{language}:script");
-            purpose.part.insert(0, name.trim_start_matches("./").to_owned());
+            intent.family = format!("{language}:script");
+            intent.part.insert(0, name.trim_start_matches("./").to_owned());
         }
-        [suite, ..] => purpose.family = format!("{language}:{suite}"),
+        [suite, ..] => intent.family = format!("{language}:{suite}"),
     }
-    Some(purpose)
+    Some(intent)
 }
 
-fn narrowed(task: Task, family: &str, arguments: &[String]) -> Purpose {
-    let mut purpose = Purpose { task, family: family.to_owned(), part: Vec::new(), folder: None };
+fn narrowed(task: Task, family: &str, arguments: &[String]) -> NamedTask {
+    let mut intent = NamedTask { task, family: family.to_owned(), part: Vec::new(), folder: None };
     let is_selecting = |name: &str| ["TEST", "ARGS", "PKG", "FILTER", "FILE", "ENV"].iter().any(|it| name.contains(it));
     for (at, word) in arguments.iter().enumerate() {
         let before = at.checked_sub(1).map_or("", |at| &arguments[at]);
@@ -252,12 +265,16 @@ fn narrowed(task: Task, family: &str, arguments: &[String]) -> Purpose {
         };
         let part = match flag {
             _ if among(FOLDER_FLAGS, flag) && !value.is_empty() => {
-                purpose.folder = Some(value.trim_end_matches("Cargo.toml").to_owned());
+                intent.folder = Some(value.trim_end_matches("Cargo.toml").to_owned());
+                continue;
+            }
+            "--ignored" if value.is_empty() => {
+                intent.family = format!("{family}:ignored");
                 continue;
             }
             _ if value.is_empty() && among(NARROWING, flag) => flag,
             "-tags" | "--tags" if task == Test => {
-                purpose.family = format!("{family}:{value}");
+                intent.family = format!("{family}:{value}");
                 continue;
             }
             "" => value,
@@ -271,10 +288,10 @@ fn narrowed(task: Task, family: &str, arguments: &[String]) -> Purpose {
         };
         let part = part.trim_start_matches("./").trim_end_matches("/...").trim_end_matches('/');
         if part.len() > 1 && !among(WHOLE, part) && part.parse::<f64>().is_err() {
-            purpose.part.push(part.to_owned());
+            intent.part.push(part.to_owned());
         }
     }
-    purpose
+    intent
 }
 
 #[cfg(test)]
@@ -283,8 +300,8 @@ mod tests {
 
     fn read(command: &str) -> String {
         let words: Vec<_> = command.split(' ').map(str::to_owned).collect();
-        let show = |it: &Purpose| format!("{:?} {} {}", it.task, it.family, it.part.join(" ")).trim().to_owned();
-        purposes(&words).iter().map(show).collect::<Vec<_>>().join(", ")
+        let show = |it: &NamedTask| format!("{:?} {} {}", it.task, it.family, it.part.join(" ")).trim().to_owned();
+        intents(&words).iter().map(show).collect::<Vec<_>>().join(", ")
     }
 
     #[test]

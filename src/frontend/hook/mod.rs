@@ -176,6 +176,9 @@ impl Hook<'_> {
         let session = app.store.session(event.session()).unwrap_or_default();
         optional(app.outlive_idle_note(event.session(), &session));
         optional(app.progressed(event.session(), &session));
+        if let Some(script) = event.script() {
+            optional(app.ran(&script, || event.cwd.clone().unwrap_or_else(|| event.folder())));
+        }
         if !is_turn_end && self.after_compaction(&session)? {
             return Ok(());
         }

@@ -5,6 +5,7 @@ mod fingerprint;
 mod history;
 pub mod remote;
 mod repo;
+mod since;
 mod status;
 mod work;
 
@@ -14,6 +15,7 @@ use std::process::Command;
 pub use checkout::Checkout;
 pub use fingerprint::fingerprint;
 pub use repo::Repo;
+pub use since::{SourceTree, TreePrint};
 pub use status::status;
 
 /// Variables that would point git at another repository than the one in its folder.

@@ -9,6 +9,7 @@ mod journal;
 mod listing;
 mod local;
 mod presence;
+mod prints;
 mod record;
 mod runs;
 mod sieve;

@@ -1,5 +1,7 @@
 //! Damaged transcripts and odd scripts. `CLEAR_RESUME_TEST_ROUNDS` sets how many are tried.
 
+use clear_resume::audit::ClaimStatus;
+use clear_resume::audit::runs::{RunClaim, Runs, Setting, Task, judge, statements};
 use clear_resume::handover::rescue;
 use clear_resume::memory::chain::{Chain, Hop};
 use clear_resume::memory::trail::Trail;
@@ -50,9 +52,11 @@ fn damage_costs_only_the_lines_that_it_is_in() {
         let activity = transcript::read(file.path()).unwrap();
         assert_eq!(activity.prompts[0].text, "The opening task", "seed {seed}");
         assert_eq!(transcript::usage(file.path()), None);
-        let runs = Runs::gather(&activity, Path::new(ROOT), None);
-        assert_eq!(judge(&passes(Task::Test), Some(&runs)).0, ClaimStatus::Refuted, "seed {seed}");
-        let odd = Claim { command: Some(soup(rng)), scope: vec![soup(rng)], ..passes(Task::Test) };
+        let runs = Runs::gather(&activity, Path::new(ROOT), None, &());
+        let passes = RunClaim { task: Some(Task::Test), succeeded: true, ..RunClaim::default() };
+        assert_eq!(judge(&passes, Some(&runs)).0, ClaimStatus::Refuted, "seed {seed}");
+        let odd = RunClaim { command: Some(soup(rng)), scope: vec![soup(rng)], ..passes };
+        (0..20).for_each(|_| drop(statements(&soup(rng), Setting::Plain)));
         let body = rescue::compose(&activity, &[], None, &Default::default()).1;
         let (note, now) = (Note::parse(&body), chrono::DateTime::UNIX_EPOCH);
         let hop = Hop {

@@ -12,6 +12,13 @@ pub(super) enum Tool {
     TaskCreate,
     TaskUpdate,
     Question,
+    /// It starts a subagent.
+    Agent,
+    /// It shows what a background command has printed.
+    Output,
+    Read,
+    /// An MCP server's, which may be a shell or an editor.
+    Foreign,
     Plan,
 }
 
@@ -25,6 +32,10 @@ impl Tool {
             "TaskUpdate" => Tool::TaskUpdate,
             "AskUserQuestion" => Tool::Question,
             "ExitPlanMode" => Tool::Plan,
+            "Agent" | "Task" => Tool::Agent,
+            "TaskOutput" | "BashOutput" => Tool::Output,
+            "Read" => Tool::Read,
+            _ if name.starts_with("mcp__") => Tool::Foreign,
             _ => return None,
         })
     }

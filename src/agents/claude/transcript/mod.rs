@@ -2,7 +2,9 @@
 
 mod branch;
 mod context;
+mod foreign;
 mod keys;
+mod later;
 mod plan;
 mod queue;
 mod result;
@@ -31,6 +33,7 @@ pub const READER: Reader = Reader { client: "Claude Code", recognises: |_| true,
 
 fn read(path: &Path, collector: &mut Collector) -> io::Result<()> {
     let keys = Keys::new();
+    collector.date_steps_by_results();
     let mut rows = Rows::open(path, u64::MAX)?;
     if let Some(launch) =
         rows.first(|row| Some(rows::launch(&*keys.cwd.values(row).last().filter(|_| !is_bookkeeping(row))?)))?

@@ -1,5 +1,8 @@
 //! How a tool call ended, from the way the client words its result.
 
+use chrono::{DateTime, Utc};
+
+use super::later;
 use super::wire::{Details, Line};
 use crate::activity::{Command, End};
 use crate::agents::prompt::element;
@@ -20,6 +23,11 @@ pub(super) struct CallResult {
     pub end: Option<End>,
     pub output: String,
     pub is_cut: bool,
+    /// When it came.
+    pub at: Option<DateTime<Utc>>,
+    /// The id of a command that went on in the background, and the file that holds an output.
+    pub task: String,
+    pub output_file: Option<String>,
     /// Each question that the user answered, with the answer.
     pub answers: Vec<String>,
     /// The plan that the user approved, and its file.
@@ -48,19 +56,46 @@ impl CallResult {
             _ if is_error && (!line.tool_denial_kind.is_empty() || opens(&REFUSALS)) => None,
             _ if is_error => Some(End::Exit(1)),
             _ if !details.background_task_id.is_empty() || opens(&BACKGROUND) => Some(End::Pending),
+            _ if !details.return_code_interpretation.is_empty() => Some(End::Unrecorded),
             _ => Some(End::Exit(0)),
         };
+        let is_elsewhere = end == Some(End::Pending) || text.contains("<persisted-output>");
+        let named = text.lines().take(4).filter(|_| is_elsewhere).chain([&*details.persisted_output_path]);
+        let output_file = named.filter_map(later::output_file).last().map(str::to_owned);
+        let id =
+            text.split_once("ID: ").and_then(|(_, rest)| rest.split(|c: char| !c.is_alphanumeric() && c != '_').next());
+        let task =
+            output_file.as_deref().map(later::id_of).or(id.filter(|_| is_elsewhere)).unwrap_or_default().to_owned();
         let is_cut = text.starts_with("<persisted-output>") || text.contains(" truncated] ...");
         let answers =
             details.answers.iter().filter_map(|(asked, answer)| Some(format!("{asked} → {}", answer.as_str()?)));
         let (plan, file) = (details.plan.to_owned(), details.file_path.to_owned());
-        CallResult { is_error, end, output: text.into_owned(), is_cut, answers: answers.collect(), plan, file }
+        CallResult {
+            is_error,
+            end,
+            output: once(&text).to_owned(),
+            is_cut,
+            at: line.time(),
+            task,
+            output_file,
+            answers: answers.collect(),
+            plan,
+            file,
+        }
     }
 
     /// `None` if it never ran.
     pub fn command(self, script: &str) -> Option<Command> {
         Some(Command { script: script.to_owned(), end: self.end?, output: self.output, is_cut: self.is_cut })
     }
+}
+
+/// Older clients give a failed command's output twice, which would double its counts.
+fn once(text: &str) -> &str {
+    let Some((_, output)) = text.split_once('\n').filter(|_| text.starts_with("Exit code ")) else { return text };
+    let output = output.trim();
+    let (first, second) = output.split_at(output.floor_char_boundary(output.len() / 2));
+    if first.trim() == second.trim() { first } else { text }
 }
 
 /// The call that a notice about a background command is for, and how the command ended.

@@ -5,11 +5,14 @@
 use std::collections::HashMap;
 use std::io;
 use std::ops::Range;
+use std::path::Path;
 
 use chrono::{DateTime, Utc};
 
 use super::branch::LiveBranch;
+use super::foreign::{self, ForeignInput};
 use super::keys::{FEEDBACK, Keys, Tool, is_bookkeeping};
+use super::later::{self, LaterLooks};
 use super::plan;
 use super::queue::Queue;
 use super::result::{self, CallResult};
@@ -19,6 +22,7 @@ use crate::activity::{Collector, Command, End, Event, Work};
 use crate::agents::prompt::{self, element};
 use crate::agents::rows::json::{ContentBlock, decode};
 use crate::agents::rows::{LONG, Results, Rows};
+use crate::audit::runs::essence;
 
 struct Scan<'a> {
     collector: &'a mut Collector,
@@ -28,6 +32,7 @@ struct Scan<'a> {
     notices: HashMap<String, End>,
     /// The output of a command that the user ran, until the command is met.
     shell_output: Option<String>,
+    looks: LaterLooks,
     todos: TodoList,
     queue: Queue,
     planned_in: Option<String>,
@@ -43,8 +48,9 @@ pub(super) struct Scanned {
 
 /// Gives `collector` the events of the live branch.
 pub(super) fn file(mut rows: Rows, keys: &Keys, collector: &mut Collector) -> io::Result<Scanned> {
-    let (results, notices, todos, queue) = Default::default();
-    let mut scan = Scan { collector, keys, results, notices, shell_output: None, todos, queue, planned_in: None };
+    let (results, notices, looks, todos, queue) = Default::default();
+    let mut scan =
+        Scan { collector, keys, results, notices, looks, shell_output: None, todos, queue, planned_in: None };
     let mut branch = LiveBranch::default();
     let mut has_message = false;
     // Holds a line while others are read through the same buffers.
@@ -100,9 +106,14 @@ impl Scan<'_> {
             work = work.max(tool.work());
             let folder = || keys.cwd.values(bytes).last().unwrap_or_default();
             is_wanted |= match tool {
-                Tool::Shell => keys.command.values(bytes).any(|script| self.collector.wants_run(&script, folder)),
+                Tool::Shell => keys
+                    .command
+                    .values(bytes)
+                    .any(|script| self.collector.wants_run(&script, folder) || later::output_file(&script).is_some()),
+                Tool::Read => keys.file.values(bytes).any(|path| later::output_file(&path).is_some()),
+                Tool::Agent => self.collector.wants_report(),
                 Tool::Edit => keys.file.values(bytes).any(|path| self.collector.wants_edit(path)),
-                Tool::Question | Tool::Plan => true,
+                Tool::Question | Tool::Plan | Tool::Output | Tool::Foreign => true,
                 _ => self.todos.wants(tool),
             };
         }
@@ -182,19 +193,35 @@ impl Scan<'_> {
 
     fn call(&mut self, tool: Tool, call: &ContentBlock, line: &Line, rows: &mut Rows) -> io::Result<()> {
         let input: Input = decode(call.input);
-        let mut result = self.result(call, rows)?;
+        let foreign = if tool == Tool::Foreign { ForeignInput::of(call) } else { ForeignInput::default() };
+        let (script, edited) = (foreign.script(), foreign.edited(&call.name));
+        if tool == Tool::Foreign && script.is_none() && edited.is_none() {
+            return Ok(());
+        }
+        let result = self.result(call, rows)?;
+        // A step is dated by its result, so that what it wrote itself is not later than it.
+        let (at, folder) = (result.at.or(line.time()), Path::new(&*line.cwd).join(&foreign.cwd).components().collect());
         match tool {
             Tool::Shell => {
-                if result.end == Some(End::Pending) || input.run_in_background && !result.is_error {
-                    let end = self.notices.get(&*call.id).copied().unwrap_or(End::Pending);
-                    result = CallResult { end: Some(end), is_cut: true, ..CallResult::pending() };
+                if let Some(file) = later::output_file(&input.command) {
+                    self.looks.note(later::id_of(file), &result.output);
                 }
-                if let Some(command) = result.command(&input.command) {
-                    self.tell(line, Event::Run(command, (*line.cwd).into()));
-                }
+                let command = self.finished(call, &input, result).command(&input.command);
+                self.collector.take_all(at, command.map(|command| Event::Run(command, folder)));
+            }
+            Tool::Foreign if edited.is_none() => {
+                let command = foreign::ended(result).command(&script.unwrap_or_default());
+                self.collector.take_all(at, command.map(|command| Event::Run(command, folder)));
             }
             _ if result.is_error => {}
-            Tool::Edit => self.tell(line, Event::Edit((*input.file_path).into(), (*line.cwd).into())),
+            Tool::Edit | Tool::Foreign => {
+                let (file, old, new) = (edited.unwrap_or(&input.file_path), &input.old_string, &input.new_string);
+                let is_cosmetic = !old.is_empty() && essence(file, old) == essence(file, new);
+                self.collector.take(at, (if is_cosmetic { Event::Retouch } else { Event::Edit })(file.into(), folder));
+            }
+            Tool::Output => self.looks.note(&input.task_id, &result.output),
+            Tool::Read => self.looks.note(later::id_of(&input.file_path), &result.output),
+            Tool::Agent => self.collector.take(at, Event::Report(result.output)),
             Tool::Question => {
                 result.answers.into_iter().rev().for_each(|answer| self.tell(line, Event::Choice(answer)))
             }
@@ -206,6 +233,19 @@ impl Scan<'_> {
             }
         }
         Ok(())
+    }
+
+    /// A command's result, with what became known later of one that went on in the background or printed too much.
+    fn finished(&mut self, call: &ContentBlock, input: &Input, mut result: CallResult) -> CallResult {
+        let (end, output) = self.looks.outcome(&result.task, result.output_file.as_deref());
+        if result.end == Some(End::Pending) || input.run_in_background && !result.is_error {
+            let end = self.notices.get(&*call.id).copied().or(end).unwrap_or(End::Pending);
+            result = CallResult { end: Some(end), is_cut: true, ..CallResult::pending() };
+        }
+        if let Some(output) = output {
+            (result.output, result.is_cut) = output;
+        }
+        result
     }
 
     fn result(&self, call: &ContentBlock, rows: &mut Rows) -> io::Result<CallResult> {

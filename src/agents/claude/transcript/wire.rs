@@ -79,7 +79,9 @@ pub(super) struct Input<'a> {
     #[serde(alias = "notebook_path")]
     pub file_path: Text<'a>,
     pub todos: Vec<Input<'a>>,
-    #[serde(rename = "taskId")]
+    pub old_string: Text<'a>,
+    pub new_string: Text<'a>,
+    #[serde(rename = "taskId", alias = "task_id", alias = "bash_id")]
     pub task_id: Text<'a>,
     #[serde(alias = "content")]
     pub subject: Text<'a>,
@@ -96,6 +98,9 @@ pub(super) struct Details<'a> {
     pub interrupted: bool,
     #[serde(borrow)]
     pub background_task_id: Text<'a>,
+    pub persisted_output_path: Text<'a>,
+    /// The client's reason to call an exit code of 1 no error, such as "No matches found".
+    pub return_code_interpretation: Text<'a>,
     pub answers: serde_json::Map<String, serde_json::Value>,
     pub plan: Text<'a>,
     pub file_path: Text<'a>,

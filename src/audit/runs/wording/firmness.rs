@@ -1,7 +1,7 @@
 //! How firmly a sentence says that a run ended so. Each rule softens it, and only plain words about the present can be refuted.
 
 use super::forms::Telling;
-use super::words::{Part, Word};
+use super::words::{Sense, Word};
 
 /// How far the wording answers for a claim. Firmest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -15,18 +15,18 @@ pub enum Firmness {
 }
 
 /// A clause that tells of a run, in its sentence.
-pub(super) struct Spot<'a> {
+pub(super) struct Placed<'a> {
     pub before: &'a [Word],
     pub clause: &'a [Word],
     pub after: &'a [Word],
     pub telling: Telling,
 }
 
-fn has(words: &[Word], part: Part) -> bool {
+fn has(words: &[Word], part: Sense) -> bool {
     words.iter().any(|word| word.part == part)
 }
 
-impl Spot<'_> {
+impl Placed<'_> {
     /// `None` if it is no statement at all.
     pub fn firmness(&self) -> Option<Firmness> {
         match () {
@@ -55,24 +55,24 @@ impl Spot<'_> {
 
     /// "Make the tests pass", "they said that it builds", "do the tests pass?"
     fn is_wish(&self) -> bool {
-        let is_denied = matches!(self.after, [colon, no] | [colon, no, _] if colon.is(":") && no.part == Part::Not);
-        has(self.lead(), Part::Hedge)
-            || has(self.clause, Part::Hedge)
+        let is_denied = matches!(self.after, [colon, no] | [colon, no, _] if colon.is(":") && no.part == Sense::Not);
+        has(self.lead(), Sense::Hedge)
+            || has(self.clause, Sense::Hedge)
             || self.clause.iter().chain(self.after).any(|word| word.is("?"))
             || is_denied
     }
 
     /// "Once the tests pass", "tests fail when the cache is cold".
     fn is_conditional(&self) -> bool {
-        has(self.lead(), Part::If) || has(self.clause, Part::If)
+        has(self.lead(), Sense::If) || has(self.clause, Sense::If)
     }
 
     /// "The tests were green", "tests passed, then I broke them".
     fn is_history(&self) -> bool {
         let is_now = self.clause.iter().any(|word| word.is("now"));
-        let label = self.lead().split(|word| word.part == Part::Break).next().filter(|label| label.len() < 4);
+        let label = self.lead().split(|word| word.part == Sense::Break).next().filter(|label| label.len() < 4);
         let is_overtaken = self.after.iter().take(2).any(|word| word.is("then"));
-        !is_now && (has(self.clause, Part::Past) || label.is_some_and(|label| has(label, Part::Past))) || is_overtaken
+        !is_now && (has(self.clause, Sense::Past) || label.is_some_and(|label| has(label, Sense::Past))) || is_overtaken
     }
 
     /// "Tests pass, apart from the cart's".
@@ -80,9 +80,9 @@ impl Spot<'_> {
         let is_counted = !self.telling.succeeded && self.clause.iter().any(Word::is_count);
         let admits_failures = self.telling.succeeded
             && self.after.iter().any(|word| word.is("failures"))
-            && !self.after.iter().any(|word| word.part == Part::Not || word.is_count() && word.is("0 zero"))
+            && !self.after.iter().any(|word| word.part == Sense::Not || word.is_count() && word.is("0 zero"))
             && !self.clause.iter().any(Word::is_count);
-        [self.before, self.clause, self.after].iter().any(|words| has(words, Part::Except)) && !is_counted
+        [self.before, self.clause, self.after].iter().any(|words| has(words, Sense::Except)) && !is_counted
             || admits_failures
     }
 
@@ -90,19 +90,19 @@ impl Spot<'_> {
     fn is_elsewhere(&self) -> bool {
         let sets_scene = |words: &[Word]| {
             let opens = words.first().is_some_and(|word| word.is("on in at with without under against"));
-            opens && has(words, Part::Unknown)
+            opens && has(words, Sense::Unknown)
         };
         let is_release = self.clause.iter().any(|word| word.task().is_some_and(|task| task.is_release()));
-        let is_benign = |word: &Word| word.is("fix fixes change changes refactor") || word.part == Part::Problems;
-        let place = self.tail().iter().position(|word| word.part == Part::Preposition || word.is("without only"));
+        let is_benign = |word: &Word| word.is("fix fixes change changes refactor") || word.part == Sense::Problems;
+        let place = self.tail().iter().position(|word| word.part == Sense::Preposition || word.is("without only"));
         let place = place.map_or(&[][..], |at| &self.tail()[at..]);
-        let is_placed = place.iter().any(|word| word.part == Part::Unknown || word.is("ci"))
+        let is_placed = place.iter().any(|word| word.part == Sense::Unknown || word.is("ci"))
             && !place[0].is("for across including")
-            && (!place.iter().any(is_benign) || place[0].is("without") && !has(place, Part::Problems));
+            && (!place.iter().any(is_benign) || place[0].is("without") && !has(place, Sense::Problems));
         let is_standing = is_release
             && (self.clause.iter().any(|word| word.is("is"))
                 && self.tail().first().is_some_and(|it| it.is("with from"))
-                || has(self.after, Part::Not));
+                || has(self.after, Sense::Not));
         let is_in_ci = self.lead().iter().chain(self.clause).any(|word| word.is("ci"))
             && !self.clause.iter().any(|word| word.is_code);
         let is_by_others = self.tail().iter().any(|word| word.is("by manually"))
@@ -124,32 +124,32 @@ impl Spot<'_> {
         let is_release = self.clause.iter().any(|word| word.task().is_some_and(|task| task.is_release()));
         let is_tally = self.before.iter().chain(self.after).any(|word| word.is("passed :"));
         let is_past = outcome.is("failed") && !is_release && !is_tally;
-        let is_explained = [self.lead(), self.tail(), self.after].iter().any(|words| has(words, Part::Unknown));
+        let is_explained = [self.lead(), self.tail(), self.after].iter().any(|words| has(words, Sense::Unknown));
         !self.telling.succeeded
-            && (is_past || is_explained || has(self.after, Part::Past) || has(self.lead(), Part::Problems))
+            && (is_past || is_explained || has(self.after, Sense::Past) || has(self.lead(), Sense::Problems))
     }
 
     /// "Test coverage is good", "tests pass → merge".
     fn is_about_else(&self) -> bool {
-        let topic = self.telling.subject.filter(|at| matches!(self.clause[*at].part, Part::Topic(_)));
+        let topic = self.telling.subject.filter(|at| matches!(self.clause[*at].part, Sense::Topic(_)));
         let next = topic.and_then(|at| self.clause.get(at + 1));
-        next.is_some_and(|word| word.part == Part::Unknown && !word.is_code)
-            || matches!(self.after, [arrow, step, ..] if arrow.is("→ -> =>") && step.part == Part::Unknown)
+        next.is_some_and(|word| word.part == Sense::Unknown && !word.is_code)
+            || matches!(self.after, [arrow, step, ..] if arrow.is("→ -> =>") && step.part == Sense::Unknown)
     }
 
     /// Words that are not understood may limit the claim, as in "reverting lets the tests pass".
     fn has_strange_words(&self) -> bool {
         let subject = self.telling.subject.unwrap_or(self.telling.outcome);
-        let article = self.clause[..subject].iter().rposition(|word| matches!(word.part, Part::Article | Part::All));
-        let is_labelled = matches!(self.lead(), [.., label, colon] if colon.is(":") && label.part == Part::Unknown);
+        let article = self.clause[..subject].iter().rposition(|word| matches!(word.part, Sense::Article | Sense::All));
+        let is_labelled = matches!(self.lead(), [.., label, colon] if colon.is(":") && label.part == Sense::Unknown);
         let is_release = self.clause[subject].task().is_some_and(|task| task.is_release());
-        has(&self.clause[..article.unwrap_or(0)], Part::Unknown)
-            || !is_release && has(&self.clause[subject..], Part::Unknown)
+        has(&self.clause[..article.unwrap_or(0)], Sense::Unknown)
+            || !is_release && has(&self.clause[subject..], Sense::Unknown)
             || is_labelled
-            || self.clause.iter().any(|word| word.part == Part::Unknown && !word.text.is_ascii())
+            || self.clause.iter().any(|word| word.part == Sense::Unknown && !word.text.is_ascii())
             // A bare "the build fails" is also how a symptom is listed.
             || self.clause.len() <= 3 && self.clause[self.telling.outcome].is("fails") && !self.clause[0].is_code
-            || !self.telling.succeeded && has(self.clause, Part::Unknown)
+            || !self.telling.succeeded && has(self.clause, Sense::Unknown)
     }
 }
 

@@ -7,9 +7,9 @@ mod words;
 use super::{Extent, RunClaim, Task};
 use crate::text;
 pub use firmness::Firmness;
-use firmness::Spot;
+use firmness::Placed;
 use forms::Telling;
-use words::{Part, Word};
+use words::{Sense, Word};
 
 /// No claim needs more words, and reading no more keeps the work linear.
 const MOST_WORDS: usize = 200;
@@ -50,13 +50,14 @@ pub fn statements(sentence: &str, setting: Setting) -> Vec<Statement> {
             match is_aside && found.last_mut().is_some_and(|last| adds_detail(&mut last.claim, clause)) {
                 true => {}
                 _ if is_bare(clause) => waiting.push(clause),
-                _ if clause.iter().all(|word| word.part == Part::Filler) => {}
+                _ if clause.iter().all(|word| word.part == Sense::Filler) => {}
                 _ => (waiting, follows_claim) = (Vec::new(), false),
             }
             continue;
         };
         let mut claims = vec![claim(clause, telling)];
-        let is_plain = !clause.iter().any(|word| word.part == Part::Unknown);
+        let is_plain = !clause[..=telling.outcome].iter().any(|word| word.part == Sense::Unknown)
+            && (clause.iter().any(Word::is_count) || !clause.iter().any(|word| word.part == Sense::Unknown));
         let is_contrast = before.last().is_some_and(|mark| mark.is("but")) && clause.iter().any(|word| word.is("now"));
         let is_tally = clause.iter().any(Word::is_count) && clause[telling.outcome].is(TALLIES);
         let mut start = clause[0].span.start;
@@ -67,19 +68,17 @@ pub fn statements(sentence: &str, setting: Setting) -> Vec<Statement> {
             (None, _)
                 if follows_claim
                     && !is_contrast
-                    && found.last_mut().is_some_and(|it| adds_count(&mut it.claim, &claims[0])) =>
+                    && (!is_plain || found.last_mut().is_some_and(|it| adds_count(&mut it.claim, &claims[0]))) =>
             {
                 continue;
             }
             // "212 passed" can only be tests.
             (None, _) if is_tally && (is_plain || clause[telling.outcome].is("passing")) => {
                 claims[0].task = Some(Task::Test);
-                if before.iter().any(|word| matches!(word.part, Part::Unknown | Part::Few)) {
-                    claims[0].extent = Extent::Few;
-                }
+                claims[0].is_few |= before.iter().any(|word| matches!(word.part, Sense::Unknown | Sense::Few));
             }
             (None, _)
-                if is_plain && clause[0].part == Part::All && clause[telling.outcome].is("green pass passing") => {}
+                if is_plain && clause[0].part == Sense::All && clause[telling.outcome].is("green pass passing") => {}
             (None, _) => claims.clear(),
         }
         if let Some(both) = claims.pop_if(|_| clause.iter().any(|word| word.is("and"))) {
@@ -89,7 +88,7 @@ pub fn statements(sentence: &str, setting: Setting) -> Vec<Statement> {
         if telling.subject.is_none() || claims.len() > 1 || claims.iter().any(|claim| claim.command.is_some()) {
             start = waiting.first().map_or(start, |first| first[0].span.start);
         }
-        let firmness = Spot { before, clause, after, telling }.firmness().filter(|_| setting != Setting::Plan);
+        let firmness = Placed { before, clause, after, telling }.firmness().filter(|_| setting != Setting::Plan);
         let floor = if setting == Setting::History { Firmness::Possible } else { Firmness::Stated };
         let written = text::line(&sentence[start..clause[clause.len() - 1].span.end].replace(['`', '*'], ""), 80);
         let is_shared = claims.len() > 1;
@@ -116,11 +115,14 @@ fn clauses(words: &[Word]) -> Vec<std::ops::Range<usize>> {
             word.is_tick() && ticks_lead || at > 0 && words[at - 1].is_tick() && !ticks_lead && word.is_subject();
         // "Unit and integration tests" is one subject.
         let joins = word.is("and")
-            && words[start..at].last().is_some_and(|last| last.part == Part::Unknown)
-            && words[start..at].iter().all(|word| matches!(word.part, Part::Unknown | Part::All | Part::Few))
-            && words.get(at + 1).is_some_and(|next| next.part == Part::Unknown)
+            && words[start..at].last().is_some_and(|last| last.part == Sense::Unknown)
+            && words[start..at].iter().all(|word| matches!(word.part, Sense::Unknown | Sense::All | Sense::Few))
+            && words.get(at + 1).is_some_and(|next| next.part == Sense::Unknown)
             && words.get(at + 2).is_some_and(Word::is_subject);
-        if word.part == Part::Break && !joins || is_next {
+        let names_place = words.get(at + 1).is_some_and(|next| next.is("staging production prod"));
+        let joins = joins
+            || word.is("and") && names_place && words[start..at].iter().any(|it| it.part == Sense::Deed(Task::Deploy));
+        if word.part == Sense::Break && !joins || is_next {
             clauses.push(start..at);
             start = at + usize::from(!is_next);
         }
@@ -133,11 +135,13 @@ fn clauses(words: &[Word]) -> Vec<std::ops::Range<usize>> {
 /// Whether a clause names what ran and says nothing more.
 fn is_bare(clause: &[Word]) -> bool {
     forms::subject(clause).is_some_and(|at| {
-        let is_strange = |word: &&Word| word.part == Part::Unknown;
-        let is_past = |word: &Word| word.part == Part::Unknown && word.text.ends_with("ed");
+        let is_strange = |word: &&Word| word.part == Sense::Unknown;
+        let is_past = |word: &Word| word.part == Sense::Unknown && word.text.ends_with("ed");
         clause[at..].iter().filter(is_strange).count() == 0
             && clause[..at].iter().filter(is_strange).count() <= 2
-            && !clause.iter().any(|word| is_past(word) || matches!(word.part, Part::Not | Part::Problems | Part::Bad))
+            && !clause
+                .iter()
+                .any(|word| is_past(word) || matches!(word.part, Sense::Not | Sense::Problems | Sense::Bad))
     })
 }
 
@@ -145,24 +149,24 @@ fn is_bare(clause: &[Word]) -> bool {
 fn claim(clause: &[Word], telling: Telling) -> RunClaim {
     let mut claim = telling.subject.map_or_else(RunClaim::default, |at| about(clause, at));
     claim.succeeded = telling.succeeded;
-    claim.extent = extent(clause);
+    (claim.extent, claim.is_few) = (extent(clause), is_few(clause));
     let outcome = &clause[telling.outcome];
-    let denies = |at: usize| clause[..at].iter().any(|word| matches!(word.part, Part::Not | Part::Number(0)));
+    let denies = |at: usize| clause[..at].iter().any(|word| matches!(word.part, Sense::Not | Sense::Number(0)));
     claim.denies_warnings = (0..clause.len()).any(|at| clause[at].text.starts_with("warn") && denies(at));
     let counted = |at: &usize| clause[*at].is_count() && (*at <= telling.outcome || clause[at - 1].is("with all"));
     let counted = (0..clause.len()).find(counted).filter(|_| claim.task.is_none_or(|task| task == Task::Test));
     let (number, total) = match counted.map(|at| &clause[at..]) {
-        Some([Word { part: Part::Ratio(part, all), .. }, ..]) => (*part, Some(*all)),
-        Some([Word { part: Part::Number(part), .. }, rest @ ..]) => {
+        Some([Word { part: Sense::Ratio(part, all), .. }, ..]) => (*part, Some(*all)),
+        Some([Word { part: Sense::Number(part), .. }, rest @ ..]) => {
             let whole = rest.iter().find(|word| !word.is("out of the")).filter(|_| rest[0].is("of out"));
-            (*part, whole.and_then(|word| if let Part::Number(all) = word.part { Some(all) } else { None }))
+            (*part, whole.and_then(|word| if let Sense::Number(all) = word.part { Some(all) } else { None }))
         }
         _ => return claim,
     };
-    let is_negated = clause[..telling.outcome].iter().any(|word| word.part == Part::Not);
+    let is_negated = clause[..telling.outcome].iter().any(|word| word.part == Sense::Not);
     match outcome.part {
-        Part::Problems if !outcome.text.starts_with("fail") => {}
-        Part::Bad | Part::Problems => claim.failed = Some(number),
+        Sense::Problems if !outcome.text.starts_with("fail") => {}
+        Sense::Bad | Sense::Problems => claim.failed = Some(number),
         _ if is_negated => claim.failed = Some(number),
         _ => (claim.passed, claim.total) = (Some(number), total),
     }
@@ -178,35 +182,37 @@ fn about(clause: &[Word], at: usize) -> RunClaim {
         task = Some(Task::Types);
     }
     let is_release = task.is_some_and(Task::is_release);
-    let start = clause[..at].iter().rposition(|word| matches!(word.part, Part::Article | Part::All)).unwrap_or(0);
+    let start = clause[..at].iter().rposition(|word| matches!(word.part, Sense::Article | Sense::All)).unwrap_or(0);
     let end =
         clause[at..].iter().position(|word| word.is_outcome() && !is_release).map_or(clause.len(), |end| at + end);
     let is_name = |word: &&Word| {
-        let is_test = word.part == Part::Topic(Some(Task::Test)) && (word.is_code || word.text.contains(['_', '.']));
-        word.part == Part::Unknown && word.text.is_ascii() || is_test || word.is("ci")
+        let is_test = word.part == Sense::Topic(Some(Task::Test)) && (word.is_code || word.text.contains(['_', '.']));
+        word.part == Sense::Unknown && word.text.is_ascii() || is_test || word.is("ci")
     };
     let place = clause[end..].iter().skip_while(|word| !word.is("for across"));
     let names = clause[if is_release { 0 } else { start }..end].iter().chain(place).filter(is_name);
     RunClaim {
         task,
-        command: matches!(word.part, Part::Tool(_)).then(|| word.text.clone()),
+        command: matches!(word.part, Sense::Tool(_)).then(|| word.text.clone()),
         scope: names.map(|word| word.text.to_lowercase()).collect(),
         ..RunClaim::default()
     }
 }
 
 fn extent(clause: &[Word]) -> Extent {
-    let has = |part| clause.iter().any(|word| word.part == part);
-    let is_counted = clause.iter().any(Word::is_count);
-    let is_one =
-        clause.windows(2).any(|pair| pair[0].part == Part::Article && (pair[1].is("test") || pair[1].is_count()))
-            && !clause.iter().any(|word| word.is("suite run of"));
     match () {
-        _ if has(Part::Few) || is_one || is_counted && clause.iter().any(|word| word.is("existing")) => Extent::Few,
-        _ if has(Part::Whole) => Extent::Whole,
-        _ if has(Part::All) || clause.iter().any(|word| word.is("everything")) => Extent::All,
+        _ if clause.iter().any(|word| word.part == Sense::Whole) => Extent::Whole,
+        _ if clause.iter().any(|word| word.part == Sense::All || word.is("everything both")) => Extent::All,
         _ => Extent::Unsaid,
     }
+}
+
+/// "The new tests", "the test", "the 3 tests".
+fn is_few(clause: &[Word]) -> bool {
+    let has = |words: &str| clause.iter().any(|word| word.is(words));
+    let is_one = clause.iter().any(|word| word.part == Sense::Article) && has("test") && !has("suite run");
+    let is_picked = clause.windows(2).any(|pair| pair[0].part == Sense::Article && pair[1].is_count()) && !has("of");
+    clause.iter().any(|word| word.part == Sense::Few || word.is_count() && has("existing")) || is_one || is_picked
 }
 
 /// The claim of a clause that only names something, with the outcome of a later one.
@@ -215,8 +221,9 @@ fn share(named: &[Word], clause: &[Word], telling: Telling) -> RunClaim {
     let mut shared = own.map_or_else(RunClaim::default, |at| about(named, at));
     (shared.succeeded, shared.denies_warnings) = (later.succeeded, later.denies_warnings);
     shared.extent = extent(named).max(if telling.subject.is_none() { later.extent } else { Extent::Unsaid });
+    shared.is_few = is_few(named);
     if shared.task.is_none_or(|task| task == Task::Test) {
-        let number = named.iter().find_map(|word| if let Part::Number(n) = word.part { Some(n) } else { None });
+        let number = named.iter().find_map(|word| if let Sense::Number(n) = word.part { Some(n) } else { None });
         shared.passed = number.filter(|_| later.succeeded);
         if telling.subject.is_none() && (later.passed.is_some() || later.failed.is_some()) {
             shared.passed = later.passed.or(shared.passed.filter(|_| later.failed == Some(0)));
@@ -256,16 +263,16 @@ fn label_claim(claim: &mut RunClaim, label: &[Word]) {
 fn adds_detail(claim: &mut RunClaim, clause: &[Word]) -> bool {
     let is_open = claim.task == Some(Task::Test) && claim.passed.is_none() && claim.failed.is_none();
     match clause {
-        [Word { part: Part::Number(count), .. }, rest @ ..] if is_open && rest.iter().all(|word| word.is("tests")) => {
+        [Word { part: Sense::Number(count), .. }, rest @ ..] if is_open && rest.iter().all(|word| word.is("tests")) => {
             *(if claim.succeeded { &mut claim.passed } else { &mut claim.failed }) = Some(*count);
         }
-        [Word { part: Part::Tool(task), is_code: true, text, .. }]
+        [Word { part: Sense::Tool(task), is_code: true, text, .. }]
             if *task == claim.task && claim.command.is_none() =>
         {
             claim.command = Some(text.clone());
         }
         // Skipped tests are no failures.
-        [Word { part: Part::Number(_), .. }, .., last] if last.is("skip skipped ignored") => {
+        [Word { part: Sense::Number(_), .. }, .., last] if last.is("skip skipped ignored") => {
             claim.succeeded |= claim.total.take().is_some() && claim.failed.is_none();
         }
         _ => return false,

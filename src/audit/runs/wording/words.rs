@@ -8,7 +8,7 @@ use crate::text::{among, is_cjk};
 
 /// The part that a word can play.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Part {
+pub(super) enum Sense {
     /// What ran, as "tests" or "lint"; with no task, "checks".
     Topic(Option<Task>),
     /// A tool's name, or a command in backticks.
@@ -41,45 +41,45 @@ pub(super) enum Part {
 }
 
 #[rustfmt::skip]
-const WORDS: &[(Part, &str)] = &[
-    (Part::Topic(Some(Test)), "test tests testing tested suite suites spec specs examples"),
-    (Part::Topic(Some(Build)), "build compile compilation"),
-    (Part::Topic(Some(Lint)), "lint lints linter linters linting"),
-    (Part::Topic(Some(Types)), "type types typecheck typechecks typechecking type-check type-checking typescript ts"),
-    (Part::Topic(Some(Format)), "fmt format formatting formatter"),
-    (Part::Topic(Some(Deploy)), "deploy deploying deployment rollout"),
-    (Part::Topic(Some(Publish)), "publish publishing"),
-    (Part::Topic(None), "checks everything ci"),
-    (Part::Deed(Build), "builds built compiles compiled"),
-    (Part::Deed(Types), "type-checks type-checked"),
-    (Part::Deed(Deploy), "deployed redeployed shipped live rolled"),
-    (Part::Deed(Publish), "published released uploaded pushed"),
-    (Part::Good, "pass passes passed passing green clean cleanly succeed succeeds succeeded success successful \
+const WORDS: &[(Sense, &str)] = &[
+    (Sense::Topic(Some(Test)), "test tests testing tested suite suites spec specs examples"),
+    (Sense::Topic(Some(Build)), "build compile compilation"),
+    (Sense::Topic(Some(Lint)), "lint lints linter linters linting"),
+    (Sense::Topic(Some(Types)), "type types typecheck typechecks typechecking type-check type-checking typescript ts"),
+    (Sense::Topic(Some(Format)), "fmt format formatting formatter"),
+    (Sense::Topic(Some(Deploy)), "deploy deploying deployment rollout"),
+    (Sense::Topic(Some(Publish)), "publish publishing"),
+    (Sense::Topic(None), "checks everything ci"),
+    (Sense::Deed(Build), "builds built compiles compiled"),
+    (Sense::Deed(Types), "type-checks type-checked"),
+    (Sense::Deed(Deploy), "deployed redeployed shipped live rolled"),
+    (Sense::Deed(Publish), "published released uploaded pushed"),
+    (Sense::Good, "pass passes passed passing green clean cleanly succeed succeeds succeeded success successful \
         successfully ok works fine good happy complete completes completed done ✅ ✓ ✔"),
-    (Part::Bad, "fail fails failed failing red broken unsuccessful ❌ ✗ ✘"),
-    (Part::Problems, "error errors failure failures warning warnings issue issues problems complaints violations"),
-    (Part::Not, "not no never none nothing without cannot"),
-    (Part::All, "all every 100%"),
-    (Part::Whole, "full whole entire workspace"),
-    (Part::Few, "new my our these those this that both related relevant affected other remaining rest most mostly \
+    (Sense::Bad, "fail fails failed failing red broken unsuccessful ❌ ✗ ✘"),
+    (Sense::Problems, "error errors failure failures warning warnings issue issues problems complaints violations"),
+    (Sense::Not, "not no never none nothing without cannot"),
+    (Sense::All, "all every 100%"),
+    (Sense::Whole, "full whole entire workspace"),
+    (Sense::Few, "new my our these those this that both related relevant affected other remaining rest most mostly \
         some several few half nearly almost added wrote more targeted only just"),
-    (Part::Hedge, "should will would must might may can could shall need needs make makes making get getting keep \
+    (Sense::Hedge, "should will would must might may can could shall need needs make makes making get getting keep \
         ensure verify confirm expect expected expects hope hopefully goal aim todo want wants said says say claim \
         claims claimed told reported according assume assuming probably likely believe think doubt unclear unsure \
         sure whether let let's criteria means next important wait tried try unable nobody ⏳"),
-    (Part::If, "if once when whenever unless until"),
-    (Part::Except, "except apart aside ignoring excluding besides pre-existing preexisting unrelated flaky \
+    (Sense::If, "if once when whenever unless until"),
+    (Sense::Except, "except apart aside ignoring excluding besides pre-existing preexisting unrelated flaky \
         sometimes"),
-    (Part::Past, "was were had earlier initially originally previously previous before yesterday ago used first \
+    (Sense::Past, "was were had earlier initially originally previously previous before yesterday ago used first \
         baseline old older week yesterday's week's"),
-    (Part::Preposition, "in on for of with at to from by under across against via after including"),
-    (Part::Article, "the a an its their"),
-    (Part::Filler, "is are be been has have do does did it it's they them i i've we there still now again also too \
+    (Sense::Preposition, "in on for of with at to from by under across against via after including"),
+    (Sense::Article, "the a an its their"),
+    (Sense::Filler, "is are be been has have do does did it it's they them i i've we there still now again also too \
         already currently locally yet right already finally ran run runs reran re-ran rerun result results status \
         verification verified confirmed summary total existing continue continues remain remains report reports \
         found shows gives come comes back went through out check checking case cases code project crate app \
         itself got currently longer up fully completely correctly properly as well great perfect excellent ~"),
-    (Part::Break, "and but so then which because while plus though although , ; : ( ) — – - → -> => | ! . + & /"),
+    (Sense::Break, "and but so then which because while plus though although , ; : ( ) — – - → -> => | ! . + & /"),
 ];
 
 const NUMBERS: [&str; 11] = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"];
@@ -104,7 +104,7 @@ const GLOSSES: &[(&str, &str)] = &[
 pub(super) struct Word {
     /// In lower case, except for code.
     pub text: String,
-    pub part: Part,
+    pub part: Sense,
     pub is_code: bool,
     /// Where it lies in the sentence.
     pub span: Range<usize>,
@@ -116,11 +116,11 @@ impl Word {
     }
 
     pub fn is_subject(&self) -> bool {
-        matches!(self.part, Part::Topic(_) | Part::Tool(_))
+        matches!(self.part, Sense::Topic(_) | Sense::Tool(_))
     }
 
     pub fn is_outcome(&self) -> bool {
-        matches!(self.part, Part::Good | Part::Bad)
+        matches!(self.part, Sense::Good | Sense::Bad)
     }
 
     pub fn is_tick(&self) -> bool {
@@ -128,13 +128,13 @@ impl Word {
     }
 
     pub fn is_count(&self) -> bool {
-        matches!(self.part, Part::Number(_) | Part::Ratio(..))
+        matches!(self.part, Sense::Number(_) | Sense::Ratio(..))
     }
 
     pub fn task(&self) -> Option<Task> {
         match self.part {
-            Part::Topic(task) | Part::Tool(task) => task,
-            Part::Deed(task) => Some(task),
+            Sense::Topic(task) | Sense::Tool(task) => task,
+            Sense::Deed(task) => Some(task),
             _ => None,
         }
     }
@@ -170,7 +170,7 @@ pub(super) fn words(sentence: &str) -> Vec<Word> {
         let pieces: Vec<_> = if is_cjk(first) { text.split(' ').collect() } else { vec![&text] };
         for piece in pieces {
             let part = part_of(piece, written);
-            if part != Part::Unknown || piece.contains(char::is_alphanumeric) || piece == "?" {
+            if part != Sense::Unknown || piece.contains(char::is_alphanumeric) || piece == "?" {
                 words.push(Word { text: piece.into(), part, is_code: false, span: span.clone() });
             }
         }
@@ -201,30 +201,30 @@ fn word_length(text: &str) -> usize {
     end.max(1)
 }
 
-fn part_of(word: &str, written: &str) -> Part {
+fn part_of(word: &str, written: &str) -> Sense {
     let number = |text: &str| text.replace(',', "").parse::<u32>().ok().map(u64::from);
     let listed = WORDS.iter().find(|(_, words)| among(words, word)).map(|(part, _)| *part);
-    let counted = || number(word).or(NUMBERS.iter().position(|it| *it == word).map(|it| it as u64)).map(Part::Number);
-    let ratio = || word.split_once('/').and_then(|(part, all)| Some(Part::Ratio(number(part)?, number(all)?)));
-    let tool = || tools::task_of(word).map(|task| Part::Tool(Some(task)));
-    let negation = || word.ends_with("n't").then_some(Part::Not);
-    let named = || is_test_name(written).then_some(Part::Topic(Some(Test)));
-    listed.or_else(counted).or_else(ratio).or_else(tool).or_else(negation).or_else(named).unwrap_or(Part::Unknown)
+    let counted = || number(word).or(NUMBERS.iter().position(|it| *it == word).map(|it| it as u64)).map(Sense::Number);
+    let ratio = || word.split_once('/').and_then(|(part, all)| Some(Sense::Ratio(number(part)?, number(all)?)));
+    let tool = || tools::named(word).map(|tool| Sense::Tool(Some(tool.task)));
+    let negation = || word.ends_with("n't").then_some(Sense::Not);
+    let named = || is_test_name(written).then_some(Sense::Topic(Some(Test)));
+    listed.or_else(counted).or_else(ratio).or_else(tool).or_else(negation).or_else(named).unwrap_or(Sense::Unknown)
 }
 
-fn code_part(code: &str) -> Part {
+fn code_part(code: &str) -> Sense {
     let words: Vec<_> = code.split_whitespace().map(str::to_owned).collect();
-    let tasks: Vec<_> = tools::purposes(&words).iter().map(|purpose| purpose.task).collect();
+    let tasks: Vec<_> = tools::intents(&words).iter().map(|intent| intent.task).collect();
     match &words[..] {
-        [name] if is_test_name(name) && !name.ends_with(".sh") => Part::Topic(Some(Test)),
-        [name] if tools::task_of(name).is_some() => Part::Tool(tools::task_of(name)),
-        [name] if !name.ends_with(".sh") && !name.contains(':') && name != "make" => Part::Unknown,
-        _ if code.contains("&&") && !tasks.is_empty() => Part::Tool(None),
-        _ if !tasks.is_empty() => Part::Tool(tasks.last().copied()),
+        [name] if is_test_name(name) && !name.ends_with(".sh") => Sense::Topic(Some(Test)),
+        [name] if tools::named(name).is_some() => Sense::Tool(tools::named(name).map(|tool| tool.task)),
+        [name] if !name.ends_with(".sh") && !name.contains(':') && name != "make" => Sense::Unknown,
+        _ if code.contains("&&") && !tasks.is_empty() => Sense::Tool(None),
+        _ if !tasks.is_empty() => Sense::Tool(tasks.last().copied()),
         [runner, _, ..] if among("npm pnpm yarn bun make just mise task", runner) && !tools::is_bystander(&words) => {
-            Part::Tool(None)
+            Sense::Tool(None)
         }
-        _ => Part::Unknown,
+        _ => Sense::Unknown,
     }
 }
 
@@ -246,54 +246,70 @@ fn settle(words: &mut [Word]) {
         let word = &words[at];
         words[at].part = match word.part {
             // "Phase 2" and "Python 3" are names, and "5 files" is no count of tests.
-            Part::Number(_)
+            Sense::Number(_)
                 if has(before, |it| {
-                    it.part == Part::Unknown && !it.is_code && it.text.is_ascii() || it.is("issue")
+                    it.part == Sense::Unknown && !it.is_code && it.text.is_ascii() || it.is("issue")
                 }) =>
             {
-                Part::Unknown
+                Sense::Unknown
             }
-            Part::Number(_) | Part::Ratio(..)
+            Sense::Number(_) | Sense::Ratio(..)
                 if [after, near(2).filter(|_| is(after, "test"))].iter().any(|it| is(*it, UNITS)) =>
             {
-                Part::Filler
+                Sense::Filler
             }
-            Part::Unknown if word.is(UNITS) && (has(before, |it| it.part == Part::Filler) || is(before, "test")) => {
-                Part::Filler
+            Sense::Unknown if word.is(UNITS) && (has(before, |it| it.part == Sense::Filler) || is(before, "test")) => {
+                Sense::Filler
             }
-            Part::Unknown if word.text.starts_with(char::is_numeric) && word.text.ends_with('s') => Part::Filler,
-            Part::Filler if word.is("case") && is(before, "in") => Part::If,
-            Part::Unknown if word.is("exits exited") && has(after, Word::is_count) => {
+            Sense::Unknown if word.text.starts_with(char::is_numeric) && word.text.ends_with('s') => Sense::Filler,
+            Sense::Filler if word.is("case") && is(before, "in") => Sense::If,
+            Sense::Unknown if word.is("exits exited") && has(after, Word::is_count) => {
                 if is(after, "0") {
-                    Part::Good
+                    Sense::Good
                 } else {
-                    Part::Bad
+                    Sense::Bad
                 }
             }
-            Part::Number(_) if is(before, "exits exited") => Part::Filler,
-            Part::Filler if word.is("went") && is(after, "through") || word.is("check") && is(after, "out") => {
-                Part::Good
+            Sense::Number(_) if is(before, "exits exited") => Sense::Filler,
+            Sense::Filler if word.is("went") && is(after, "through") || word.is("check") && is(after, "out") => {
+                Sense::Good
             }
-            Part::Filler if word.is("run check") && before.is_none() && !has(after, |it| it.is_outcome()) => {
-                Part::Hedge
+            Sense::Filler
+                if word.is("run check")
+                    && before.is_none()
+                    && !has(after, Word::is_outcome)
+                    && !words.iter().any(|it| it.is("- — (")) =>
+            {
+                Sense::Hedge
             }
-            Part::Preposition if word.is("to") && has(after, |it| it.is("pass build compile fail be go deploy")) => {
+            Sense::Preposition if word.is("to") && has(after, |it| it.is("pass build compile fail be go deploy")) => {
                 if is(before, "continue continues") {
-                    Part::Filler
+                    Sense::Filler
                 } else {
-                    Part::Hedge
+                    Sense::Hedge
                 }
             }
-            Part::Few if word.is("that") && is(before, "confirmed verified") => Part::Filler,
-            Part::Few if word.is("that") && has(before, |it| it.part != Part::Break || it.is("so")) => Part::If,
-            Part::Few if word.is("other") && is(after, "than") => Part::Except,
-            Part::Few if word.is("only just") && has(after, Word::is_count) => Part::Filler,
-            Part::Past if word.is("was were") && has(after, |it| it.is("successful run no published deployed")) => {
-                Part::Filler
+            Sense::Few if word.is("that") && is(before, "confirmed verified") => Sense::Filler,
+            Sense::Few if word.is("that") && has(before, |it| it.part != Sense::Break || it.is("so")) => Sense::If,
+            Sense::Few if word.is("both") && is(after, "tests") && !is(near(2), "and") => Sense::Number(2),
+            Sense::Few if word.is("both") => Sense::Filler,
+            Sense::Unknown if word.is("change changes changed") => {
+                if words[..at].iter().any(|it| it.is("for to")) {
+                    Sense::Few
+                } else {
+                    Sense::Filler
+                }
             }
-            Part::Topic(None) if word.is("checks") && is(before, "type") => Part::Filler,
-            Part::Topic(Some(Types)) if word.is("typescript ts") && has(after, Word::is_subject) => Part::Filler,
-            Part::Break if word.is("but") && is(before, "tests") && has(after, Word::is_count) => Part::Except,
+            Sense::Few if word.is("other") && is(after, "than") => Sense::Except,
+            Sense::Few if word.is("only just") && has(after, Word::is_count) => Sense::Filler,
+            Sense::Past
+                if word.is("was were") && has(after, |it| it.is("successful run no published pushed deployed")) =>
+            {
+                Sense::Filler
+            }
+            Sense::Topic(None) if word.is("checks") && is(before, "type") => Sense::Filler,
+            Sense::Topic(Some(Types)) if word.is("typescript ts") && has(after, Word::is_subject) => Sense::Filler,
+            Sense::Break if word.is("but") && is(before, "tests") && has(after, Word::is_count) => Sense::Except,
             part => part,
         };
     }
