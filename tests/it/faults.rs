@@ -2,6 +2,8 @@
 //!
 //! `CLEAR_RESUME_TEST_ROUNDS` sets how many kills and fuzzed events are tried.
 
+mod portable;
+
 use std::collections::{BTreeMap, HashSet};
 use std::io::Write;
 use std::process::Stdio;
