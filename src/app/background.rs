@@ -111,9 +111,13 @@ impl App {
 
     /// Remembers what a start offered, so that the first prompt offers only what is new.
     pub fn note_offers(&self, caller: &Caller, pick: &Pick) -> Result<()> {
-        let Some(id) = caller.session_id.as_ref().filter(|_| pick.news.is_some()) else { return Ok(()) };
-        let offered = pick.offered.iter().map(|(card, _)| card.id.clone()).collect();
-        self.store.update_session(id, |session| session.offered = Some(offered))
+        let has_offers = pick.news.is_some() || pick.cut_off.is_some();
+        let Some(id) = caller.session_id.as_ref().filter(|_| has_offers) else { return Ok(()) };
+        self.store.update_session(id, |session| {
+            session.offered =
+                pick.news.as_ref().map(|_| pick.offered.iter().map(|(card, _)| card.id.clone()).collect());
+            session.cut_off = pick.cut_off.clone().or(session.cut_off.take());
+        })
     }
 
     /// Gives the start's fetch another moment, since a pass-phrase may name what it is bringing.

@@ -103,6 +103,10 @@ impl App {
             now: self.now,
         };
         let reasons = select::decide(&candidates, &start);
-        candidates.into_iter().map(|candidate| candidate.card).zip(reasons).collect()
+        let lend = |(card, reason): (Card, Reason)| match checkout {
+            Some(here) if reason == Reason::OnlyOne && self.is_for_another_branch(&card, here) => (card, Reason::Lent),
+            _ => (card, reason),
+        };
+        candidates.into_iter().map(|candidate| candidate.card).zip(reasons).map(lend).collect()
     }
 }

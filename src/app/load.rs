@@ -5,14 +5,16 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::{App, Caller, Pace, optional};
+use super::{App, Caller, Pace, later, optional};
 use crate::app::check;
 use crate::audit::verdict;
 use crate::handover::entry::IndexEntry;
 use crate::handover::passphrase::LAST;
 use crate::handover::select::{Nearness, Reach, Reason};
 use crate::handover::{Card, Handover, Id, Owner, Source};
+use crate::memory::later::Later;
 use crate::render;
+use crate::session::Loan;
 use crate::session::outcome::{Loaded, News, Reminder};
 use crate::system::git::Checkout;
 use crate::system::store::{DeliveryNotice, LoadTurn, Transaction};
@@ -26,6 +28,8 @@ pub struct Pick {
     pub offered: Vec<(Card, Reason)>,
     /// Present at a start with sync or web mode on.
     pub news: Option<News>,
+    /// The session that was cut off with unsaved work, if the user is to be offered its rescue.
+    pub cut_off: Option<String>,
     /// Only if nothing loads.
     pub reminder: Option<Reminder>,
 }
@@ -36,12 +40,18 @@ pub struct Pick {
 pub struct Receipt {
     pub id: Id,
     pub session: Option<String>,
+    /// Present if it was only lent, and so stays waiting.
+    loan: Option<Loan>,
     _notice: Option<DeliveryNotice>,
 }
 
 impl Receipt {
     pub fn new(loaded: &Loaded, caller: &Caller) -> Receipt {
-        Receipt { id: loaded.handover.card.id.clone(), session: caller.session_id.clone(), _notice: None }
+        Receipt::of(&loaded.handover.card.id, caller.session_id.as_deref(), loaded.loan.clone())
+    }
+
+    pub(super) fn of(id: &Id, session: Option<&str>, loan: Option<Loan>) -> Receipt {
+        Receipt { id: id.clone(), session: session.map(Into::into), loan, _notice: None }
     }
 
     /// Ends `turn`. Others now wait a moment for the load to be confirmed or given up.
@@ -84,7 +94,7 @@ impl App {
             return Ok(Pick::default());
         }
         let mut weighed = self.weigh(waiting.cards, caller, checkout.as_ref(), reach);
-        if !peek && weighed.iter().any(|(_, reason)| reason.loads() && *reason != Reason::Own) {
+        if !peek && weighed.iter().any(|(_, reason)| matches!(reason, Reason::NewestOnBranch | Reason::OnlyOne)) {
             // Another window may be starting too, so decide again under the lock.
             let transaction = self.begin()?;
             weighed = self.weigh(self.store.waiting_where(may_matter)?.cards, caller, checkout.as_ref(), reach);
@@ -92,8 +102,13 @@ impl App {
         }
         let winner = weighed.iter().find(|(_, reason)| reason.loads());
         let handover = winner.map(|(card, _)| self.read(&card.id)).transpose()?;
+        let loan = winner.filter(|(_, reason)| *reason == Reason::Lent).map(|(card, _)| Loan {
+            id: card.id.clone(),
+            branch: checkout.as_ref().and_then(Checkout::branch),
+            has_arrived: false,
+        });
         weighed.retain(|(_, reason)| reason.is_offered());
-        let loaded = handover.map(|handover| self.open(handover, checkout.as_ref(), peek));
+        let loaded = handover.map(|handover| Loaded { loan, ..self.open(handover, checkout.as_ref(), peek) });
         Ok(Pick { loaded, offered: weighed, ..Pick::default() })
     }
 
@@ -104,7 +119,7 @@ impl App {
         for (card, _) in weighed.iter().filter(|(_, reason)| *reason == Reason::Beaten) {
             optional(transaction.update(&card.id, |handover| handover.card.by_name_only = true));
         }
-        if let Some((card, _)) = weighed.iter().find(|(_, reason)| reason.loads()) {
+        if let Some((card, _)) = weighed.iter().find(|(_, reason)| reason.loads() && *reason != Reason::Lent) {
             transaction
                 .update(&card.id, |handover| handover.card.owner = window.map(|window| Owner { machine, window }))?;
         }
@@ -129,7 +144,8 @@ impl App {
         drift.extend(self.work_drift(&handover, root, here, &mut claims));
         let mut audit = verdict::conclude(body, claims, handover.gate, &handover.reviews);
         audit.verdict = card.overdue(audit.verdict, self.now);
-        let mut loaded = Loaded { handover, audit, drift, copy: None };
+        let later = later::after_save(card).map(|activity| Later::of(&activity, root)).unwrap_or_default();
+        let mut loaded = Loaded { handover, audit, drift, later, loan: None, copy: None };
         if !peek {
             let markdown = render::load::copy(&loaded, self.now);
             loaded.copy = optional(self.store.write_copy(&loaded.handover.card, &markdown));
@@ -137,12 +153,20 @@ impl App {
         loaded
     }
 
-    /// Archives a delivered handover, and makes it the parent of its reader's next save.
+    /// Archives a delivered handover, and makes it the parent of its reader's next save. A lent one keeps waiting.
     pub fn confirm(&self, transaction: Result<Transaction>, receipt: Receipt) -> Result<()> {
-        let archive = |Handover { card, .. }: &mut Handover| card.status = card.status.after_load();
+        let archive = |Handover { card, .. }: &mut Handover| match &receipt.loan {
+            Some(Loan { branch, .. }) if !card.lent_to.contains(branch) => card.lent_to.push(branch.clone()),
+            Some(_) => {}
+            None => card.status = card.status.after_load(),
+        };
         let archived = transaction.and_then(|transaction| transaction.update(&receipt.id, archive));
         if let Some(session) = &receipt.session {
             optional(self.store.update_session(session, |session| {
+                session.loan = receipt.loan.clone().map(|loan| Loan { has_arrived: true, ..loan });
+                if session.loan.is_some() {
+                    return;
+                }
                 // One that the session got at its start is still archived when the prompt has been answered.
                 session.held.take_if(|held| held.id == receipt.id);
                 session.loaded = Some(receipt.id.clone());

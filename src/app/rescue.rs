@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use super::save::{CleanNote, Draft};
-use super::{App, Caller, optional};
+use super::{App, Caller, later, optional};
 use crate::activity::Activity;
 use crate::agents::transcript;
 use crate::app::check;
@@ -45,11 +45,12 @@ impl App {
         caller: &Caller,
         checkout: &Checkout,
         session: Session,
-        activity: Activity,
+        mut activity: Activity,
         peek: bool,
     ) -> Result<Saved> {
+        self.finished_at(&session).into_iter().for_each(|end| later::begin_after(&mut activity, end));
         let parent = session.saved.or(session.loaded).and_then(|id| optional(self.store.read(&id))?);
-        let parent = parent.or_else(|| self.before_plan(&activity));
+        let parent = parent.or_else(|| self.before_plan(&activity)).filter(|parent| parent.card.done_at.is_none());
         let uncommitted = check::uncommitted(&checkout.root, self.deadline());
         let (title, body) = rescue::compose(&activity, &uncommitted, parent.as_ref(), &self.store.retired());
         let client = Some(activity.client.to_owned()).filter(|client| !client.is_empty());
@@ -74,7 +75,8 @@ impl App {
         self.commit(saved, caller, &[], |_| false, |waiting| waiting.iter().find(is_earlier_rescue).cloned())
     }
 
-    /// The window's previous session, else the checkout's latest that has stopped; never the caller's or an empty one.
+    /// The session that was offered, else the window's previous one, else the checkout's latest that has stopped; never
+    /// the caller's or an empty one.
     fn last_session(&self, caller: &Caller, checkout: &Checkout) -> Result<(Session, Activity)> {
         let with_activity = |session: Session| {
             let path =
@@ -88,9 +90,9 @@ impl App {
             has_work.then_some((session, activity))
         };
         let previous = |session: &Session| self.previous(session);
-        if let Some(found) =
-            std::iter::successors(previous(&caller.session), previous).take(LOOK_BACK).find_map(with_activity)
-        {
+        let offered = caller.session.cut_off.as_ref().and_then(|id| self.store.session(id));
+        let earlier = std::iter::successors(previous(&caller.session), previous).take(LOOK_BACK);
+        if let Some(found) = offered.into_iter().chain(earlier).find_map(with_activity) {
             return Ok(found);
         }
         let mut sessions = self.store.sessions()?;

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::{App, Caller, optional};
+use super::{App, Caller, later, optional};
 use crate::activity::Activity;
 use crate::agents::transcript::find;
 use crate::app::check;
-use crate::audit::{Gate, verdict};
+use crate::audit::{Gate, Verdict, verdict};
 use crate::handover::entry::IndexEntry;
 use crate::handover::select::Nearness;
 use crate::handover::slot::Slot;
@@ -76,7 +76,7 @@ impl CleanNote {
 impl App {
     pub fn save(&self, caller: &Caller, request: SaveRequest) -> Result<Saved> {
         let note = CleanNote::new(&request.body, request.title.as_deref())?;
-        let checkout = caller.project.checkout()?;
+        let (caller, checkout) = (&self.with_loan_settled(caller), caller.project.checkout()?);
         let named = request.replaces.as_deref().map(|name| self.find_to_change(name)).transpose()?.map(|old| old.card);
         let mode = request.mode.or(named.as_ref().map(|old| old.mode)).unwrap_or_default();
         let title = note.title.clone();
@@ -110,7 +110,13 @@ impl App {
             replaced,
         )?;
         if let Some(id) = caller.session_id.as_ref().filter(|_| !caller.is_subagent) {
+            let is_done = |id: &&Id| self.read(id).is_ok_and(|handover| handover.card.done_at.is_some());
+            let finished = caller.session.saved.as_ref().filter(is_done).cloned();
+            let has_failed = saved.audit.verdict == Verdict::Failed;
             optional(self.store.update_session(id, |session| {
+                session.finished = finished.or(session.finished.take());
+                (session.has_unshown_save, session.has_failed_save) =
+                    (has_failed || session.has_failed_save, has_failed);
                 session.saved = Some(saved.handover.card.id.clone());
                 session.saved_this_turn = true;
                 (session.given, session.missed_start) = (None, false);
@@ -177,12 +183,19 @@ impl App {
             required: self.settings.min_uncertainties,
         });
         let audit = verdict::conclude(&body, claims.clone(), gate, &[]);
-        let is_draft = |card: &Card| {
+        let is_from_here = |card: &Card| {
             // A transcript keeps its name when its session moves.
             let [own, its] = [&transcript, &card.transcript].map(|path| path.as_deref().map(find));
-            own.is_some() && own == its && caller.session.loaded.as_ref() != Some(&card.id)
+            own.is_some() && own == its
         };
-        let activity = activity.unwrap_or_default();
+        let is_draft = |card: &Card| is_from_here(card) && caller.session.loaded.as_ref() != Some(&card.id);
+        let mut activity = activity.unwrap_or_default();
+        if let Some(end) = self.finished_at(&caller.session).filter(|_| source == Source::Written) {
+            later::begin_after(&mut activity, end);
+        }
+        let earlier_session = parent.as_ref().filter(|parent| !is_from_here(&parent.card));
+        let between = earlier_session.and_then(|parent| later::after_save(&parent.card)).unwrap_or_default();
+        activity.prompts.splice(..0, between.prompts);
         let id = Id::random();
         let Extended { chain, reply: carried, retired } = Chain::extend(Hop {
             id: &id.to_string(),

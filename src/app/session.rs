@@ -45,6 +45,8 @@ pub enum PhraseOutcome {
     },
     /// The session got this one at its start.
     AlreadyHere(Card),
+    /// The same, but it was only lent, and is now the session's own.
+    Adopted(Card),
     Dropped {
         card: Card,
         was_here: bool,
@@ -70,7 +72,13 @@ pub enum PhraseOutcome {
 impl PhraseOutcome {
     /// A drop, or a phrase that found nothing, leaves the first message for another try.
     pub fn uses_first_message(&self) -> bool {
-        matches!(self, PhraseOutcome::Loaded { .. } | PhraseOutcome::AlreadyHere(_) | PhraseOutcome::Hint(_))
+        matches!(
+            self,
+            PhraseOutcome::Loaded { .. }
+                | PhraseOutcome::AlreadyHere(_)
+                | PhraseOutcome::Adopted(_)
+                | PhraseOutcome::Hint(_)
+        )
     }
 }
 
@@ -86,7 +94,10 @@ impl App {
             let mut handover = self.read(id)?;
             handover.card.status = Status::Waiting;
             let loaded = self.open(handover, caller.project.checkout().ok().as_ref(), false);
-            return Ok(Pick { loaded: Some(loaded), ..Pick::default() });
+            return Ok(Pick {
+                loaded: Some(Loaded { loan: caller.session.loan.clone(), ..loaded }),
+                ..Pick::default()
+            });
         }
         let reach = match beginning {
             _ if caller.delivery == Delivery::Never => Reach::Nothing,
@@ -105,7 +116,10 @@ impl App {
             Beginning::Fresh => self.rules_after_clear(&caller.session),
             _ => None,
         };
-        Ok(Pick { news, reminder, ..pick })
+        let arriving = pick.loaded.as_ref().and_then(|loaded| loaded.handover.card.transcript.as_deref());
+        let is_new = matches!(beginning, Beginning::Fresh | Beginning::Early) && reach == Reach::Any;
+        let cut_off = is_new.then(|| self.take_cut_off(caller, arriving)).flatten();
+        Ok(Pick { news, reminder, cut_off, ..pick })
     }
 
     /// Gives up what the window's last session got and never used, since the user went to another conversation.
@@ -134,7 +148,9 @@ impl App {
             if let Some(original) = original.filter(|original| original.held.is_none()) {
                 session.loaded = original.loaded;
             }
-            if let Some(id) = id {
+            if let Some(loan) = loaded.and_then(|loaded| loaded.loan.clone()) {
+                (session.given, session.loan) = (id, Some(loan));
+            } else if let Some(id) = id {
                 session.held = holder.clone().map(|window| Held { id: id.clone(), window });
                 (session.given, session.loaded) = (Some(id.clone()), Some(id));
             }
@@ -149,6 +165,7 @@ impl App {
         if let Some(loaded) = loaded.filter(|_| holder.is_none()) {
             self.confirm(self.begin(), Receipt::new(loaded, caller))?;
         }
+        self.mark_unended(caller)?;
         self.store.prune()
     }
 
@@ -177,6 +194,9 @@ impl App {
             (Intent::Drop, Some(it)) if delivers => {
                 Some(PhraseOutcome::Dropped { was_here: is_given(&it), card: self.drop(&it.card.id.to_string())? })
             }
+            (Intent::Load, Some(it)) if is_given(&it) && caller.session.loan.is_some() => {
+                Some(PhraseOutcome::Adopted(it.card))
+            }
             (Intent::Load, Some(it)) if is_here(&it) => Some(PhraseOutcome::AlreadyHere(it.card)),
             (Intent::Load, Some(it)) if delivers => {
                 Some(deliver(self.open(it, caller.project.checkout().ok().as_ref(), false)))
@@ -198,7 +218,8 @@ impl App {
         if is_late {
             self.started(caller, Beginning::Late, None)?;
         }
-        let withdraw = |session: &mut Session| (session.given, session.held, session.loaded) = (None, None, None);
+        let withdraw =
+            |session: &mut Session| (session.given, session.held, session.loaded, session.loan) = Default::default();
         match answer {
             PhraseOutcome::Loaded { loaded, displaced, .. } => {
                 if let Some(displaced) = displaced {
@@ -207,12 +228,19 @@ impl App {
                 }
                 self.confirm(self.begin(), Receipt::new(loaded, caller))
             }
+            PhraseOutcome::Adopted(card) => {
+                self.confirm(self.begin(), Receipt::of(&card.id, caller.session_id.as_deref(), None))
+            }
             PhraseOutcome::Dropped { was_here: true, .. } => self.update_session(caller, withdraw),
             // The model is not called, and may never be, so what was archived at the start has to wait again.
             PhraseOutcome::Dropped { .. }
             | PhraseOutcome::Vacant { is_drop: true, .. }
             | PhraseOutcome::Ambiguous { is_drop: true, .. }
-                if let Some(given) = caller.session.given.as_ref().filter(|_| caller.session.held.is_none()) =>
+                if let Some(given) = caller
+                    .session
+                    .given
+                    .as_ref()
+                    .filter(|_| caller.session.held.is_none() && caller.session.loan.is_none()) =>
             {
                 self.put_back(given, caller)?;
                 self.update_session(caller, |session| {
@@ -263,6 +291,9 @@ impl App {
 
     /// The model has answered a prompt, so the handover that the session got at its start has arrived.
     pub fn progressed(&self, id: &str, session: &Session) -> Result<()> {
+        if let Some(loan) = session.loan.as_ref().filter(|loan| !loan.has_arrived) {
+            return self.confirm(self.begin(), Receipt::of(&loan.id, Some(id), Some(loan.clone())));
+        }
         let Some(held) = &session.held else { return Ok(()) };
         self.begin()?.update(&held.id, |Handover { card, .. }| {
             if card.is_waiting() && card.is_owned_by(&held.window) {
@@ -272,11 +303,21 @@ impl App {
         self.store.update_session(id, |session| session.held = None)
     }
 
+    /// The session's last save, once, if it failed its audit or mended one that had.
+    pub fn take_unshown_save(&self, id: &str, session: &Session) -> Option<Handover> {
+        let take = |session: &mut Session| std::mem::take(&mut session.has_unshown_save);
+        let is_due = session.has_unshown_save && optional(self.store.update_session(id, take))?;
+        optional(self.store.read(session.saved.as_ref().filter(|_| is_due)?))?
+    }
+
     /// The session has ended or met an API error, and so may be rescued.
     pub fn stopped(&self, event: &HookEvent) -> Result<()> {
         self.store.update_session(event.session(), |session| {
             session.folder = event.folder();
             session.transcript = event.transcript_path.clone().or(session.transcript.take());
+            if event.name() != "StopFailure" {
+                self.mark_ended(event.session(), session);
+            }
             session.has_stopped = true;
             session.window.iter().filter(|_| event.is_exit()).for_each(|window| self.store.note_exit(window, true));
         })

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use chrono::TimeDelta;
 
-use super::App;
+use super::{App, optional};
 use crate::audit::work::{Standing, Work};
 use crate::audit::{Drift, DriftKind, Finding};
 use crate::config::SyncMode;
@@ -27,6 +27,12 @@ impl App {
     /// Whether a save goes to other machines.
     pub(super) fn shares(&self) -> bool {
         self.settings.web || self.settings.sync != SyncMode::Off && self.store.remote().is_ok_and(|it| it.is_some())
+    }
+
+    /// Whether a handover is for a branch that `here` is not on and does not hold.
+    pub(super) fn is_for_another_branch(&self, card: &Card, here: &Checkout) -> bool {
+        let found = optional(self.store.read(&card.id)).flatten().zip(Repo::open(&here.root, self.deadline()).ok());
+        found.is_some_and(|(handover, repo)| standing(&handover, &repo).belongs_to_another_branch())
     }
 
     /// The drift of the work itself. `root` is where it is checked, and `here` the reader's checkout.

@@ -65,6 +65,9 @@ pub enum Reason {
     Own,
     NewestOnBranch,
     OnlyOne,
+    /// The only one, whose own branch has work that this one lacks.
+    Lent,
+    LentBefore,
     Passphrase,
     OtherProject,
     Untrusted,
@@ -82,7 +85,7 @@ pub enum Reason {
 
 impl Reason {
     pub fn loads(self) -> bool {
-        matches!(self, Reason::Own | Reason::NewestOnBranch | Reason::OnlyOne)
+        matches!(self, Reason::Own | Reason::NewestOnBranch | Reason::OnlyOne | Reason::Lent)
     }
 
     /// Whether a session that did not ask is told of the handover.
@@ -95,6 +98,8 @@ impl Reason {
             Reason::Own => "this window's own",
             Reason::NewestOnBranch => "the newest on this branch",
             Reason::OnlyOne => "the only one in this checkout",
+            Reason::Lent => "the only one in this checkout, lent from its branch",
+            Reason::LentBefore => "waiting for its branch",
             Reason::Passphrase => "loads only by its pass-phrase",
             Reason::OtherProject => "from another project",
             Reason::Untrusted => "from the repository, so untrusted",
@@ -121,7 +126,7 @@ pub fn decide(candidates: &[Candidate], start: &Start) -> Vec<Reason> {
     };
     // Those that are held for someone else still mean that another is not the only one.
     let in_checkout = candidates.iter().zip(&reasons).filter(|(candidate, reason)| {
-        let counts = reason.loads() || matches!(reason, Reason::OpenWindow | Reason::ByNameOnly);
+        let counts = reason.loads() || matches!(reason, Reason::OpenWindow | Reason::ByNameOnly | Reason::LentBefore);
         counts && candidate.nearness == Nearness::Checkout
     });
     let is_alone = in_checkout.count() == 1;
@@ -181,6 +186,8 @@ fn screen(Candidate { card, holder, nearness }: &Candidate, start: &Start) -> Re
         Reason::ByNameOnly
     } else if card.branch.as_deref() == start.branch {
         Reason::NewestOnBranch
+    } else if card.lent_to.iter().any(|branch| branch.as_deref() == start.branch) {
+        Reason::LentBefore
     } else {
         Reason::OnlyOne
     }

@@ -1,8 +1,8 @@
 //! Fitting a handover's text into a budget, most needed first.
 
 use super::{defuse, quoted};
-use crate::handover::Handover;
 use crate::note::{Note, Role};
+use crate::session::outcome::Loaded;
 use crate::text::{self, units};
 
 /// The most that carried items take of a hook's load, or of any load that has to be cut.
@@ -63,7 +63,10 @@ impl Part {
 /// The note, what it carries and its trail, in `room` UTF-16 units of which carried items take at most `carried_room`.
 ///
 /// A note that fits is left as written. Otherwise its sections come in order of need.
-pub fn fit(handover: &Handover, mut room: usize, carried_room: usize) -> Fitted {
+pub fn fit(Loaded { handover, later, .. }: &Loaded, mut room: usize, carried_room: usize) -> Fitted {
+    let (later, unsaid) = later.render(carried_room <= CARRIED_UNITS);
+    let mut later = Part::added("Later than the note, and overriding it", &later);
+    later.grant(room / 3, &mut room);
     let note = Note::parse(&handover.body);
     let carry = |limit| {
         let (lines, left_out) = handover.chain.render(&note, limit);
@@ -96,12 +99,14 @@ pub fn fit(handover: &Handover, mut room: usize, carried_room: usize) -> Fitted 
         parts.insert(through(Role::Prohibitions), carried);
         parts
     };
+    parts.push(later);
     // The note is the later word, and the carried items name the plan, so its text gets what room is left.
     parts.push(Part::added("Approved plan (parts may be done)", handover.chain.plan().unwrap_or_default()));
     parts.iter_mut().for_each(|part| part.grant(usize::MAX, &mut room));
 
     let kept: Vec<_> = parts.iter().map(Part::kept).filter(|text| !text.is_empty()).collect();
     let carried_cut = (left_out > 0).then(|| text::count(left_out, "carried item"));
+    let later_cut = (unsaid > 0).then(|| text::count(unsaid, "later message"));
     let cuts = parts.into_iter().filter(|part| part.share < part.size).map(|part| part.name);
-    Fitted { text: kept.join(GAP), cuts: carried_cut.into_iter().chain(cuts).collect() }
+    Fitted { text: kept.join(GAP), cuts: later_cut.into_iter().chain(carried_cut).chain(cuts).collect() }
 }

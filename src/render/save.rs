@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{inline, label, report};
-use crate::audit::{ClaimStatus, Verdict};
-use crate::handover::{Card, Mode, Source};
+use crate::audit::{ClaimStatus, Verdict, verdict};
+use crate::handover::{Card, Handover, Mode, Source};
 use crate::session::outcome::Saved;
 
 /// `replaces` is how this front end spells the argument that names the handover to replace.
@@ -40,6 +40,13 @@ pub fn reply(saved: &Saved, replaces: &str) -> String {
     lines.extend(saved.published.as_ref().map(super::sharing::published));
     lines.retain(|line| !line.is_empty());
     lines.join("\n")
+}
+
+/// What the user is shown of a save that failed its audit, or that mended one.
+pub fn notice(handover: &Handover) -> String {
+    let audit = verdict::conclude(&handover.body, handover.claims.clone(), handover.gate, &handover.reviews);
+    let again = if audit.verdict == Verdict::Failed { "" } else { " again" };
+    format!("Saved {}{again}. {}", label(&handover.card), report::audit(&audit, ClaimStatus::Refuted, 1000))
 }
 
 fn destination(card: &Card) -> String {

@@ -41,6 +41,15 @@ pub struct Session {
     /// The handover that it got at its start, until it saves one or the user withdraws that one.
     pub given: Option<Id>,
     pub held: Option<Held>,
+    /// The handover of another branch that it was shown, which is no parent of its saves.
+    pub loan: Option<Loan>,
+    /// The last handover of a task that it has finished and gone on from.
+    pub finished: Option<Id>,
+    /// The session whose rescue its user was offered.
+    pub cut_off: Option<String>,
+    pub has_failed_save: bool,
+    /// Whether the user has yet to hear that its last save failed the audit, or mended one that had.
+    pub has_unshown_save: bool,
     /// Whether its start brought nothing or never came, and no prompt has made up for that yet.
     pub missed_start: bool,
     /// Whether it has been compacted, and has not yet been sent what that calls for.
@@ -62,6 +71,15 @@ pub struct Session {
 pub struct Held {
     pub id: Id,
     pub window: Window,
+}
+
+/// A handover that is shown on another branch than its own.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Loan {
+    pub id: Id,
+    pub branch: Option<String>,
+    /// Whether it has reached the model, so that this branch does not get it again.
+    pub has_arrived: bool,
 }
 
 /// How far a session has been asked to save.

@@ -11,6 +11,8 @@ use crate::handover::select::Nearness;
 use crate::handover::slot::Slot;
 use crate::handover::{Card, Handover, Id};
 use crate::memory::chain::{Chain, Retired};
+use crate::memory::later::Later;
+use crate::session::Loan;
 use crate::session::Stuck;
 
 /// A handover that has just been saved.
@@ -40,6 +42,9 @@ pub struct Loaded {
     pub handover: Handover,
     pub audit: Audit,
     pub drift: Vec<Drift>,
+    pub later: Later,
+    /// Present if it is only lent.
+    pub loan: Option<Loan>,
     /// The readable copy, if one was written.
     pub copy: Option<PathBuf>,
 }

@@ -20,3 +20,4 @@ mod other_agents;
 mod relay;
 mod script;
 mod sdks;
+mod week;

@@ -37,6 +37,8 @@ mod store;
 #[path = "../support/mod.rs"]
 mod support;
 #[cfg(unix)]
+mod switching;
+#[cfg(unix)]
 mod sync;
 #[cfg(unix)]
 mod tasks;

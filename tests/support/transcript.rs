@@ -12,20 +12,28 @@ static SECONDS: AtomicI64 = AtomicI64::new(1_750_000_000);
 pub struct Transcript {
     folder: PathBuf,
     is_subagent: bool,
+    /// Whether lines get the real time.
+    is_live: bool,
     pub text: String,
 }
 
 impl Transcript {
     pub fn new(folder: &Path) -> Self {
-        Transcript { folder: folder.to_owned(), is_subagent: false, text: String::new() }
+        Transcript { folder: folder.to_owned(), is_subagent: false, is_live: false, text: String::new() }
     }
 
     pub fn of_subagent(folder: &Path) -> Self {
         Transcript { is_subagent: true, ..Transcript::new(folder) }
     }
 
+    /// Dates the lines that follow by the real clock.
+    pub fn now(self) -> Self {
+        Transcript { is_live: true, ..self }
+    }
+
     fn line(mut self, kind: &str, content: Value) -> Self {
         let at = chrono::DateTime::from_timestamp(SECONDS.fetch_add(1, Ordering::Relaxed), 0);
+        let at = if self.is_live { Some(chrono::Utc::now()) } else { at };
         let message = json!({ "role": kind, "content": content });
         let line = json!({
             "type": kind, "message": message, "timestamp": at, "cwd": self.folder, "isSidechain": self.is_subagent,

@@ -12,6 +12,7 @@ use crate::handover::select::Nearness;
 use crate::handover::slot::Slot;
 use crate::handover::task::Milestone;
 use crate::handover::{Card, Id, Mode, Signature, Source, Status};
+use crate::memory::later::Later;
 use crate::refusal::{Interface, Refusal};
 use crate::session::outcome::{ListedCard, Loaded, Published, Saved};
 
@@ -105,6 +106,10 @@ pub struct LoadOutput<'a> {
     carried: String,
     /// The files last edited and the commands last run, as Markdown.
     trail: String,
+    /// What the user said, and the files that were edited, after the save.
+    later: &'a Later,
+    /// Whether it is for another branch, and keeps waiting for that.
+    lent: bool,
     /// The readable copy; null with `--peek`.
     copy: Option<&'a Path>,
 }
@@ -187,7 +192,8 @@ impl<'a> SaveOutput<'a> {
 impl<'a> LoadOutput<'a> {
     pub fn of(loaded: &'a Loaded, peek: bool, now: DateTime<Utc>) -> Self {
         let handover = &loaded.handover;
-        let status = if peek { handover.card.status } else { handover.card.status.after_load() };
+        let status =
+            if peek || loaded.loan.is_some() { handover.card.status } else { handover.card.status.after_load() };
         LoadOutput {
             summary: Summary { status, verdict: loaded.audit.verdict, ..Summary::of(&handover.card, now) },
             body: &handover.body,
@@ -195,6 +201,8 @@ impl<'a> LoadOutput<'a> {
             drift: &loaded.drift,
             carried: handover.chain.render(&crate::note::Note::parse(&handover.body), usize::MAX / 2).0,
             trail: handover.trail.render(),
+            later: &loaded.later,
+            lent: loaded.loan.is_some(),
             copy: loaded.copy.as_deref(),
         }
     }

@@ -176,6 +176,12 @@ impl Hook<'_> {
         let session = app.store.session(event.session()).unwrap_or_default();
         optional(app.outlive_idle_note(event.session(), &session));
         optional(app.progressed(event.session(), &session));
+        if is_turn_end {
+            app.settle_loan(event.session(), &session);
+        }
+        if let Some(saved) = app.take_unshown_save(event.session(), &session) {
+            return self.send(words::saved(&saved));
+        }
         if let Some(script) = event.script() {
             optional(app.ran(&script, || event.cwd.clone().unwrap_or_else(|| event.folder())));
         }

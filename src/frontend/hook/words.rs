@@ -6,13 +6,15 @@ use crate::agents::hook::{Hooks, Reply};
 use crate::agents::profile::Profile;
 use crate::app::load::Pick;
 use crate::app::session::PhraseOutcome;
-use crate::handover::{Card, Id};
+use crate::handover::{Card, Handover, Id};
 use crate::render::load::Reader;
 use crate::render::{self, label, list, sharing};
 use crate::session::outcome::Loaded;
 use crate::text::{self, units};
 
 const ESCAPES: &str = "In this message &lt; and &gt; stand for the less-than and greater-than signs.\n";
+
+const CUT_OFF: &str = "A session here was cut off with unsaved work. To pick it up: continue last";
 
 /// The replies whose size or form depends on the client.
 pub struct Words {
@@ -59,6 +61,10 @@ impl Words {
             PhraseOutcome::AlreadyHere(card) => {
                 to_model(format!("the user means handover {}, which you have above.", label(card)))
             }
+            PhraseOutcome::Adopted(card) => to_model(format!(
+                "the user means handover {}, which you have above. It is now this session's: carry on from it.",
+                label(card)
+            )),
             PhraseOutcome::Dropped { card, was_here: false } => Reply::Halt(list::dropped(card)),
             PhraseOutcome::Dropped { card, was_here: true } => {
                 Reply::Halt(format!("{}\nDisregard that handover, which came at the start.", list::dropped(card)))
@@ -90,6 +96,7 @@ impl Words {
 
     fn news_and_offers(&self, pick: &Pick) -> String {
         let news = pick.news.iter().flat_map(|news| sharing::news(news, self.now));
+        let news = news.chain(pick.cut_off.iter().map(|_| CUT_OFF.to_owned()));
         news.map(|line| line + "\n").collect::<String>() + &list::offers(&pick.offered, self.now)
     }
 
@@ -112,6 +119,10 @@ impl Words {
     fn notice(&self, loaded: &Loaded) -> String {
         render::load::notice(loaded, dirs::home_dir().as_deref(), self.now)
     }
+}
+
+pub fn saved(handover: &Handover) -> Reply {
+    say(String::new(), render::save::notice(handover))
 }
 
 pub fn overtaken(card: &Card) -> Reply {

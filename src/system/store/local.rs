@@ -152,8 +152,7 @@ impl Store {
     }
 
     fn session_path(&self, id: &str) -> PathBuf {
-        let safe = id.chars().take(120).map(|c| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' });
-        self.local("sessions").join(safe.collect::<String>() + ".json")
+        self.local("sessions").join(file_name(id) + ".json")
     }
 
     pub(super) fn window_path(&self, window: &Window) -> PathBuf {
@@ -178,4 +177,9 @@ impl Store {
 fn slug(words: &str) -> String {
     let words: Vec<_> = words.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     text::prefix(&words.join("-").to_lowercase(), 36).trim_end_matches('-').to_owned()
+}
+
+/// A session's id as the name of a file.
+pub(super) fn file_name(id: &str) -> String {
+    id.chars().take(120).map(|c| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' }).collect()
 }

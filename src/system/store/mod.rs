@@ -15,6 +15,7 @@ mod runs;
 mod sieve;
 mod sync;
 mod transaction;
+mod unended;
 mod unsynced;
 
 use std::path::{Path, PathBuf};
