@@ -5,13 +5,18 @@ import { execFile } from "node:child_process";
 const [PROGRAM, ...ARGS] = ["clear-resume", "hook", "--client", "opencode"] as const; // Written by clear-resume install
 
 type Fields = Record<string, unknown>;
-type Reply = { stopReason?: string; hookSpecificOutput?: { additionalContext?: string; updatedInput?: Fields } };
+type Reply = {
+  systemMessage?: string;
+  stopReason?: string;
+  hookSpecificOutput?: { additionalContext?: string; updatedInput?: Fields };
+};
 type Part = { id?: string; type: string; text?: string; synthetic?: boolean };
 type Call = { tool: string; sessionID: string };
 type Event = { type: string; properties: { sessionID?: string; info?: { id: string; parentID?: string } } };
+type Client = { tui: { showToast(request: { body: { message: string; variant: "info" } }): Promise<unknown> } };
 type Session = { source?: "startup" | "resume"; isSubagent?: boolean; window?: number };
 
-export const ClearResume = async ({ directory }: { directory: string }) => {
+export const ClearResume = async ({ directory, client }: { directory: string; client: Client }) => {
   const sessions = new Map<string, Session>();
   /** `source` is set until the session's start has been sent. */
   const session = (id: string): Session => {
@@ -34,6 +39,8 @@ export const ClearResume = async ({ directory }: { directory: string }) => {
 
   const say = async (name: string, id: string, fields?: Fields) => {
     const reply = await send(name, id, fields);
+    const message = reply.systemMessage ?? reply.stopReason;
+    if (message) client.tui.showToast({ body: { message, variant: "info" } }).catch(() => {});
     return reply.hookSpecificOutput?.additionalContext ?? reply.stopReason ?? "";
   };
 

@@ -111,9 +111,10 @@ impl App {
         let news = self.catch_up(caller, reach);
         let pick = self.pick(caller, reach, beginning == Beginning::Early)?;
         let reminder = match beginning {
-            _ if pick.loaded.is_some() || reach == Reach::Nothing => None,
+            _ if pick.loaded.is_some() => None,
+            // It uses nothing up, so it is also sent where a handover is not.
             Beginning::Compacted => self.rules_after_compaction(&caller.session),
-            Beginning::Fresh => self.rules_after_clear(&caller.session),
+            Beginning::Fresh if reach != Reach::Nothing => self.rules_after_clear(&caller.session),
             _ => None,
         };
         let arriving = pick.loaded.as_ref().and_then(|loaded| loaded.handover.card.transcript.as_deref());

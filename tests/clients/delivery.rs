@@ -9,13 +9,7 @@ use crate::rig::model::{Lane, say};
 use crate::rig::others::Agent;
 use crate::rig::terminal::Terminal;
 use crate::rig::{Rig, isolated, wait_for};
-use crate::support::{BIN, assert_has, assert_lacks, run, write};
-
-/// `items` lines of 44 characters, most of them three bytes long.
-fn chinese(items: usize) -> String {
-    let lines = (0..items).map(|item| format!("- 第{item:03}项：{}\n", "潮汐".repeat(18)));
-    format!("# Tides\n{}", lines.collect::<String>())
-}
+use crate::support::{BIN, assert_has, assert_lacks, chinese, run, write};
 
 /// How many items of a [`chinese`] note `text` has. They must be the first ones, and the client must have cut nothing.
 #[track_caller]

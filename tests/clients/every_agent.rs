@@ -44,8 +44,16 @@ fn whole_product(rig: &Rig, agent: Agent) {
     assert_has(&saves[1].new_text, "Audit: passed (1 verified)");
     assert_eq!(rig.statuses(), ["A Earlier loaded", "B Gauge replaced", "B Gauge waiting"]);
 
-    // The next session gets the rule, does some work, and is killed.
-    rig.model.script(load("B").into_iter().chain([agent.shell("echo axis-$((6 * 7)) | tee axis.txt")]));
+    // The next session gets the rule, fills its context, gets the rule again, and is killed.
+    let full = match agent {
+        Agent::Codex => 260_000,
+        Agent::Gemini => 600_000,
+        Agent::Copilot => 125_000,
+        Agent::Opencode => 199_000,
+        Agent::Cline => 50_000,
+    };
+    let work = [agent.shell("ls").context(full), agent.shell("sleep 1"), agent.shell("ls src")];
+    rig.model.script(load("B").into_iter().chain(work).chain([agent.shell("echo axis-$((6 * 7)) | tee axis.txt")]));
     rig.model.script_with(Lane::Main, |_| hang());
     let mut command = agent.one_prompt(rig, "continue B and draw the tide chart in blue");
     let mut session = command.stdin(Stdio::null()).stdout(Stdio::null()).process_group(0).spawn().unwrap();
@@ -54,8 +62,11 @@ fn whole_product(rig: &Rig, agent: Agent) {
     wait_for(|| files(&agent.sessions(rig)).into_iter().any(is_written).then_some(()), || "the transcript".into());
     kill_process_group(Pid::from_child(&session), Signal::KILL).unwrap();
     session.wait().unwrap();
-    assert_has(&request.text, RULE);
-    assert_has(&request.text, "Label the y axis.");
+    let first = &rig.model.requests(Lane::Main)[requests.len() + load("B").iter().len()];
+    assert_has(&first.text, RULE);
+    assert_has(&first.text, "Label the y axis.");
+    assert_has(&request.text, "the context was compacted");
+    assert_has(request.text.split("the context was compacted").last().unwrap(), RULE);
 
     rig.headless(&[]).send("continue last");
     let rescued = rig.model.last().text;

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::agent::{Said, Server, hook};
-use crate::support::{BIN, Sandbox, assert_has, assert_lacks};
+use crate::support::{BIN, Sandbox, assert_has, assert_lacks, chinese};
 
 const NOTE: &str = "# Tides\nRun `tide 2>&1` on a `Vec<Reading>`.";
 const GEMINI: &str = "--client gemini --setup 2";
@@ -16,12 +16,6 @@ pub fn event(sandbox: &Sandbox, arguments: &str, session: &str, name: &str, mut 
     (fields["hook_event_name"], fields["session_id"]) = (name.into(), session.into());
     fields["cwd"] = json!(sandbox.project);
     hook(sandbox.command(BIN).arg("hook").args(arguments.split(' ')), fields.to_string())
-}
-
-/// `items` lines of 44 characters, most of them three bytes long.
-fn chinese(items: usize) -> String {
-    let lines = (0..items).map(|item| format!("- 第{item:03}项：{}\n", "潮汐".repeat(18)));
-    format!("# Tides\n{}", lines.collect::<String>())
 }
 
 #[test]
@@ -108,8 +102,8 @@ fn copilot_is_answered_at_the_top_level_and_vs_code_only_lists() {
 #[test]
 fn every_reply_fits_its_client() {
     let sandbox = Sandbox::new();
-    let missing: String = (0..400).map(|file| format!("- Wrote `src/潮汐_{file}.rs`.\n")).collect();
-    let id = sandbox.save(&(chinese(1200) + &missing), &[])["id"].take();
+    let missing: String = (0..120).map(|file| format!("- Wrote `src/潮汐_{file}.rs`.\n")).collect();
+    let id = sandbox.save(&chinese(1200), &[])["id"].take();
     let units: fn(&str) -> usize = |text| text.encode_utf16().count();
     let json_units: fn(&str) -> usize = |text| json!(text).to_string().encode_utf16().count();
     for (client, model, size, most) in [

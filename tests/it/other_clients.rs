@@ -139,6 +139,44 @@ fn cursors_hooks_record_what_its_transcript_lacks() {
         .for_each(|file| assert_lacks(&std::fs::read_to_string(file).unwrap(), "k3Jq9xTz1vLm"));
 }
 
+/// A session of `client` that has loaded a handover with a rule, and has had an answer.
+fn at_work<'a>(sandbox: &'a Sandbox, client: &'a str, events: [&str; 3]) -> impl Fn(&str) -> String + use<'a> {
+    sandbox.save("# Tides\n## Do not\n- Touch the vendor folder.", &[]);
+    let send = move |name: &str| {
+        let fields = json!({ "prompt": "go on", "transcript_path": sandbox.root.join("session.jsonl") });
+        event(sandbox, client, "s", name, fields).0.to_string()
+    };
+    assert_has(&events.map(send).concat(), "Touch the vendor folder.");
+    send
+}
+
+#[test]
+fn the_rules_come_again_once_with_the_next_event_after_a_compaction() {
+    for (client, compaction) in [("--client copilot", "PreCompact"), ("--client opencode", "PostCompact")] {
+        let sandbox = Sandbox::new();
+        let send = at_work(&sandbox, client, ["SessionStart", "UserPromptSubmit", "PostToolUse"]);
+        for next in ["PostToolUse", "UserPromptSubmit"] {
+            assert_eq!([next, compaction].map(&send), ["null", "null"]);
+            assert_has(&send(next), "Touch the vendor folder.");
+        }
+    }
+}
+
+#[test]
+fn a_context_that_shrinks_is_a_compaction_in_gemini() {
+    let sandbox = Sandbox::new();
+    let send = at_work(&sandbox, "--client gemini --setup 2", ["SessionStart", "BeforeAgent", "AfterAgent"]);
+    for (tokens, is_compacted) in
+        [(90_000, false), (400_000, false), (380_000, false), (120_000, true), (120_000, false)]
+    {
+        let header =
+            json!({ "sessionId": "s", "projectHash": "0", "startTime": "2027-01-04T11:00:00Z", "kind": "main" });
+        let reply = json!({ "id": "1", "type": "gemini", "content": "ok", "tokens": { "input": tokens } });
+        write(sandbox.root.join("session.jsonl"), format!("{header}\n{reply}\n"));
+        assert_eq!(send("AfterTool").contains("Touch the vendor folder."), is_compacted, "at {tokens}");
+    }
+}
+
 #[test]
 fn a_session_at_work_in_another_client_is_not_rescued_until_it_falls_silent() {
     let sandbox = Sandbox::new();

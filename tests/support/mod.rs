@@ -72,6 +72,12 @@ pub fn assert_lacks(text: &str, needle: &str) {
     assert!(!text.contains(needle), "{needle:?} is in:\n{text}");
 }
 
+/// A note with `items` lines of 44 characters, most of them three bytes long.
+pub fn chinese(items: usize) -> String {
+    let lines = (0..items).map(|item| format!("- 第{item:03}项：{}\n", "潮汐".repeat(18)));
+    format!("# Tides\n{}", lines.collect::<String>())
+}
+
 pub fn write(path: impl AsRef<Path>, content: impl AsRef<[u8]>) {
     fs::create_dir_all(path.as_ref().parent().unwrap()).unwrap();
     fs::write(path, content).unwrap();

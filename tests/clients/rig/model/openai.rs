@@ -38,7 +38,9 @@ impl Wire for Responses {
 
 impl Wire for ChatCompletions {
     fn decode(&self, call: &HttpCall) -> Option<Decoded> {
-        let tools = items(&call.body["tools"]).iter().map(|tool| name(&tool["function"])).collect();
+        // Copilot CLI lists its tools, and forbids them, when it asks for a summary.
+        let offered = items(&call.body["tools"]).iter().filter(|_| call.body["tool_choice"] != "none");
+        let tools = offered.map(|tool| name(&tool["function"])).collect();
         let is_reply = |message: &Value| message["role"] == "assistant";
         (call.path == "/v1/chat/completions").then(|| Decoded::turn(call, "messages", is_reply, tools))
     }
