@@ -128,7 +128,9 @@ fn every_module_opens_with_its_job() {
 }
 
 #[test]
-fn the_plugin_has_the_crates_version() {
-    let manifest = read_to_string(root().join("plugin/.claude-plugin/plugin.json")).unwrap();
-    assert_eq!(serde_json::from_str::<serde_json::Value>(&manifest).unwrap()["version"], env!("CARGO_PKG_VERSION"));
+fn the_plugin_and_the_extension_have_the_crates_version() {
+    for path in ["plugin/.claude-plugin/plugin.json", "editor/vscode/package.json"] {
+        let manifest: serde_json::Value = serde_json::from_str(&read_to_string(root().join(path)).unwrap()).unwrap();
+        assert_eq!(manifest["version"], env!("CARGO_PKG_VERSION"), "{path}");
+    }
 }
