@@ -86,6 +86,8 @@ impl<'a> About<'a> {
 
     /// Whether `line` names the part that the claim is about.
     pub fn is_in(&self, line: &str) -> bool {
+        // After the names of its suites, a test's description may use any word.
+        let line = line.rsplit_once(" › ").or(line.rsplit_once(" > ")).map_or(line, |(suites, _)| suites);
         let parts = self.named.iter().flat_map(|named| &named.part);
         let mut words =
             self.words.iter().chain(parts).filter(|word| !among(KINDS, word) || self.words.len() == 1).peekable();
@@ -205,6 +207,10 @@ impl<'a> About<'a> {
             _ if run.narrowing().iter().all(|outer| named.part.iter().any(|it| it.starts_with(outer))) => {
                 Some(Bearing::Wider)
             }
+            // "Vet passes" names a tool, not how much it looked at.
+            _ if self.task != Task::Test && tools::named(command.trim_start_matches("go ")).is_some() => {
+                Some(Bearing::Same)
+            }
             _ => (named.part.is_empty()).then_some(Bearing::Doubtful),
         }
     }
@@ -218,6 +224,6 @@ fn mentions(text: &str, word: &str) -> bool {
     aliases.chain([word]).any(|word| match word.len() {
         _ if word.starts_with("--") => text.split(' ').any(|flag| flag == word),
         ..=4 => text.split(|c: char| !c.is_alphanumeric()).any(|piece| piece.eq_ignore_ascii_case(word)),
-        _ => squeezed(text).contains(squeezed(word).trim_end_matches('s')),
+        _ => squeezed(text).contains(squeezed(word).trim_end_matches(['s', 'y'])),
     })
 }

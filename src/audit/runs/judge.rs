@@ -73,6 +73,8 @@ fn success(about: &About, runs: &[&Run], last: &Run) -> Judged {
     }
     let run = deciding(about, runs).unwrap_or(last);
     let status = match run.outcome {
+        // However it ended, it is out of date.
+        Outcome::Unknown if !run.is_fresh() && !run.is_watched() => Warning,
         Outcome::Unknown | Outcome::Running => Unchecked,
         Outcome::Empty | Outcome::Queued => Warning,
         Outcome::Failed | Outcome::OneFailed => return after_failure(about, run),
@@ -182,7 +184,7 @@ fn after_pass(about: &About, run: &Run, runs: &[&Run]) -> Judged {
     // A loose script's failure says little of the suite, and a wider failure little of a part that has passed since.
     // One that printed no complaint of its own was most likely started wrongly.
     let failed = failed.filter(|it| {
-        it.quote.is_some()
+        it.has_own_complaint()
             && it.suite() != "script"
             && it.task == run.task
             && (about.is_whole() || about.names_all_of(it))
@@ -269,6 +271,12 @@ impl Run {
         let folder = self.part.first().filter(|part| part.ends_with('/')).map(|folder| format!(" in {folder}"));
         let place = folder.unwrap_or_else(|| if self.is_elsewhere { " outside this checkout" } else { "" }.into());
         format!("`{}`{place}", self.command)
+    }
+
+    /// Whether its output names a test that failed, or for another task anything at all.
+    fn has_own_complaint(&self) -> bool {
+        let has_tested = !self.failing.is_empty() || self.counts.is_some_and(|counts| counts.passed > 0);
+        if self.task == Task::Test { has_tested } else { self.quote.is_some() }
     }
 
     /// Whether its output names a version, and not this one.

@@ -29,7 +29,7 @@ pub(super) struct Observation<'a> {
 struct Attempt {
     call: usize,
     intent: NamedTask,
-    /// Whether only the output tells of it.
+    /// Whether only the output tells of it, by a runner's lines or a task runner's echo.
     is_unnamed: bool,
 }
 
@@ -85,7 +85,7 @@ impl<'a> Observation<'a> {
                     named.intent.family.insert_str(0, language_of(&intent.family));
                 }
                 Some(_) => {}
-                None => attempts.push(Attempt { call, intent, is_unnamed: false }),
+                None => attempts.push(Attempt { call, intent, is_unnamed: true }),
             }
         }
         // What a script also displays could be an old log.
@@ -189,9 +189,8 @@ impl<'a> Observation<'a> {
         let is_summed_up = tests.is_some_and(|tests| tests.groups.len() == 1 && !among("rust go", tests.language));
         let has_ended =
             view.head.is_none() && !view.drops_failures && !starts_below && (self.has_ended() || is_summed_up);
-        let is_alone = all.iter().all(|it| it.call != attempt.call || std::ptr::eq(it, attempt) || it.is_unnamed);
-        let is_contradicted =
-            is_alone && !attempt.is_unnamed && (status == Some(false) || self.could_have_failed(attempt.call, all));
+        // A commit fails for many reasons besides its hooks.
+        let is_contradicted = call.program() != "git" && self.has_failed_unexplained(attempt.call, all);
         (success.is_some() && has_ended && !is_contradicted).then(|| (Outcome::Passed, success.cloned()))
     }
 
@@ -203,11 +202,12 @@ impl<'a> Observation<'a> {
         matches!(self.command.end, End::Exit(code) if code != 0)
     }
 
-    /// Whether the script failed, and nothing but this call can be the cause.
-    fn could_have_failed(&self, call: usize, all: &[Attempt]) -> bool {
+    /// Whether this call failed, and no line of the output tells of a run that was the cause.
+    fn has_failed_unexplained(&self, call: usize, all: &[Attempt]) -> bool {
         let is_other = |at: usize| at != call && self.calls[at].decides && !is_harmless(&self.calls[at]);
-        let is_explained = all.iter().any(|it| it.is_unnamed && self.signs(&it.intent).any(|sign| !sign.is_good));
-        self.has_failed() && self.calls[call].decides && !(0..self.calls.len()).any(is_other) && !is_explained
+        let is_cause = self.has_failed() && self.calls[call].decides && !(0..self.calls.len()).any(is_other);
+        let has_complaint = all.iter().any(|it| self.signs(&it.intent).any(|sign| !sign.is_good));
+        (is_cause || self.status(call) == Some(false)) && !has_complaint && self.reading.tests.failure.is_none()
     }
 
     /// Whether a call succeeded, if the script's exit status or an `echo` tells.
@@ -262,11 +262,12 @@ impl<'a> Observation<'a> {
         let failure =
             ending(false).map(|sign| &sign.line).or(complaint).filter(|_| !view.is_hidden && failed().next().is_none());
         if failure.is_some() || self.status(attempt.call) == Some(false) || self.has_failed() && call.decides {
-            let suspects = (0..all.len()).filter(|it| own[*it].is_none()).count();
+            let suspects = (0..all.len()).filter(|it| own[*it].is_none() && !all[*it].is_unnamed).count();
             let is_stranger =
                 |(at, it): (usize, &ShellCall)| it.decides && !is_harmless(it) && all.iter().all(|it| it.call != at);
             let has_passed = attempt.intent.task == Task::Test && self.reading.tests.success.is_some();
             return match () {
+                _ if attempt.is_unnamed => unknown,
                 _ if has_passed
                     || failure.is_none() && call.decides && self.calls.iter().enumerate().any(is_stranger) =>
                 {

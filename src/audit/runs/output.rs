@@ -46,7 +46,7 @@ const SIGNS: &[(&[Task], &str, bool, &[&str])] = &[
 /// Lines that tell how whatever ran has ended.
 #[rustfmt::skip]
 const ENDINGS: &[(bool, &[&str])] = &[
-    (true, &["BUILD SUCCESS"]),
+    (true, &["BUILD SUCCESS", "Tasks: * successful, # total"]),
     (false, &["make: **", "make[#]: **", "npm ERR!", "npm error", "ELIFECYCLE", "error Command failed", "error: Recipe",
         "error: script ", "BUILD FAIL", "Failed to execute goal", "Re-run Maven", "[Help 1]", "ERROR: failed to ",
         "ERROR task failed", "task: Failed to run", "ERROR  run failed", "error: command `", "husky - *failed"]),
@@ -56,7 +56,7 @@ const ENDINGS: &[(bool, &[&str])] = &[
 #[rustfmt::skip]
 const FALSE_STARTS: &[&str] = &["command not found", ": not found", "Missing script", "Script not found", "no such command",
     "No rule to make target", "No module named pytest", "could not find `Cargo.toml`", "unexpected argument", "cd: ", "cd:1: ",
-    "unrecognized arguments", "did not match any", "no test target named", "file or directory not found", "Unknown command",
+    "unrecognized arguments", "unrecognized subcommand", "unknown flag", "did not match any", "no test target named", "file or directory not found", "Unknown command",
     "not found in root project", "Could not read package.json", "does not contain main module", "does not contain package", "go.mod file not found",
     "cannot find main module", "no Go files in", "directory not found", "no task ", "flag provided but not defined"];
 
@@ -139,7 +139,7 @@ impl Printout {
         };
         self.lines
             .iter()
-            .filter(|line| !line.starts_with("Exit code"))
+            .filter(|line| !line.starts_with("Exit code") && !line.starts_with("(pass)"))
             .find(|line| is_trouble(line) || is_located(line))
     }
 

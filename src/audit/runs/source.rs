@@ -55,7 +55,12 @@ impl Run {
             }
         };
         let names_files = self.part.iter().any(|part| is_test(part));
+        let kind = |text: &str| ["unit", "integration", "e2e"].into_iter().find(|kind| text.contains(kind));
+        let own_kind = kind(self.suite())
+            .or_else(|| self.part.iter().map(|part| kind(part)).reduce(|one, other| one.filter(|_| one == other))?);
+        let is_other_kind = own_kind.zip(kind(file)).is_some_and(|(own, its)| own != its);
         let is_other_test = match self.task {
+            Task::Test if is_other_kind => true,
             Task::Test => {
                 names_files
                     && own != "go"

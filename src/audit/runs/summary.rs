@@ -67,9 +67,14 @@ impl TestTally {
                     _ if line.contains("[no test") => self.nothing = Some(line.into()),
                     _ => self.success = Some(line.into()),
                 }
-                if !line.contains("[no test") {
+                // A package that was not found has no test to blame.
+                if !line.contains("[no test") && !line.contains("[setup failed]") {
                     self.name(line, verdict == "ok");
                 }
+            }
+            // Bun counts a file that did not load apart from the tests that failed.
+            [count, "error" | "errors"] if self.language == "js" && number(count).is_some_and(|it| it > 0) => {
+                self.failure.get_or_insert(line.into());
             }
             ["FAIL"] => drop(self.failure.get_or_insert(line.into())),
             ["Ran", count, "test" | "tests", "in"] => self.ran = number(count),

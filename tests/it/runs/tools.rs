@@ -86,6 +86,16 @@ fn an_output_that_an_older_client_gave_twice_counts_once() {
 }
 
 #[test]
+fn a_command_that_is_run_again_by_its_mark_is_known_by_its_output() {
+    let sandbox = Sandbox::new();
+    let failed = session(&sandbox).run("npx vitest run", 1, &recorded("vitest-bad").output);
+    for (name, expected) in [("vitest-ok", "verified"), ("vitest-bad", "refuted")] {
+        let session = failed.clone().edit("a.ts").call("Bash", json!({ "rerun": "b1" }), &recorded(name).output, false);
+        assert_eq!(judged(&sandbox, &session, "All 4 tests pass.").0, expected);
+    }
+}
+
+#[test]
 fn a_rewound_run_never_happened() {
     let sandbox = Sandbox::new();
     let failed = session(&sandbox).run("pytest", 1, &recorded("pytest-bad").output);

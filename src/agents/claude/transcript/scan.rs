@@ -106,6 +106,7 @@ impl Scan<'_> {
             work = work.max(tool.work());
             let folder = || keys.cwd.values(bytes).last().unwrap_or_default();
             is_wanted |= match tool {
+                Tool::Shell if keys.rerun.is_in(bytes) => true,
                 Tool::Shell => keys
                     .command
                     .values(bytes)
@@ -206,7 +207,9 @@ impl Scan<'_> {
                 if let Some(file) = later::output_file(&input.command) {
                     self.looks.note(later::id_of(file), &result.output);
                 }
-                let command = self.finished(call, &input, result).command(&input.command);
+                let script =
+                    if input.rerun.is_empty() { input.command.to_owned() } else { format!("rerun {}", &*input.rerun) };
+                let command = self.finished(call, &input, result).command(&script);
                 self.collector.take_all(at, command.map(|command| Event::Run(command, folder)));
             }
             Tool::Foreign if edited.is_none() => {

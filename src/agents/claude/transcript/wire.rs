@@ -76,6 +76,8 @@ pub(super) struct Input<'a> {
     #[serde(borrow)]
     pub command: Text<'a>,
     pub run_in_background: bool,
+    /// In place of a command, the mark of an earlier one to run again.
+    pub rerun: Text<'a>,
     #[serde(alias = "notebook_path")]
     pub file_path: Text<'a>,
     pub todos: Vec<Input<'a>>,

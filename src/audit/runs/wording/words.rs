@@ -290,7 +290,12 @@ fn settle(words: &mut [Word]) {
                 }
             }
             Sense::Few if word.is("that") && is(before, "confirmed verified") => Sense::Filler,
-            Sense::Few if word.is("that") && has(before, |it| it.part != Sense::Break || it.is("so")) => Sense::If,
+            Sense::Few
+                if word.is("that")
+                    && has(before, |it| !matches!(it.part, Sense::Break | Sense::Preposition) || it.is("so")) =>
+            {
+                Sense::If
+            }
             Sense::Few if word.is("both") && is(after, "tests") && !is(near(2), "and") => Sense::Number(2),
             Sense::Few if word.is("both") => Sense::Filler,
             Sense::Unknown if word.is("change changes changed") => {
