@@ -52,7 +52,15 @@ pub fn unretired(prompt: &Prompt, retired: &Retired) -> String {
 
 impl Message<'_> {
     fn parsed(&self) -> &(u32, Vec<Passage>) {
-        self.parsed.get_or_init(|| (occasion(self.prompt), words::passages(&redact::redact(&self.prompt.text).text)))
+        self.parsed.get_or_init(|| {
+            let text = redact::redact(&self.prompt.text).text;
+            let passages = match self.prompt.kind {
+                // The model's question and the user's answer stand or fall together.
+                PromptKind::Choice => vec![Passage { text: flatten(&text), heading: None, hand: Hand::Typed }],
+                _ => words::passages(&text),
+            };
+            (occasion(self.prompt), passages)
+        })
     }
 
     pub fn occasion(&self) -> u32 {

@@ -1,7 +1,7 @@
 //! Chains of saves, and what reaches the next session.
 
 use super::*;
-use crate::activity::Work;
+use crate::activity::{PromptKind, Work};
 
 const CHATTER: [&str; 20] = [
     "ok",
@@ -182,6 +182,14 @@ fn what_is_retired_stays_so_in_any_chain_until_it_is_said_again() {
     let (other, reply) = Save { rules: &["No nuts"], ..save }.run();
     assert!(texts(&other) == texts(&chain) && reply.contains("was retired"), "{reply}");
     assert!(texts(&Save { prompts: &prompts, ..save }.run().0).contains(&"No nuts."));
+}
+
+#[test]
+fn a_choice_is_one_item_with_its_question() {
+    let text = "The old scales drift. Keep them? → No, buy new ones";
+    let prompts = [Prompt { text: text.into(), kind: PromptKind::Choice, work: Work::Edited, ..Prompt::default() }];
+    let items = message::messages(&prompts, time(0))[0].items(false);
+    assert_eq!(items.iter().map(|item| &item.text).collect::<Vec<_>>(), [text]);
 }
 
 #[test]

@@ -103,9 +103,11 @@ fn sentences(line: &str) -> Vec<&str> {
     let mut start = 0;
     for (at, mark) in line.match_indices(['.', '?', '!', '。', '？', '！']) {
         let end = at + mark.len();
-        let word = line[start..at].rsplit(' ').next().unwrap_or_default();
         // "1." opens a list item, and "e.g." ends nothing.
-        let is_short_form = || word.len() < 3 && word.len() == line[start..at].trim().len() || is_abbreviation(word);
+        let is_short_form = || {
+            let before = line[start..at].trim_start();
+            before.len() < 3 || is_abbreviation(before.rsplit(' ').next().unwrap_or_default())
+        };
         if !mark.is_ascii() || line[end..].starts_with(' ') && (mark != "." || !is_short_form()) {
             found.push(line[start..end].trim());
             start = end;
