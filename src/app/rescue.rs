@@ -62,6 +62,7 @@ impl App {
             activity: Some(activity),
             parent,
             retire: &[],
+            rules: &[],
         };
         let mut saved = self.compose(caller, checkout, draft);
         saved.handover.card.rescued_from = client;

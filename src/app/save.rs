@@ -36,6 +36,8 @@ pub struct SaveRequest {
     pub replaces: Option<String>,
     /// Carried items to end.
     pub retire: Vec<String>,
+    /// Quotations of what the user said that still holds.
+    pub rules: Vec<String>,
     /// Stands in for the transcript of the caller's session.
     pub transcript: Option<PathBuf>,
 }
@@ -49,6 +51,7 @@ pub(super) struct Draft<'a> {
     pub activity: Option<Activity>,
     pub parent: Option<Handover>,
     pub retire: &'a [String],
+    pub rules: &'a [String],
 }
 
 /// A note and its title: within the limit, normalized and redacted.
@@ -100,8 +103,8 @@ impl App {
         let unread = activity.as_ref().err().map(|error| format!("{error:#}"));
         let activity = activity.ok().flatten();
         let parent = parent.or_else(|| self.before_plan(activity.as_ref()?));
-        let draft =
-            Draft { note, mode, source: Source::Written, transcript, activity, parent, retire: &request.retire };
+        let (retire, rules) = (&request.retire[..], &request.rules[..]);
+        let draft = Draft { note, mode, source: Source::Written, transcript, activity, parent, retire, rules };
         let saved = self.commit(
             Saved { unread, ..self.compose(caller, &checkout, draft) },
             caller,
@@ -166,8 +169,16 @@ impl App {
 
     /// Audits a draft and builds its record, all but what [`App::commit`] settles under the lock.
     pub(super) fn compose(&self, caller: &Caller, checkout: &Checkout, draft: Draft) -> Saved {
-        let Draft { note: CleanNote { body, title, masked }, mode, source, transcript, activity, parent, retire } =
-            draft;
+        let Draft {
+            note: CleanNote { body, title, masked },
+            mode,
+            source,
+            transcript,
+            activity,
+            parent,
+            retire,
+            rules,
+        } = draft;
         let transcript = transcript.and_then(|path| std::path::absolute(path).ok());
         let note = Note::parse(&body);
         let parent = parent.filter(|parent| parent.card.done_at.is_none());
@@ -204,7 +215,7 @@ impl App {
             note: &note,
             prompts: &activity.prompts,
             plan: activity.plan.as_ref(),
-            rules: &[],
+            rules,
             retire,
             retired: &self.store.retired(),
             now: self.now,

@@ -41,6 +41,9 @@ pub struct SaveArgs {
     /// A carried item that no longer holds, or "all"
     #[arg(long, value_name = "ITEM")]
     retire: Vec<String>,
+    /// Something that the user said and that still holds, quoted exactly
+    #[arg(long = "rule", alias = "rules", value_name = "WORDS")]
+    rules: Vec<String>,
     /// Any agent's transcript, for the user's words, the trail and command claims
     #[arg(long, value_name = "FILE")]
     transcript: Option<PathBuf>,
@@ -116,9 +119,12 @@ fn mode(name: String) -> Mode {
 }
 
 impl Shell {
-    pub(super) fn save(&self, SaveArgs { file, title, mode, replaces, retire, transcript }: SaveArgs) -> Result<()> {
+    pub(super) fn save(
+        &self,
+        SaveArgs { file, title, mode, replaces, retire, rules, transcript }: SaveArgs,
+    ) -> Result<()> {
         let request =
-            save::SaveRequest { body: read_note(file.as_deref())?, title, mode, replaces, retire, transcript };
+            save::SaveRequest { body: read_note(file.as_deref())?, title, mode, replaces, retire, rules, transcript };
         self.show_saved(&self.app.save(&self.caller, request)?)
     }
 

@@ -51,10 +51,12 @@ impl Call {
     pub fn run(&self, tool: Tool, mut arguments: JsonObject) -> Result<ToolReply> {
         // An empty note gets its own error.
         arguments.retain(|name, value| !is_absent(value) || (name == "body" && value.is_string()));
-        match arguments.get_mut("retire") {
-            Some(Value::Array(items)) => items.retain(|item| !is_absent(item)),
-            Some(item) => *item = vec![item.take()].into(),
-            None => {}
+        for list in ["retire", "rules"] {
+            match arguments.get_mut(list) {
+                Some(Value::Array(items)) => items.retain(|item| !is_absent(item)),
+                Some(item) => *item = vec![item.take()].into(),
+                None => {}
+            }
         }
         let is_subagent =
             arguments.get(STAMP).and_then(Value::as_str).is_some_and(|stamp| self.app.store.redeem(stamp));
@@ -69,9 +71,9 @@ impl Call {
         let app = &self.app;
         match tool {
             Tool::Save => {
-                let SaveInput { body, title, mode, replaces, retire, shared } = decode(arguments)?;
-                let request =
-                    SaveRequest { body, title, mode, replaces, retire: retire.unwrap_or_default(), transcript: None };
+                let SaveInput { body, title, mode, replaces, retire, rules, shared } = decode(arguments)?;
+                let (retire, rules) = (retire.unwrap_or_default(), rules.unwrap_or_default());
+                let request = SaveRequest { body, title, mode, replaces, retire, rules, transcript: None };
                 Ok(render::save::reply(&app.save(&caller(&shared), request)?, "`replaces`").into())
             }
             Tool::List => {

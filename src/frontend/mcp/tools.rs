@@ -32,6 +32,8 @@ pub struct SaveInput {
     pub replaces: Option<String>,
     /// Carried items that no longer hold, or "all"
     pub retire: Option<Vec<String>>,
+    /// What the user said that still holds, quoted exactly
+    pub rules: Option<Vec<String>>,
     #[serde(flatten)]
     pub shared: SharedInput,
 }

@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::rig::model::{Lane, Request, call, say};
 use crate::rig::terminal::Terminal;
 use crate::rig::{Rig, isolated, wait_for};
-use crate::script::{NEXT_ACTION, bash, save};
+use crate::script::{NEXT_ACTION, bash, save, tool};
 use crate::support::{assert_has, assert_lacks, write};
 
 const RULE: &str = "Metric units only";
@@ -178,5 +178,25 @@ fn the_nudge_comes_before_the_compaction_that_the_settings_ask_for() {
         window.send("Add a light");
         window.send("Paint it");
         assert!(!rig.model.requests(Lane::Compaction).is_empty());
+    });
+}
+
+#[test]
+fn named_rules_come_back_after_a_compaction() {
+    isolated(|rig| {
+        rig.install(&[]);
+        let mut window = rig.headless(&[]);
+        window.send("Build the oven");
+        window.send("round the weights down");
+        window.send("now wire up the bell for me");
+        let arguments = json!({"body": NEXT_ACTION, "rules": ["round the weights down"]});
+        rig.model.script([tool("save_handover", arguments), say("Saved.")]);
+        for prompt in ["/clear-resume:handover", "/clear", "go on", "/compact", "and now?"] {
+            window.send(prompt);
+        }
+        let received = rig.model.last().text;
+        let id = rig.handovers()[0]["id"].as_str().unwrap().to_owned();
+        ["A scripted summary.", "round the weights down", &id].iter().for_each(|kept| assert_has(&received, kept));
+        assert_lacks(&received, NEXT_ACTION);
     });
 }

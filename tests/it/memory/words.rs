@@ -234,3 +234,31 @@ fn a_compaction_brings_the_rules_back_to_that_window_only() {
     assert_has(&cleared(&mut window), "Ring it.");
     assert!(window.start("clear").is_nothing() && window.start("compact").is_nothing());
 }
+
+#[test]
+fn named_rules_are_checked_against_what_the_user_typed() {
+    let sandbox = Sandbox::new();
+    let (mut window, session) = with_rule(&sandbox);
+    let session = session.user("round the weights down").edit("scale.rs").answer("Always wear gloves.");
+    session.user("now add the timer to it").write(window.transcript());
+    let arguments = json!({"body": NOTE, "rules": ["Round the weights down", "Always wear gloves", ""]});
+    let reply = sandbox.server().call("save_handover", arguments).unwrap();
+    assert_has(&reply, "Not carried as the user's: \"Always wear gloves\"");
+    let loaded = cleared(&mut window);
+    assert_has(&loaded, "user: round the weights down");
+    assert_lacks(&loaded, "gloves");
+}
+
+#[test]
+fn the_reply_lists_every_item_with_its_sense() {
+    let sandbox = Sandbox::new();
+    let (mut window, session) = with_rule(&sandbox);
+    (0..22).fold(session, |session, n| session.user(&format!("Never use tray {n}"))).write(window.transcript());
+    window.save("## Do not\n- delete the recipes", &[]);
+    cleared(&mut window);
+    let reply = run(window.command().args(["save", "--rule", "tray 7"]), NOTE).ok();
+    assert_has(&reply, "Carried forward: 25 items.");
+    assert_has(&reply, "prohibited: \"delete the recipes\"");
+    assert_eq!(reply.matches("\n- c").count(), 25);
+    assert_lacks(&reply, "Not carried");
+}
