@@ -94,8 +94,17 @@ impl Bench<'_> {
         }
 
         let (note, mut server) = (inputs::note(sandbox, 30, true), sandbox.server());
-        let save = || call(&mut server, "save_handover", json!({ "body": note }));
-        self.row(&format!("MCP: save, {megabytes} MB transcript"), Within(15.0), save);
+        self.row(&format!("MCP: first save, {megabytes} MB transcript"), Within(4.0), || {
+            let _ = std::fs::remove_dir_all(sandbox.store().join("store/local/bookmarks"));
+            call(&mut server, "save_handover", json!({ "body": note }))
+        });
+        let turn =
+            support::transcript::Transcript::new(&sandbox.project).user("Go on").run("ls", 0, &"a.rs\n".repeat(2000));
+        let mut file = std::fs::File::options().append(true).open(window.transcript()).unwrap();
+        self.row(&format!("MCP: later save, {megabytes} MB transcript"), Within(1.0), || {
+            std::io::Write::write_all(&mut file, turn.text.as_bytes()).unwrap();
+            call(&mut server, "save_handover", json!({ "body": note }))
+        });
         self.table.memory(&format!("MCP: save, {megabytes} MB transcript, peak memory"), server.process.id(), 50.0);
         std::fs::remove_file(window.transcript()).unwrap();
 

@@ -8,6 +8,7 @@ use std::path::Path;
 
 use chrono::{DateTime, Utc};
 
+use super::bookmark::{Bookmarks, Uptake};
 use super::event::Event;
 use super::steps::KeptSteps;
 use super::{Action, Activity, Launch, Plan, Prompt, PromptKind, Step, UNDATED, Work};
@@ -46,12 +47,21 @@ pub struct Collector {
     since: Option<DateTime<Utc>>,
     /// The time of the last event that had one.
     later: Option<DateTime<Utc>>,
+    /// How many events were taken that are neither steps nor calls.
+    taken: usize,
+    /// Where earlier reads ended, if this one goes on from them. Readers move them on.
+    pub bookmarks: Option<Bookmarks>,
 }
 
 impl Collector {
     /// Collects only what happened after `since`, if that is given.
     pub fn new(since: Option<DateTime<Utc>>) -> Self {
         Collector { since, ..Collector::default() }
+    }
+
+    pub fn uptake(&self) -> Uptake {
+        let steps = self.steps.uptake();
+        Uptake { work: self.work, events: self.taken + steps.events, ..steps }
     }
 
     pub fn since(&self) -> Option<DateTime<Utc>> {
@@ -115,6 +125,7 @@ impl Collector {
     /// Takes in the event before the last one given. Without a time, it has that of the last one.
     pub fn take(&mut self, at: Option<DateTime<Utc>>, event: Event) {
         self.later = at.or(self.later);
+        self.taken += usize::from(!matches!(event, Event::Call(_) | Event::Run(..) | Event::Edit(..)));
         let at = self.later.unwrap_or(UNDATED);
         let step = |folder, action| Step { at, folder, action, is_cosmetic: false };
         match event {

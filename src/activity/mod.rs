@@ -1,5 +1,6 @@
 //! What a session did, as far as its transcript tells. It knows no client's format.
 
+mod bookmark;
 mod collect;
 mod event;
 mod steps;
@@ -8,6 +9,7 @@ use std::path::{Component, Path, PathBuf};
 
 use chrono::{DateTime, Utc};
 
+pub use bookmark::{Bookmark, Bookmarks, RowUse, Uptake, UsedRow};
 pub use collect::Collector;
 pub use event::{Event, Usage};
 pub use steps::only_looks;

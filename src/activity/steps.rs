@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 
+use super::bookmark::Uptake;
 use super::{Action, End, Step};
 use crate::text::{among, ends};
 
@@ -32,6 +33,7 @@ pub(super) struct KeptSteps {
     settled: HashSet<u64>,
     /// How many commands of this transcript are kept.
     commands: usize,
+    unfinished: usize,
 }
 
 impl KeptSteps {
@@ -39,6 +41,15 @@ impl KeptSteps {
     pub fn start_transcript(&mut self) {
         self.settled.clear();
         self.commands = 0;
+    }
+
+    pub fn uptake(&self) -> Uptake {
+        Uptake {
+            events: self.steps.len(),
+            settled: self.settled.len(),
+            unfinished: self.unfinished,
+            ..Uptake::default()
+        }
     }
 
     pub fn is_full(&self) -> bool {
@@ -66,6 +77,7 @@ impl KeptSteps {
             }
             Action::Run(command) if self.wants_run(&command.script, || &step.folder) => {
                 self.commands += 1;
+                self.unfinished += usize::from(command.end == End::Pending);
                 if command.end != End::Stopped {
                     self.settled.insert(self.run_key(&command.script, &step.folder));
                 }

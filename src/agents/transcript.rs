@@ -14,7 +14,7 @@ use chrono::{DateTime, Utc};
 use super::opencode::transcript::database;
 use super::rows::{self, Reader};
 use super::{claude, cline, codex, copilot, cursor, gemini, opencode};
-use crate::activity::{Activity, Collector, Event, Usage};
+use crate::activity::{Activity, Bookmarks, Collector, Event, Usage};
 
 /// The first that recognises a file reads it.
 const READERS: &[&Reader] = &[
@@ -36,12 +36,23 @@ const REPLY_REACH: u64 = 64 * 1024 * 1024;
 
 /// What a session and its subagents did.
 pub fn read(path: &Path) -> Result<Activity> {
-    collect(path, Collector::new(None))
+    Ok(collect(path, Collector::new(None))?.0)
+}
+
+/// The same, going on from the `bookmarks` of an earlier read, with those for the next.
+pub fn read_on(path: &Path, mut bookmarks: Bookmarks) -> Result<(Activity, Bookmarks)> {
+    const RELEASE: &str = env!("CARGO_PKG_VERSION");
+    if bookmarks.release != RELEASE {
+        bookmarks = Bookmarks { release: RELEASE.into(), ..Bookmarks::default() };
+    }
+    let mut collector = Collector::new(None);
+    collector.bookmarks = Some(bookmarks);
+    collect(path, collector)
 }
 
 /// What they did after `time`. It costs only as much as was written since.
 pub fn read_since(path: &Path, time: DateTime<Utc>) -> Result<Activity> {
-    collect(path, Collector::new(Some(time)))
+    Ok(collect(path, Collector::new(Some(time)))?.0)
 }
 
 /// The context's size at the last reply, from the end of the file. `None` right after a compaction.
@@ -89,11 +100,13 @@ pub fn was_cleared_for_plan(path: &Path, now: DateTime<Utc>) -> bool {
     claude::transcript::was_cleared_for_plan(&find(path), now)
 }
 
-fn collect(path: &Path, mut collector: Collector) -> Result<Activity> {
+fn collect(path: &Path, mut collector: Collector) -> Result<(Activity, Bookmarks)> {
     let path = find(path);
     let client = reader(&path).and_then(|reader| (reader.read)(&path, &mut collector).map(|()| reader.client));
     let client = client.map_err(|error| if error.kind() == io::ErrorKind::InvalidData { unknown() } else { error });
-    Ok(collector.finish(client.with_context(|| format!("cannot read the transcript {}", path.display()))?))
+    let client = client.with_context(|| format!("cannot read the transcript {}", path.display()))?;
+    let bookmarks = collector.bookmarks.take().unwrap_or_default();
+    Ok((collector.finish(client), bookmarks))
 }
 
 fn reader(path: &Path) -> io::Result<&'static Reader> {

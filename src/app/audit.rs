@@ -21,7 +21,7 @@ impl App {
         let checkout = caller.project.checkout()?;
         let activity = match transcript {
             Some(path) => Some(transcript::read(path)?),
-            None => caller.session.transcript.as_deref().and_then(|path| optional(transcript::read(path))),
+            None => caller.session.transcript.as_deref().and_then(|path| optional(self.activity(path))),
         };
         let runs = self.runs(activity.as_ref(), &checkout, self.loaded_by(caller, &checkout).as_ref());
         let checked =

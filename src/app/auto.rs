@@ -25,9 +25,14 @@ impl App {
         App { auto_task: Some(text::prefix(&redact::redact(task).text, TASK_UNITS).to_owned()), ..self }
     }
 
-    /// Reads a transcript.
+    /// Reads a transcript, going on from where the last read of it ended.
     pub(super) fn activity(&self, path: &Path) -> Result<Activity> {
-        Ok(self.with_task(transcript::read(path)?))
+        let old = self.store.bookmarks(path);
+        let (activity, bookmarks) = transcript::read_on(path, old.clone())?;
+        if bookmarks.files != old.files {
+            optional(self.store.write_bookmarks(path, &bookmarks));
+        }
+        Ok(self.with_task(activity))
     }
 
     /// In a run every prompt is ours, so the task stands for the user's words.

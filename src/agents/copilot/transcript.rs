@@ -108,6 +108,7 @@ fn read(path: &Path, collector: &mut Collector) -> io::Result<()> {
         };
         if is_wanted {
             rows.bytes(row)?.clone_into(&mut held);
+            rows.keep();
             if let Some(row) = json::parse::<LogRow>(&held) {
                 let mut events = scan.events(&row, rows)?;
                 events.retain(|event| !row.is_subagents() || matches!(event, Event::Run(..) | Event::Edit(..)));

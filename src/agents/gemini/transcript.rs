@@ -176,6 +176,7 @@ impl ChatScan {
         }
         if bytes.starts_with(b"{\"$rewindTo\"") {
             self.rewound_to = Key::new("\"$rewindTo\"").values(bytes).next().map(|id| id.to_owned());
+            rows.reread();
         } else if holds(bytes, &["\"removeIds\""])
             && let Some(summary) = summary_before(rows, row.start)?
         {

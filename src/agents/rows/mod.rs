@@ -4,6 +4,7 @@ mod abridge;
 pub mod calls;
 mod items;
 pub mod json;
+mod resume;
 
 use std::collections::VecDeque;
 use std::fs::{self, File};
@@ -85,6 +86,7 @@ pub struct Rows {
     /// No row that starts before this is given.
     floor: u64,
     items: Option<Items>,
+    resume: resume::Resume,
 }
 
 impl Rows {
@@ -102,6 +104,7 @@ impl Rows {
             spare: Vec::new(),
             floor,
             items: None,
+            resume: Default::default(),
         })
     }
 
@@ -149,9 +152,7 @@ impl Rows {
         collector: &mut Collector,
         mut take: impl FnMut(&mut Rows, Range<u64>, &mut Collector) -> io::Result<()>,
     ) -> io::Result<()> {
-        while !collector.is_done()
-            && let Some(row) = self.previous()?
-        {
+        while let Some(row) = self.next(collector)? {
             take(self, row, collector)?;
         }
         Ok(())
@@ -160,6 +161,7 @@ impl Rows {
     /// Passes over all that lies from `offset` on.
     pub fn skip_to(&mut self, offset: u64) {
         self.cursor = self.cursor.min(offset);
+        self.note_skip();
     }
 
     /// The line before the one that starts at `next`.
@@ -258,7 +260,9 @@ impl Results {
 
     pub fn row<'a>(&self, call: &str, rows: &'a mut Rows) -> io::Result<Option<&'a [u8]>> {
         let call = self.hasher.hash_one(call);
-        self.rows.iter().rfind(|(id, _)| *id == call).map(|(_, row)| rows.bytes(row.clone())).transpose()
+        let row = self.rows.iter().rfind(|(id, _)| *id == call).map(|(_, row)| row);
+        rows.note_result(row);
+        row.map(|row| rows.bytes(row.clone())).transpose()
     }
 }
 

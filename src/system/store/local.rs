@@ -12,6 +12,7 @@ use serde::de::DeserializeOwned;
 
 use super::files::{self, Durability, age};
 use super::{COPIES, Store, Transaction};
+use crate::activity::Bookmarks;
 use crate::handover::{Card, Id, Window};
 use crate::memory::chain::Retired;
 use crate::session::{Session, WindowState};
@@ -72,6 +73,20 @@ impl Store {
         self.update_state(&self.local("retired.json"), |all: &mut Retired| all.append(sayings))
     }
 
+    /// Where the last read of a transcript ended.
+    pub fn bookmarks(&self, transcript: &Path) -> Bookmarks {
+        files::read_state(&self.bookmarks_path(transcript)).unwrap_or_default()
+    }
+
+    pub fn write_bookmarks(&self, transcript: &Path, bookmarks: &Bookmarks) -> Result<()> {
+        self.write(&self.bookmarks_path(transcript), &serde_json::to_vec(bookmarks)?, Durability::Cached)
+    }
+
+    fn bookmarks_path(&self, transcript: &Path) -> PathBuf {
+        let name = text::stable_hash(transcript.as_os_str().as_encoded_bytes().iter().copied());
+        self.local("bookmarks").join(format!("{name:016x}.json"))
+    }
+
     /// Makes a token that proves, once, that the hook saw a subagent make a call.
     pub fn stamp(&self) -> Result<Id> {
         let token = Id::random();
@@ -118,6 +133,7 @@ impl Store {
         let limits = [
             (self.dir.join(COPIES), KEEP),
             (self.local("sessions"), KEEP),
+            (self.local("bookmarks"), KEEP),
             (self.local(super::journal::JOURNALS), KEEP),
             (self.local("stamps"), DAY),
             (self.local("tmp"), DAY),

@@ -1,5 +1,6 @@
 //! What is read from each client's transcripts.
 
+mod bookmarks;
 mod claude;
 mod every_format;
 mod other_clients;

@@ -27,7 +27,7 @@ pub(super) struct LiveBranch {
 impl LiveBranch {
     /// Moves `rows` past the turns that were abandoned for `message`, which starts at the offset `start`.
     pub fn follow(&mut self, message: &Line, start: u64, rows: &mut Rows, keys: &Keys) -> io::Result<()> {
-        if message.uuid.is_empty() || message.is_sidechain || is_aside(message) {
+        if rows.is_known_to_follow() || message.uuid.is_empty() || message.is_sidechain || is_aside(message) {
             return Ok(());
         }
         let (mut parent, mut next) = (message.parent().to_owned(), start);

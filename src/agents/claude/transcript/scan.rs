@@ -55,7 +55,7 @@ pub(super) fn file(mut rows: Rows, keys: &Keys, collector: &mut Collector) -> io
     let mut has_message = false;
     // Holds a line while others are read through the same buffers.
     let mut held = Vec::new();
-    while let Some(row) = rows.previous()?.filter(|_| !scan.collector.is_done()) {
+    while let Some(row) = rows.next(scan.collector)? {
         let head = rows.head(&row)?;
         // Of a long result, the id at its start is all that is needed for now.
         let is_aside = is_bookkeeping(head) && !head.starts_with(b"{\"type\":\"queue-operation");
@@ -75,6 +75,7 @@ pub(super) fn file(mut rows: Rows, keys: &Keys, collector: &mut Collector) -> io
             continue;
         }
         bytes.clone_into(&mut held);
+        rows.keep();
         let Some(line) = Line::parse(&held) else { continue };
         match &*line.kind {
             "assistant" => scan.reply(&line, &mut rows)?,

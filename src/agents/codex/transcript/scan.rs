@@ -105,8 +105,8 @@ impl RolloutScan {
                     collector.take(None, Event::Call(Work::Called));
                     false
                 }
-                "Plan" => self.approves,
-                "user_message" | "UserMessage" | "patch_apply_end" | "FileChange" | "function_call" | "error" => true,
+                "Plan" | "user_message" | "UserMessage" | "patch_apply_end" | "FileChange" | "function_call"
+                | "error" => true,
                 _ => false,
             };
             drop(kinds);
@@ -134,6 +134,7 @@ impl RolloutScan {
         let text = payload.message.text();
         let events = match &*payload.kind {
             "thread_rolled_back" => {
+                rows.reread();
                 self.rolled_back = self.rolled_back.saturating_add(payload.num_turns);
                 Vec::new()
             }
@@ -144,7 +145,11 @@ impl RolloutScan {
                 vec![Event::Prompt(prompt::words(typed).unwrap_or_default())]
             }
             "agent_message" | "AgentMessage" => vec![Event::Answer(text.into_owned())],
-            "Plan" => vec![Event::Plan(text.into_owned(), None)],
+            "Plan" => {
+                // Its approval may be still to come.
+                rows.keep();
+                Vec::from_iter(self.approves.then(|| Event::Plan(text.into_owned(), None)))
+            }
             "error" => vec![Event::ApiError(text.into_owned())],
             "task_complete" => {
                 Vec::from_iter(payload.error.as_ref().map(|it| Event::ApiError(it.message.text().into())))
