@@ -121,7 +121,7 @@ fn it_is_rebuilt_after_any_damage() {
             match round % 5 {
                 0 => bytes[at] ^= 1 << random.u8(..8),
                 1 => bytes.truncate(at),
-                2 => bytes.truncate(bytes.len() - 112),
+                2 => bytes.truncate(bytes.len() - 120),
                 3 => bytes[at..].fill(0),
                 _ => drop(bytes.drain(..at)),
             }

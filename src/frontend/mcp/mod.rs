@@ -29,6 +29,7 @@ use crate::refusal::{Interface, explain};
 use crate::render;
 use crate::session::outcome::ListedCard;
 use crate::system::store::Store;
+use crate::system::{ancestry, window};
 use calls::Call;
 use delivery::{Deliveries, Stdio};
 use watch::Watch;
@@ -47,6 +48,8 @@ const SCHEME: &str = "handover://";
 
 /// Serves on standard input and output until the client leaves.
 pub fn serve(store: Store, project: Option<PathBuf>) -> Result<()> {
+    // Its window may take a handover at its start, and be killed without having made a call.
+    ancestry::launcher().and_then(window::find).iter().for_each(|window| store.attend(window));
     let (connected, connection) = tokio::sync::watch::channel(());
     let watch = Watch::new(&store, connection);
     let server = Server { store, project, deliveries: Deliveries::default(), watch, watching: Once::new() };

@@ -4,7 +4,7 @@
 
 use std::fs::File;
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
 
@@ -15,12 +15,17 @@ use crate::session::WindowState;
 use crate::system::window::{self, Sight};
 
 /// Freed when this process ends, however it ends.
-static ATTENDANCE: OnceLock<Option<File>> = OnceLock::new();
+static ATTENDED: Mutex<Vec<(Window, File)>> = Mutex::new(Vec::new());
 
 impl Store {
     /// Shows that `window` is open for as long as this process lives.
     pub fn attend(&self, window: &Window) {
-        ATTENDANCE.get_or_init(|| self.open(&self.presence(window)).ok().filter(|file| file.lock_shared().is_ok()));
+        let mut attended = ATTENDED.lock().unwrap_or_else(PoisonError::into_inner);
+        // A store that no window has used is not made for this.
+        if attended.iter().all(|(other, _)| other != window) && self.local("windows").exists() {
+            let file = self.open(&self.presence(window)).ok().filter(|file| file.lock_shared().is_ok());
+            attended.extend(file.map(|file| (window.clone(), file)));
+        }
     }
 
     /// Notes whether `window` has ended its session for good, or has begun another.

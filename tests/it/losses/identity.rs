@@ -134,15 +134,21 @@ mod containers {
 
     #[test]
     fn a_rebuilt_container_gets_the_note_once_the_old_ones_server_is_gone() {
-        let sandbox = Sandbox::new();
-        let mut window = sandbox.own_window();
-        window.start("startup");
-        let mut server = sandbox.server();
-        server.call("save_handover", json!({ "body": NOTE })).unwrap();
-        assert_lacks(&start_in_container(&sandbox), "Carry on with the units.");
-        server.process.kill().unwrap();
-        drop(server);
-        assert_has(&start_in_container(&sandbox), "Carry on with the units.");
+        for is_server_first in [true, false] {
+            let sandbox = Sandbox::new();
+            let mut window = sandbox.own_window();
+            let early = is_server_first.then(|| sandbox.server());
+            window.start("startup");
+            let mut server = early.unwrap_or_else(|| sandbox.server());
+            match is_server_first {
+                true => drop(server.call("save_handover", json!({ "body": NOTE })).unwrap()),
+                false => drop(window.save(NOTE, &[])),
+            }
+            assert_lacks(&start_in_container(&sandbox), "Carry on with the units.");
+            server.process.kill().unwrap();
+            drop(server);
+            assert_has(&start_in_container(&sandbox), "Carry on with the units.");
+        }
     }
 
     #[test]
