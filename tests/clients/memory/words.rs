@@ -189,7 +189,7 @@ fn named_rules_come_back_after_a_compaction() {
         window.send("Build the oven");
         window.send("round the weights down");
         window.send("now wire up the bell for me");
-        let arguments = json!({"body": NEXT_ACTION, "rules": ["round the weights down"]});
+        let arguments = json!({"title": "Oven", "body": NEXT_ACTION, "rules": ["round the weights down"]});
         rig.model.script([tool("save_handover", arguments), say("Saved.")]);
         for prompt in ["/clear-resume:handover", "/clear", "go on", "/compact", "and now?"] {
             window.send(prompt);
