@@ -30,6 +30,8 @@ pub enum Stance {
     Passing,
     /// It may be about another place or time: unchecked unless it holds.
     Unsure,
+    /// Named among plans, with no word of making it: a warning only where the names around it hold.
+    Presumed,
     /// Open to another reading: a warning at most.
     Implied,
     /// Said outright of this project: it can be refuted.
@@ -134,7 +136,7 @@ pub enum Home {
     /// This file is named near it, and is only the first place to look.
     Beside(String),
     In(String),
-    /// It is a member of this type.
+    /// It is a member of this type, or a flag of this program.
     Of(String),
 }
 

@@ -39,6 +39,10 @@ impl Manifest {
         let tree: Option<Value> = match paths::extension(path) {
             Some("json") => serde_json::from_str(text).ok(),
             _ if path.ends_with(".toml") || path.ends_with("Pipfile") => toml_edit::de::from_str(text).ok(),
+            _ if path.contains(".gradle") => {
+                manifest.packages = text.lines().flat_map(gradle).collect();
+                None
+            }
             _ if lists_packages(path) => {
                 let text = text.replace("</artifactId>\n", " ");
                 manifest.packages =
@@ -85,6 +89,20 @@ impl Manifest {
     }
 }
 
+/// The artifact and the group of `"io.ktor:ktor-core:2.3"`, or the plugin of `id("org.a.boot") version "3.4"`.
+fn gradle(line: &str) -> Vec<(String, String)> {
+    let last = |id: &str| id.rsplit('.').next().unwrap_or(id).to_owned();
+    let quoted: Vec<_> = line.split(['"', '\'']).skip(1).step_by(2).collect();
+    match (&quoted[..], &quoted.first().map_or(Vec::new(), |it| it.split(':').collect())[..]) {
+        ([_, version], _) if line.trim_start().starts_with("kotlin(") => vec![("kotlin".into(), (*version).into())],
+        ([id, version], _) if line.contains(" version ") => vec![(last(id), (*version).into())],
+        (_, [group, artifact, version]) => {
+            vec![((*artifact).into(), (*version).into()), (last(group), (*version).into())]
+        }
+        _ => Vec::new(),
+    }
+}
+
 /// The part of a line that starts with a package's name, in the formats that have a package a line.
 fn package_line<'a>(path: &str, line: &'a str) -> Option<&'a str> {
     match paths::extension(path) {
@@ -92,8 +110,7 @@ fn package_line<'a>(path: &str, line: &'a str) -> Option<&'a str> {
         Some("mod") => Some(line.trim_start_matches("require ")).filter(|line| line.contains(" v")),
         Some("csproj") => line.strip_prefix("<PackageReference Include=\""),
         Some("xml") => line.strip_prefix("<artifactId>"),
-        Some(_) => Some(line.split(['"', '\'']).nth(1)?.split_once(':')?.1),
-        None => Some(line.strip_prefix("gem ")?.trim_start_matches(['"', '\''])),
+        _ => Some(line.strip_prefix("gem ")?.trim_start_matches(['"', '\''])),
     }
 }
 
@@ -123,7 +140,7 @@ mod tests {
             ("Gemfile", "gem 'rails', '~> 7.1'", "rails", "~> 7.1"),
             ("a.csproj", "<PackageReference Include=\"Serilog\" Version=\"3.1.0\" />", "Serilog", "3.1.0"),
             ("pom.xml", "<artifactId>gson</artifactId>\n  <version>2.10</version>", "gson", "2.10"),
-            ("build.gradle", "implementation 'io.ktor:ktor-core:2.3.1'", "ktor-core", "2.3.1"),
+            ("build.gradle", "id 'org.tide.boot' version '2.3.1'", "boot", "2.3.1"),
         ] {
             assert_eq!(Manifest::parse(path, text).packages, [(name.into(), version.into())], "{path}");
         }

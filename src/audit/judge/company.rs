@@ -34,7 +34,13 @@ fn commits(rulings: &mut [(&Claim, Ruling)]) {
 /// A list that is mostly absent is a design or another project's. A plain word is suspect where its like are all found.
 fn lists(rulings: &mut [(&Claim, Ruling)]) {
     let is_name = |claim: &Claim| {
-        matches!(claim.assertion, Assertion::Name(_) | Assertion::File { .. } | Assertion::Script { .. })
+        matches!(
+            claim.assertion,
+            Assertion::Name(_)
+                | Assertion::File { .. }
+                | Assertion::Script { .. }
+                | Assertion::Dependency { version: None, .. }
+        )
     };
     let (mut groups, mut lines) = (HashMap::<_, [usize; 2]>::new(), HashMap::<_, [usize; 2]>::new());
     for (claim, ruling) in rulings.iter().filter(|(claim, _)| is_name(claim)) {
@@ -54,6 +60,12 @@ fn lists(rulings: &mut [(&Claim, Ruling)]) {
             claim.stance == Stance::Stated || matches!(&claim.assertion, Assertion::Name(name) if name.is_made);
         let is_plain = matches!(&claim.assertion, Assertion::Name(name) if name.is_vague && (name.is_compound() || name.text.starts_with("--")));
         match ruling {
+            Ruling::Fails(found) | Ruling::Doubtful(found)
+                if claim.stance == Stance::Presumed && (missed > 1 || held == 0) =>
+            {
+                *ruling = if missed > 2 { Ruling::NoClaim } else { Ruling::Untraced(found.clone()) };
+            }
+            Ruling::Untraced(_) if claim.stance == Stance::Presumed => *ruling = Ruling::NoClaim,
             Ruling::Doubtful(found) if missed >= SEVERAL && missed * 2 > held && !is_told => {
                 *ruling = Ruling::Untraced(found.clone())
             }

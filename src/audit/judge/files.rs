@@ -32,7 +32,7 @@ pub fn file(name: &str, state: &FileState, stance: Stance, evidence: &Evidence) 
                 Ok(Ruling::Holds("deleted, and not committed".into()))
             }
             _ if name.contains('/') && is_branch(name, evidence) => Ok(Ruling::NoClaim),
-            _ if stance < Stance::Implied => Ok(Ruling::Unseen("no such file".into())),
+            _ if stance < Stance::Presumed => Ok(Ruling::Unseen("no such file".into())),
             _ => Ok(match missing(name, !matches!(state, FileState::Exists | FileState::HasLines(_)), evidence) {
                 Ruling::Fails(_) if let Some(branch) = other_branch_with(name, evidence) => {
                     Ruling::Doubtful(format!("not on this branch; it is on {branch}"))
@@ -84,6 +84,15 @@ fn best_by<'a>(located: &'a Located, files: &dyn Files, off: impl Fn(usize) -> u
     lengths.into_iter().min_by_key(|(_, length)| off(*length)).ok_or("no such file".into())
 }
 
+/// What other files would call it. A folder's own name is too common a word.
+pub fn word(name: &str) -> &str {
+    if paths::extension(name).is_some() {
+        paths::basename(name)
+    } else {
+        name.trim_start_matches("./").trim_end_matches('/')
+    }
+}
+
 /// Weighs a name that matches nothing. Most such names are honest: built, ignored, or another project's.
 fn missing(name: &str, worked_on: bool, evidence: &Evidence) -> Ruling {
     let (files, is_seen) = (evidence.files, || super::names::was_seen(name, evidence));
@@ -113,7 +122,7 @@ fn missing(name: &str, worked_on: bool, evidence: &Evidence) -> Ruling {
     let is_usual_type = || files.listing().iter().any(|path| paths::extension(path).is_some_and(is_its_type));
     let has_folder = || name.trim_end_matches('/').rsplit_once('/').is_some_and(|(folder, _)| is_ours(folder));
     // A file that the code or its ignore rules name is made at run time, and one that the docs name may be planned.
-    let sighting = files.search(paths::basename(name)).unwrap_or_default();
+    let sighting = files.search(word(name)).unwrap_or_default();
     let is_moved = nearest.is_some_and(|path| paths::basename(path) == paths::basename(name));
     let naming =
         sighting.files.first().or(sighting.trace.as_ref().filter(|it| it.0 != Occurrence::Alike).map(|it| &it.1));

@@ -134,6 +134,12 @@ pub fn tag(name: &str, evidence: &Evidence) -> Answer<Ruling> {
         || log.iter().any(|it| it.message.contains(version));
     Ok(match tags.iter().max_by_key(order) {
         Some(last) if !is_known => Ruling::Doubtful(format!("no such tag; the last is {last}")),
+        None if !is_known
+            && version.matches('.').count() == 2
+            && evidence.files.search(version).is_ok_and(|it| it.files.is_empty() && it.trace.is_none()) =>
+        {
+            Ruling::Doubtful("no tag, commit or file has that version".into())
+        }
         _ => Ruling::Unseen("this clone has no such tag".into()),
     })
 }

@@ -52,7 +52,10 @@ impl Ruling {
 /// What the evidence says of a claim.
 pub fn rule(claim: &Claim, evidence: &Evidence) -> Ruling {
     match try_rule(claim, evidence) {
-        Ok(Ruling::Fails(found)) if claim.assertion.is_pending() && evidence.files.is_note_committed() => {
+        Ok(Ruling::Fails(found))
+            if (claim.assertion.is_pending() || claim.assertion.kind() == crate::audit::Kind::Branch)
+                && evidence.files.is_note_committed() =>
+        {
             Ruling::Doubtful(format!("{found}; the note was committed, perhaps with that work"))
         }
         ruling => ruling.unwrap_or_else(Ruling::Unknown),
@@ -101,6 +104,10 @@ fn try_rule(claim: &Claim, evidence: &Evidence) -> Answer<Ruling> {
 pub fn first_finding(claim: &Claim, ruling: Ruling) -> Result<Finding, Finding> {
     let (status, evidence) = match (ruling, claim.stance) {
         (Ruling::NoClaim, _) | (_, Stance::Aside | Stance::Planned) => {
+            return Err(finding(claim, ClaimStatus::Unchecked, "it is no claim about this project as it is"));
+        }
+        (Ruling::Fails(evidence) | Ruling::Doubtful(evidence), Stance::Presumed) => (ClaimStatus::Warning, evidence),
+        (ruling, Stance::Presumed) if !matches!(ruling, Ruling::Untraced(_)) => {
             return Err(finding(claim, ClaimStatus::Unchecked, "it is no claim about this project as it is"));
         }
         (Ruling::Holds(evidence), _) => (ClaimStatus::Verified, evidence),

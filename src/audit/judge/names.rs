@@ -134,7 +134,7 @@ fn placed(name: &Name, path: &str, found: &[String], files: &dyn Files) -> Answe
         files.text(path).ok().and_then(|text| Some(source::line_at(&text, source::uses(&word, path, &text).next()?)))
     };
     let owner = match &name.home {
-        Home::Of(owner) => source::last_part(owner),
+        Home::Of(owner) if name.sort != Sort::Flag => source::last_part(owner),
         Home::Beside(file)
             if files
                 .locate(file)
@@ -232,10 +232,18 @@ fn missing(name: &Name, home: Option<&str>, evidence: &Evidence) -> Answer<Rulin
         None if name.is_made || home.is_some() && name.is_compound() && !word.ends_with("Error") => {
             Ruling::Doubtful(with_nearest())
         }
-        None if is_word && likeness::parts(&word).len() > 2 && nearest.is_some() => Ruling::Doubtful(with_nearest()),
+        None if is_word && name.is_compound() && nearest.is_some() => Ruling::Doubtful(with_nearest()),
+        None if matches!(&name.home, Home::Of(program) if is_own_program(program, files)) => {
+            Ruling::Doubtful(with_nearest())
+        }
         None if name.is_vague || name.sort == Sort::Flag => Ruling::Untraced(with_nearest()),
         None => Ruling::Doubtful(with_nearest()),
     })
+}
+
+fn is_own_program(program: &str, files: &dyn Files) -> bool {
+    files.manifests().iter().any(|it| it.name == program)
+        || files.listing().iter().any(|it| paths::basename(it) == program)
 }
 
 fn is_in_log(word: &str, evidence: &Evidence) -> bool {

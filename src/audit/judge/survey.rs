@@ -76,23 +76,26 @@ pub fn wanted<'a>(claims: impl Iterator<Item = &'a Claim>, files: &dyn Files) ->
     for claim in claims {
         match &claim.assertion {
             Assertion::Name(name) if names::at_home(name, files).is_none() => {
-                let is_placed =
-                    matches!(name.home, Home::In(_) | Home::Of(_)) || !name.is_there || name.lines.is_some();
+                let is_placed = name.sort != Sort::Flag
+                    && (matches!(name.home, Home::In(_) | Home::Of(_)) || !name.is_there || name.lines.is_some());
                 want(&names::word(name), if is_placed || name.sort == Sort::Route { Need::Every } else { Need::First });
                 names::spellings(name).iter().for_each(|word| want(word, Need::Spare));
-                if let Home::Of(owner) = &name.home {
+                if let Home::Of(owner) = &name.home
+                    && is_placed
+                {
                     want(source::last_part(owner), Need::Every);
                 }
             }
+            Assertion::Tag { name } => want(name.trim_start_matches('v'), Need::First),
             Assertion::Value { name, .. } => want(source::last_part(name), Need::Every),
             Assertion::Dependency { name, .. } if packages::declared(name, files).is_empty() => want(name, Need::First),
             Assertion::Script { name, .. } if !files.manifests().iter().any(|it| it.scripts.contains(name)) => {
                 want(&format!("\"{name}\":"), Need::First);
             }
             Assertion::File { path, state: FileState::Exists | FileState::Written | FileState::HasLines(_) }
-                if claim.stance >= Stance::Implied && files.locate(path).is_ok_and(|it| it.paths.is_empty()) =>
+                if claim.stance >= Stance::Presumed && files.locate(path).is_ok_and(|it| it.paths.is_empty()) =>
             {
-                want(paths::basename(path), Need::First);
+                want(super::files::word(path), Need::First);
             }
             _ => {}
         }

@@ -6,6 +6,9 @@ use crate::audit::claim::{Assertion, FileState, Home, Name, Place, Sort, Stance}
 use crate::audit::{manifest, paths};
 use crate::text::among;
 
+/// Programs whose flags are not the project's, though its scripts may well use some of them.
+const TOOLS: &str = "git gh cargo npm npx pnpm yarn pip uv go dotnet docker kubectl curl pytest gradle ./gradlew mvn";
+
 /// A claim, with the name of what found it.
 pub type Found = (&'static str, Stance, Assertion);
 
@@ -18,16 +21,12 @@ fn file(path: &str) -> Assertion {
     Assertion::File { path: path.into(), state: shapes::lines(place).map_or(FileState::Exists, FileState::HasLines) }
 }
 
+fn named(text: &str, sort: Sort, is_vague: bool) -> Name {
+    Name { text: text.into(), sort, home: Home::Anywhere, lines: None, is_vague, is_made: false, is_there: true }
+}
+
 fn name(text: &str, sort: Sort, is_vague: bool) -> Assertion {
-    Assertion::Name(Name {
-        text: text.into(),
-        sort,
-        home: Home::Anywhere,
-        lines: None,
-        is_vague,
-        is_made: false,
-        is_there: true,
-    })
+    Assertion::Name(named(text, sort, is_vague))
 }
 
 /// The scripts, flags and files of a command line.
@@ -47,9 +46,21 @@ pub fn command(line: &str) -> Vec<Found> {
             ));
         }
         for (at, word) in words.iter().enumerate() {
+            // In `uv run tide --fast`, the flag is tide's.
+            let is_tools = among(TOOLS, words[0])
+                && !words[..at].contains(&"--")
+                && !(words[0] == "uv" && words.get(1) == Some(&"run"));
             let is_run = at == 0 || among("python python3 node bash sh tsx ruby php pytest", words[at - 1]);
             match classify(word.split('=').next().unwrap_or_default(), true) {
-                (FLAG, flag) => found.push(("flag-given", Stance::Implied, name(flag, Sort::Flag, true))),
+                (FLAG, flag) if !is_tools => {
+                    let program = words[..at].iter().find(|it| !among("uv run python python3 node bash sh -m", it));
+                    let home = program.map_or(Home::Anywhere, |it| Home::Of(paths::basename(it).into()));
+                    found.push((
+                        "flag-given",
+                        Stance::Implied,
+                        Assertion::Name(Name { home, ..named(flag, Sort::Flag, true) }),
+                    ));
+                }
                 (PATH, path) if is_run => found.push(("file-run", Stance::Implied, file(path))),
                 (PATH, path) => found.push(("file-given", Stance::Unsure, file(path))),
                 _ => {}
@@ -74,7 +85,7 @@ pub fn line(text: &str, drawing: &mut Drawing) -> Vec<Found> {
             // The root may be the project's own folder, under any name.
             let folder = drawing.0.last().filter(|(depth, _)| *depth > 0).map_or("", |(_, folder)| folder);
             let whole = format!("{folder}{path}");
-            let is_root = depth == 0 && path.ends_with('/');
+            let is_root = depth == 0 && path.ends_with('/') && path.matches('/').count() == 1;
             let mut found = vec![("listed", if is_root { Stance::Passing } else { Stance::Implied }, file(&whole))];
             drawing.0.extend(path.ends_with('/').then_some((depth, whole)));
             let packages = rest.split_once('#').filter(|_| manifest::lists_packages(paths::basename(path)));

@@ -39,6 +39,8 @@ struct Context<'a> {
     file: Option<&'a str>,
     /// Whether it tells of earlier sessions, whose branches and working trees have moved on.
     is_log: bool,
+    /// Whether it announces things that are yet to be made.
+    is_to_make: bool,
     /// Whether it is about something else than the state of the work, such as hosting.
     is_aside: bool,
 }
@@ -61,6 +63,7 @@ fn claims_by(note: &str, applies: &dyn Fn(&Rule) -> bool) -> Vec<Claim> {
         title: "",
         file: None,
         is_log: false,
+        is_to_make: false,
         is_aside: false,
     };
     let (mut reading, mut contexts) = (Reading { applies, claims: Vec::new() }, Vec::<Context>::new());
@@ -118,6 +121,8 @@ impl Reading<'_> {
 
     fn sentence(&mut self, passage: &Passage, tokens: &mut [Token], context: &Context, leads: bool) {
         let mut taken = HashSet::new();
+        let is_to_make =
+            context.is_to_make || tokens.iter().any(|token| token.is(CREATE | NOT | DELETE | MOVE | REPLACE));
         for rule in rules::all().filter(|rule| (self.applies)(rule)) {
             for found in rule.matches(tokens) {
                 let (Effect::Softens(_, reach) | Effect::Presumes(reach) | Effect::Excuses(_, reach)) = rule.effect
@@ -136,7 +141,7 @@ impl Reading<'_> {
                             continue;
                         };
                         if taken.insert((at, said.facet())) && !(leads && said.is_about_checkout()) {
-                            let (limit, said) = weigh(&tokens[at], stance, said, context);
+                            let (limit, said) = weigh(&tokens[at], stance, said, context, is_to_make);
                             self.add(passage, tokens[at].start, limit, (rule.name, stance, said));
                         }
                     }
@@ -156,11 +161,16 @@ impl Reading<'_> {
             }
         }
         // An instruction to run a script or a file still says that it is there.
-        let is_to_make = tokens.iter().any(|token| token.is(CREATE | NOT | DELETE));
-        for token in tokens.iter().filter(|token| token.is(COMMAND)) {
+        for token in tokens.iter().filter(|token| token.is(COMMAND | FLAG) || token.whole == "npm") {
+            let line = if token.is(CODE | FLAG) { token.whole } else { &passage.text[token.start..] };
+            let line = if token.is(CODE) {
+                line
+            } else {
+                line.split(|c: char| !c.is_ascii() || ",.()".contains(c)).next().unwrap_or(line)
+            };
             let limit =
                 if token.stance.0 == Stance::Planned && !is_to_make { (Stance::Implied, "") } else { token.stance };
-            code::command(token.text).into_iter().for_each(|found| self.add(passage, token.start, limit, found));
+            code::command(line).into_iter().for_each(|found| self.add(passage, token.start, limit, found));
         }
         self.runs(passage, tokens, context, leads);
     }
@@ -210,6 +220,7 @@ impl Reading<'_> {
             _ if passage.form == Form::Title && words.len() > 2 => context.stance,
             (Role::Uncertainties | Role::Questions, _) => (Stance::Aside, "under-doubts"),
             (Role::Prohibitions | Role::Decisions, _) => context.stance.min((Stance::Implied, "under-choices")),
+            (Role::Next, _) if has(DONE) && has(OR | AND) => context.stance.min((Stance::Implied, "under-mixed")),
             (Role::Next, _) => (Stance::Planned, "under-next"),
             (_, Some(Rule { name, effect: Effect::Softens(stance, _), .. }))
                 if *stance < context.stance.0 || has(DONE) =>
@@ -223,6 +234,7 @@ impl Reading<'_> {
             _ => context.stance,
         };
         context.is_log |= has(LOG);
+        context.is_to_make |= has(CREATE | NOT | EXIST | EXAMPLE) && context.stance.0 == Stance::Planned;
         if passage.form == Form::Heading {
             context.is_aside =
                 role != Role::State && !has(BRANCH | TREE | COMMIT | DONE) && !text.to_lowercase().contains("git");
@@ -250,7 +262,13 @@ impl Reading<'_> {
 }
 
 /// How firmly a token's surroundings let `said` be claimed, and by which rule.
-fn weigh(token: &Token, stance: Stance, mut said: Assertion, context: &Context) -> ((Stance, &'static str), Assertion) {
+fn weigh(
+    token: &Token,
+    stance: Stance,
+    mut said: Assertion,
+    context: &Context,
+    is_to_make: bool,
+) -> ((Stance, &'static str), Assertion) {
     let is_unsure_id =
         token.is(HASH) && stance < Stance::Stated && (token.is(VAGUE) || !matches!(token.text.len(), 7 | 8 | 40));
     let limit = match (&said, token.stance) {
@@ -261,6 +279,14 @@ fn weigh(token: &Token, stance: Stance, mut said: Assertion, context: &Context) 
         (_, limit) if is_unsure_id => limit.min((Stance::Passing, "any-id")),
         (Assertion::File { .. }, limit) if token.is(VAGUE) && !token.is(CODE) => {
             limit.min((Stance::Passing, "any-slash"))
+        }
+        (_, (Stance::Planned, rule))
+            if !is_to_make
+                && matches!(said, Assertion::File { .. } | Assertion::Name(_))
+                && said.is_presence()
+                && (rule == "plan" || rule.starts_with("under-")) =>
+        {
+            (Stance::Presumed, rule)
         }
         (_, limit) if context.is_log && said.is_fleeting() => limit.min((Stance::Unsure, "under-log")),
         (_, limit) if context.is_log => limit.min((Stance::Implied, "under-log")),

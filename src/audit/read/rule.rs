@@ -53,7 +53,6 @@ pub enum Effect {
 pub enum Reach {
     /// The subjects, or else the whole match.
     Matched,
-    Clause,
     /// From the clause's start, or from the match if a deed comes first, up to a "but" or the next deed.
     Onward,
     /// From the subject or the match, likewise.
@@ -83,7 +82,6 @@ impl Reach {
         let limit = if tokens[back(OPEN | CLOSE)].is(OPEN) { limit.min(ahead(CLOSE)) } else { limit };
         match self {
             Reach::Matched => start..end,
-            Reach::Clause => back(BREAK)..ahead(BREAK),
             Reach::Onward if !(back(BREAK)..start).any(is_deed) => back(BREAK)..limit,
             Reach::Onward | Reach::Rest => start..limit,
             Reach::Back => back(BUT)..end,
@@ -139,8 +137,7 @@ impl Spot<'_> {
             _ if token.is(KEY) && !text.contains(char::is_lowercase) && !matches!(home, Home::In(_)) => Sort::Variable,
             _ => Sort::Symbol,
         };
-        let lines =
-            self.tokens.get(self.at + 2).filter(|next| next.is(LINES) && self.tokens[self.at + 1].is(OPEN | IN));
+        let lines = self.tokens[self.at + 1..].iter().find(|next| !next.is(NOUN | OPEN | IN)).filter(|it| it.is(LINES));
         let lines = lines.or(self.first(LINES)).and_then(|lines| shapes::lines(lines.text));
         let lines = lines.or_else(|| shapes::lines(shapes::place(self.object()?.text).1));
         // A note names errors that it met, whoever defines them.

@@ -116,7 +116,7 @@ fn is_image(text: &str) -> bool {
 fn route(text: &str) -> Option<&str> {
     let route = text.split('?').next()?;
     let top = route.strip_prefix('/')?.split('/').next()?;
-    let is_plain = route.chars().all(|c| c.is_ascii_alphanumeric() || "/-_:{}[]<>".contains(c));
+    let is_plain = route.chars().all(|c| c.is_ascii_alphanumeric() || "/-_:{}[]<>*".contains(c));
     (is_plain && top.len() > 1 && top.starts_with(char::is_lowercase) && !among(SYSTEM_FOLDERS, top)).then_some(route)
 }
 

@@ -56,7 +56,7 @@ pub fn tokens(text: &str) -> Vec<Token<'_>> {
     tokens.split_mut(|token| token.is(STOP | COMMA | BUT)).for_each(mark_tense);
     let is_empty = |token: &Token| {
         let idle = FILLER | NOW | CURRENT | if token.text.starts_with(is_cjk) { DONE | YES | TOLD } else { 0 };
-        token.is(FILLER | NOW) && token.cues & !idle == 0
+        token.is(FILLER | NOW) && token.cues & !idle == 0 && !token.text.ends_with("完成")
     };
     tokens.retain(|token| !is_empty(token));
     tokens

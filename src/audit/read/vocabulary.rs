@@ -133,7 +133,8 @@ const PHRASES: &[(Cues, &str)] = &[
         set|put"),
     (VISIT, "edit|open|read|see|review|inspect|look|modify|refactor|fix|extend|patch|start|continue|finish|resume|\
         编辑|打开|阅读|查看|参见|详见|见|参考|修改|copy|run|use|start with|continue with"),
-    (CREATE, "add|adds|added|adding|create|created|creating|write|wrote|written|implement|implements|implemented|\
+    (CREATE, "추가|생성|작성|구현|追加|作成|実装|anlegen|erstellen|hinzufügen|crear|criar|agregar|adicionar|créer|\
+        ajouter|écrire|создать|добавить|add|adds|added|adding|create|created|creating|write|wrote|written|implement|implements|implemented|\
         introduce|introduces|introduced|new|made|extract|extracted|scaffold|scaffolded|authored|drafted|put|placed|\
         defined|restored|set up|新增|新建|添加|增加|创建|加入|加|编写|写|实现|补充|补|引入|新|抽出|提取|写入|放入|\
         加到|写到|i generated|we generated|built"),

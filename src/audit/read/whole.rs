@@ -10,7 +10,8 @@ pub fn reconcile(mut claims: Vec<Claim>) -> Vec<Claim> {
     let firm = || claims.iter().filter(|claim| claim.stance >= Stance::Implied);
     let is_excused = |claim: &&Claim| {
         claim.assertion.is_absence()
-            || matches!(claim.softened_by, "removal" | "denial" | "undone" | "instruction" | "remark")
+            || claim.stance == Stance::Planned && claim.assertion.is_presence()
+            || matches!(claim.softened_by, "removal" | "denial" | "undone" | "remark")
     };
     let excused: HashSet<_> = claims.iter().filter(is_excused).map(key).collect();
     let is_current = |claim: &&Claim| matches!(claim.assertion, Assertion::Branch { state: BranchState::Current, .. });

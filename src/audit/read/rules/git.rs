@@ -13,7 +13,11 @@ fn commit(spot: &Spot, place: Place) -> Option<Assertion> {
     let after = spot.text.get(token.start..)?.split_once(token.text)?.1.split('\n').next()?;
     let title = after.trim_start_matches([' ', '`', '-', '–', '—', ':', '|', '(', '"', '“']);
     let is_set_off = after.trim_start_matches([' ', '`']).len() > title.len();
-    let title = title.split(['|', '"', '”', '`']).next().filter(|_| is_set_off || spot.at == 0).unwrap_or_default();
+    let title = title
+        .split(['|', '"', '”', '`'])
+        .next()
+        .filter(|_| is_set_off || spot.at == 0 || token.whole.contains(' '))
+        .unwrap_or_default();
     let place = spot.tokens.iter().find(|it| it.is(OUTSIDE)).map_or(place, |it| Place::Repository(it.text.into()));
     Some(Assertion::Commit { id: token.text.into(), place, title: title.trim().into() })
 }
@@ -76,7 +80,7 @@ rules! {
         must ["Since 3fa91c2, refunds work."]
         not ["Since Monday, refunds work."]
     "tagged" => Claims(Implied, |spot| Some(Assertion::Tag { name: spot.token().text.into() })),
-        when ["RELEASE LINK|BE|IN* @VERSION", "@VERSION AUX* RELEASE+TOLD|'tag"]
+        when ["RELEASE LINK|BE|IN* @VERSION", "RELEASE+TOLD COLON ~BREAK|NAME? WORD|IDENT? @VERSION", "^ 'version|'版本 LINK? @VERSION", "@VERSION AUX* RELEASE+TOLD|'tag"]
         must ["Shipped as v1.4.2."]
         not ["It took 1.4 seconds."]
     "merged" => Claims(Stated, merged),
@@ -100,7 +104,7 @@ rules! {
         must ["Deleted branch `docs-pass`."]
         not ["Deleted the cache on `fix/a`."]
     "branch-named" => Claims(Implied, |spot| branch(spot, BranchState::Exists)),
-        when ["@REF+CODE", "BRANCH COMMA|LINK? @REF|CODE+SLUG|CODE+PATH", "ON|IN|TO|CURRENT @REF", "@REF BRANCH"]
+        when ["@REF+CODE", "BRANCH COMMA|LINK? @REF|TRUNK|CODE+SLUG|CODE+PATH", "ON|IN|TO|CURRENT @REF", "@REF BRANCH"]
         must ["In flight on `feat/old-cart`."]
         not ["A fix/feature split."]
     "clean" => Claims(Stated, |spot| Some(Assertion::Clean(if spot.affirms() { Tree::Clean } else { Tree::Dirty }))),

@@ -62,7 +62,7 @@ rules! {
         not ["Removed `src/a.rs` from the repo."]
     "removal" => Excuses(Aside, Matched),
         when ["DELETE|MOVE|REPLACE ~BREAK|TO|IN|FROM|OF|NAME* @NAME", "DELETE|MOVE|REPLACE|CREATE ~BREAK* FROM @NAME ~BREAK* TO",
-            "MOVE|REPLACE ~BREAK* FROM @NAME", "@NAME ~NAME|BUT|AND* !BASE DELETE|MOVE|REPLACE|PAST|'deletion|'removal !WORD|NAME",
+            "MOVE|REPLACE ~BREAK* FROM @NAME", "@NAME ~NAME|BREAK|NOT* OPEN|DASH? AUX|TICK* !BASE DELETE|MOVE|REPLACE|PAST|'deletion|'removal !WORD|NAME|NUMBER",
             "^^ @PATH DASH PATH $", "@NAME ARROW NAME", "@NAME BE NOW+NAME", "CHANGE @IDENT TO IDENT", "@NAME CHANGE TO NAME", "@NAME AUX* WAS !TOLD|IN", "'was @NAME CLOSE", "DELETE ~BUT* @TERM"]
         must ["Replaced `old_rate` with a table.", "`src/a.rs` is superseded.", "`src/a.rs` → `src/b.rs`", "`src/a.rs` had a bug."]
         not ["Removed the cache from `src/a.rs`.", "`src/a.rs`: removed the banner"]
@@ -70,8 +70,8 @@ rules! {
         when ["NOT|EXIST+UN|'lacks ~BREAK|IN* @NAME", "@NAME ~NAME|BUT* EXIST+UN|NO !WORD", "@NAME ~NAME|COMMA|AND* NOT AUX* IN?  EXIST|CREATE|DONE|NEED|BREAK|TREE|'used"]
         must ["I couldn't find `docs/a.md`.", "`round_half` is not used."]
         not ["`round_half` doesn't round down."]
-    "at-run-time" => Excuses(Passing, Clause),
-        when ["RUNTIME"]
+    "at-run-time" => Excuses(Passing, Matched),
+        when ["RUNTIME ~BREAK* @PATH", "@PATH ~BREAK|NAME* OPEN? RUNTIME !WORD|NAME"]
         must ["On startup the server creates `data/state.json`."]
         not ["`src/a.rs` reads the table and writes JSON."]
     "other-id" => Excuses(Passing, Matched),
