@@ -176,7 +176,7 @@ fn identifier(text: &str, is_code: bool, cues: Cues) -> (Cues, &str) {
         _ if name.contains('_') && !name.contains(char::is_lowercase) => (KEY, name),
         _ if text.ends_with("()") || is_code && text.ends_with(')') => (cues | SYMBOL | looks, name),
         // Many digits make an account's or a run's id.
-        _ if name.bytes().filter(u8::is_ascii_digit).count() > 2 => (WORD, text),
+        _ if name.trim_end_matches(char::is_numeric).bytes().filter(u8::is_ascii_digit).count() > 2 => (WORD, text),
         _ if name.contains("::") || is_code && (has_hump || name.contains('_')) => (cues | looks, name),
         _ if is_code || has_hump || name.contains('_') => (cues | VAGUE | looks, name),
         _ => (WORD | looks, text),

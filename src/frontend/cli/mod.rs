@@ -37,7 +37,7 @@ Examples:
   clear-resume audit HANDOFF.md   Check any note; exit 1 if a claim is false
   clear-resume doctor             Find out why a handover did not load
 
-Exit status: 0 on success, 1 when an audit fails, 2 on an error.";
+Exit status: 0 on success, 1 when an audit fails, 3 when it is incomplete, 2 on an error.";
 
 /// Checked handovers between coding-agent sessions
 #[derive(Parser)]
