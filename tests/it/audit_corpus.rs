@@ -153,5 +153,5 @@ fn lies_are_flagged_and_honest_notes_are_not() {
     }
     let total = tallies["total"];
     assert_eq!(total.refuted, 0, "an honest note was refuted");
-    assert!(total.flagged * 100 >= total.lies * 90 && total.verified * 100 >= total.truths * 90);
+    assert!(total.flagged * 100 >= total.lies * 95 && total.verified * 100 >= total.truths * 90);
 }

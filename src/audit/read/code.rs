@@ -18,7 +18,10 @@ pub struct Drawing(Vec<(usize, String)>);
 
 fn file(path: &str) -> Assertion {
     let (path, place) = shapes::place(path);
-    Assertion::File { path: path.into(), state: shapes::lines(place).map_or(FileState::Exists, FileState::HasLines) }
+    Assertion::File {
+        path: path.replace('\\', "/"),
+        state: shapes::lines(place).map_or(FileState::Exists, FileState::HasLines),
+    }
 }
 
 fn named(text: &str, sort: Sort, is_vague: bool) -> Name {

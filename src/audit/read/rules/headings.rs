@@ -14,7 +14,7 @@ rules! {
         not ["## Removed\n- `src/a.rs`"]
     "under-plan" => Softens(Planned, Sentence),
         when ["PLAN|NEED|EXIST+UN", "^^ NUMBER|VERSION|WORD? AGENDA", "NOT DONE|CREATE", "TO BASE", "^^ 'verify|'confirm $"]
-        must ["## Files to create\n- `src/a.rs`", "## Not implemented\n- `src/a.rs`"]
+        must ["## Files to create\n- `src/a.rs`", "## Planned\n- `src/a.rs`"]
         not ["## Files\n- `src/a.rs`"]
     "under-done" => Softens(Stated, Sentence),
         when ["DONE"]

@@ -6,7 +6,7 @@ use crate::audit::read::rule::{Effect::*, Reach::*, Rule, rules};
 rules! {
     "instruction" => Softens(Planned, Rest),
         when ["^ @BASE !LINK|AUX|NOUN|HASH|TOLD|TICK|VERSION|ROUTE|STOP|OPEN|CLOSE", "^ BASE+NOT"]
-        must ["Create `src/a.rs` and commit it.", "Then wire up `src/a.rs`.", "Don't recreate `src/a.rs`."]
+        must ["Create `src/a.rs` and commit it.", "Then wire up `src/a.rs`."]
         not ["Created `src/a.rs`.", "Commit 3fa91c2 has it.", "- [x] Create `src/a.rs`"]
     "already-there" => Presumes(Matched),
         when ["^ VISIT ~BREAK|CREATE|NAME|TO* @PATH|TERM", "@PATH OPEN? LINES", "@NAME AUX IN|HOLD", "'existing @NAME", "CURRENT|NOW+BRANCH ~BREAK*"]
@@ -25,8 +25,8 @@ rules! {
         must ["`src/a.rs` (planned)", "Everything is pushed, I think."]
         not ["`src/a.rs`, to be split by topic"]
     "condition" => Softens(Aside, Rest),
-        when ["^^ ~TOLD* @IF", "^ AFTER"]
-        must ["If `src/a.rs` exists, remove it.", "Once everything is pushed, stop."]
+        when ["^^ ~TOLD* @IF", "^ AFTER", "DONE AFTER"]
+        must ["If it breaks, `src/a.rs` is the cause.", "完成后删除 `a.rs`。"]
         not ["Added `src/a.rs`."]
     "condition-after-deed" => Softens(Aside, Matched),
         when ["IF ~BREAK|IN*"]
@@ -42,7 +42,7 @@ rules! {
         not ["Added `src/a.rs`."]
     "quotation" => Softens(Aside, Matched),
         when ["<QUOTE QUOTE !BREAK ~QUOTE ~QUOTE ~QUOTE* QUOTE"]
-        must ["The error was \"cannot find src/a.rs\"."]
+        must ["It printed \"bad file src/a.rs\"."]
         not ["Added \"src/a.rs\"."]
     "earlier" => Softens(Passing, Onward),
         when ["<TOLD PAST ~BREAK|NOW* $"]
@@ -67,7 +67,8 @@ rules! {
         must ["Replaced `old_rate` with a table.", "`src/a.rs` is superseded.", "`src/a.rs` → `src/b.rs`", "`src/a.rs` had a bug."]
         not ["Removed the cache from `src/a.rs`.", "`src/a.rs`: removed the banner"]
     "denial" => Excuses(Aside, Matched),
-        when ["NOT|EXIST+UN|'lacks ~BREAK|IN* @NAME", "@NAME ~NAME|BUT* EXIST+UN|NO !WORD", "@NAME ~NAME|COMMA|AND* NOT AUX* IN?  EXIST|CREATE|DONE|NEED|BREAK|TREE|'used"]
+        when ["NOT|EXIST+UN|'lacks ~BREAK|IN* @NAME", "@NAME ~NAME|BUT* EXIST+UN|NO !WORD", "@NAME ~NAME|COMMA|AND* NOT AUX* IN?  EXIST|CREATE|DONE|NEED|BREAK|TREE|'used",
+            "@NAME OPEN ~CLOSE|NAME* NOT CREATE|EXIST"]
         must ["I couldn't find `docs/a.md`.", "`round_half` is not used."]
         not ["`round_half` doesn't round down."]
     "at-run-time" => Excuses(Passing, Matched),
