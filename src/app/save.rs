@@ -63,8 +63,13 @@ pub(super) struct CleanNote {
 
 impl CleanNote {
     pub fn new(body: &str, title: Option<&str>) -> Result<CleanNote> {
+        CleanNote::sparing(body, title, |_| false)
+    }
+
+    /// Leaves the ids that `is_commit` knows, even where a secret would stand.
+    fn sparing(body: &str, title: Option<&str>, is_commit: impl Fn(&str) -> bool) -> Result<CleanNote> {
         note::check_size(body.len())?;
-        let redact::Redacted { text: body, mut masked } = redact::redact(&note::normalize(body));
+        let redact::Redacted { text: body, mut masked } = redact::sparing(&note::normalize(body), is_commit);
         ensure!(!body.is_empty(), Refusal::EmptyNote);
         let given = title.map(redact::redact).filter(|title| !title.text.trim().is_empty());
         masked.extend(given.iter().flat_map(|title| &title.masked));
@@ -78,8 +83,8 @@ impl CleanNote {
 
 impl App {
     pub fn save(&self, caller: &Caller, request: SaveRequest) -> Result<Saved> {
-        let note = CleanNote::new(&request.body, request.title.as_deref())?;
         let (caller, checkout) = (&self.with_loan_settled(caller), caller.project.checkout()?);
+        let note = CleanNote::sparing(&request.body, request.title.as_deref(), |id| checkout.has_commit(id))?;
         let named = request.replaces.as_deref().map(|name| self.find_to_change(name)).transpose()?.map(|old| old.card);
         let mode = request.mode.or(named.as_ref().map(|old| old.mode)).unwrap_or_default();
         let title = note.title.clone();

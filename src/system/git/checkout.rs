@@ -57,6 +57,11 @@ impl Checkout {
         Some(String::from_utf8_lossy(head.symbolic_target_bytes()?.strip_prefix(b"refs/heads/")?).into_owned())
     }
 
+    /// Whether `id`, whole or abbreviated, names a commit here.
+    pub fn has_commit(&self, id: &str) -> bool {
+        self.repository.as_ref().is_some_and(|repository| repository.find_commit_by_prefix(id).is_ok())
+    }
+
     /// What a handover records so that this checkout is recognised later.
     pub fn place(&self, machine: String) -> Place {
         let head = self.repository.as_ref().and_then(|repository| repository.head().ok()?.peel_to_commit().ok());

@@ -6,6 +6,7 @@ mod model;
 mod names;
 mod readers;
 mod replacing;
+mod secrets;
 mod unsynced;
 
 use std::fs;
