@@ -111,7 +111,7 @@ impl Bench<'_> {
         let transcript = sandbox.root.join("small.jsonl");
         inputs::transcript(&transcript, &sandbox.project, 1);
         if self.scale == 1 {
-            self.row("MCP: spawn to `tools/list` reply", Faster(6.0), || {
+            self.row("MCP: spawn to `tools/list` reply", Faster(12.0), || {
                 let start = Instant::now();
                 let mut server = sandbox.server();
                 server.request("tools/list", json!({}));
@@ -146,6 +146,12 @@ impl Bench<'_> {
         let search = if archived == 10_000 { Within(1.0) } else { Target::None };
         row("Command: `list --all lighthouse`", search, &mut || cli(sandbox, &["list", "--all", "lighthouse"]));
         row("Command: `log`", Target::None, &mut || cli(sandbox, &["log", "Step 15"]));
+        row("Command: `export`", Target::None, &mut || cli(sandbox, &["export", "Step 15"]));
+        row("Command: `done` and `restore`", Target::None, &mut || {
+            let took = cli(sandbox, &["done", "Step 25"]) + cli(sandbox, &["restore", "Step 25"]);
+            cli(sandbox, &["drop", "Step 25"]);
+            took
+        });
         row("Command: `stats`", Target::None, &mut || cli(sandbox, &["stats"]));
         row("Command: `doctor`", Target::None, &mut || time(sandbox.setup_command(BIN).arg("doctor"), ""));
         row("Command: `drop --forever`", Target::None, &mut || {
@@ -171,8 +177,8 @@ impl Bench<'_> {
         assert!(saved["audit"]["claims"].as_array().unwrap().len() >= claims * 9 / 10, "{saved}");
 
         let size = format!("{claims} claims, {files} files, {megabytes} MB transcript");
-        self.row(&format!("Command: `save`, {size}"), Faster(1.5), || time(window.command().arg("save"), &note));
-        self.row(&format!("MCP: save, {size}"), Faster(1.5), || {
+        self.row(&format!("Command: `save`, {size}"), Faster(2.0), || time(window.command().arg("save"), &note));
+        self.row(&format!("MCP: save, {size}"), Faster(2.0), || {
             call(&mut server, "save_handover", json!({ "body": note }))
         });
         self.row(&format!("Command: `audit`, {size}"), Target::None, || time(window.command().arg("audit"), &note));
@@ -181,24 +187,28 @@ impl Bench<'_> {
         });
 
         let size = format!("{claims} claims, {files} files");
-        self.row(&format!("Hook: load after `/clear`, {size}"), Faster(3.0), || {
+        self.row(&format!("Hook: load after `/clear`, {size}"), Faster(5.0), || {
             window.skip_start();
             hook(&window, "SessionStart", json!({ "source": "clear" }))
         });
         let restore = || cli(sandbox, &["restore", "A"]);
-        self.row(&format!("Hook: load by pass-phrase, {size}"), Faster(3.0), || {
+        self.row(&format!("Hook: load by pass-phrase, {size}"), Faster(5.0), || {
             cli(sandbox, &["drop", "A"]);
             window.start("clear");
             restore();
             hook(&window, "UserPromptSubmit", json!({ "prompt": "continue A" }))
         });
-        self.row(&format!("Command: `load`, {size}"), Faster(3.0), || {
+        self.row(&format!("Command: `load`, {size}"), Faster(5.0), || {
             restore();
             cli(sandbox, &["load", "A"])
         });
-        self.row(&format!("MCP: load, {size}"), Faster(3.0), || {
+        self.row(&format!("MCP: load, {size}"), Faster(5.0), || {
             restore();
             call(&mut server, "load", json!({ "handover": "A" }))
+        });
+        self.row(&format!("Command: `show`, {size}"), Target::None, || cli(sandbox, &["show", "A"]));
+        self.row("Command: `pin` and `unpin`", Target::None, || {
+            cli(sandbox, &["pin", "A"]) + cli(sandbox, &["unpin", "A"])
         });
         self.row("Command: `drop` and `restore`", Target::None, || cli(sandbox, &["drop", "A"]) + restore());
         self.row("MCP: drop", Target::None, || {

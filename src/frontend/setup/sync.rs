@@ -2,13 +2,22 @@
 
 use super::report::Row;
 use crate::app::App;
-use crate::config::SyncMode;
+use crate::config::{Shown, SyncMode};
 use crate::render::ago;
 use crate::text;
 
 const SUBJECT: &str = "sync";
 
-/// A store with no remote gets a line too, since its `sync` setting reads "true".
+/// Sync is on by default only once there is a remote.
+pub fn in_effect(app: &App, setting: Shown) -> Shown {
+    let is_idle = setting.name == SUBJECT && setting.source == "default" && matches!(app.remote(), Ok(None));
+    if is_idle {
+        Shown { value: false.to_string(), source: "default until `sync init`".into(), ..setting }
+    } else {
+        setting
+    }
+}
+
 pub fn checks(app: &App, mode: SyncMode) -> Vec<Row> {
     let remote = match app.remote() {
         Ok(Some(remote)) => remote,

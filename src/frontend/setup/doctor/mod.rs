@@ -72,7 +72,7 @@ pub fn doctor(host: &Host, app: &App, caller: &Caller) -> Diagnosis {
         project: checkout.as_ref().map(|checkout| host.show(&checkout.folder)),
         branch: checkout.and_then(|checkout| checkout.branch()),
         handovers,
-        settings: app.settings.shown.clone(),
+        settings: app.settings.shown.iter().cloned().map(|setting| super::sync::in_effect(app, setting)).collect(),
         checks,
     }
 }
