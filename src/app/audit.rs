@@ -7,9 +7,10 @@ use anyhow::{Result, ensure};
 use super::save::CleanNote;
 use super::{App, Caller, optional};
 use crate::agents::transcript;
-use crate::app::check;
+use crate::app::check::{self, Scene};
 use crate::audit::{Audit, Remark, Review, verdict};
 use crate::session::outcome::Loaded;
+use crate::system::git::WholeStatus;
 use crate::{redact, text};
 
 const MAX_REMARKS: usize = 100;
@@ -23,9 +24,10 @@ impl App {
             Some(path) => Some(transcript::read(path)?),
             None => caller.session.transcript.as_deref().and_then(|path| optional(self.activity(path))),
         };
-        let runs = self.runs(activity.as_ref(), &checkout, self.loaded_by(caller, &checkout).as_ref());
+        let status = &WholeStatus::new(&checkout.root, self.deadline());
+        let runs = self.runs(activity.as_ref(), status, self.loaded_by(caller, &checkout).as_ref());
         let checked =
-            check::examine(&body, self.scene(&checkout.root, &checkout.folder, runs.as_ref()), activity.as_ref());
+            check::examine(&body, Scene { status, folder: &checkout.folder, runs: runs.as_ref() }, activity.as_ref());
         Ok(Audit { passed_over: checked.passed_over, ..verdict::conclude(&body, checked.findings, None, &[]) })
     }
 

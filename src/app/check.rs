@@ -9,7 +9,7 @@ use crate::audit::evidence::{ChangeState, Evidence};
 use crate::audit::runs::Runs;
 use crate::audit::{Drift, Finding};
 use crate::system::docker::Docker;
-use crate::system::git::{self, Repo};
+use crate::system::git::{self, Repo, WholeStatus};
 use crate::system::project::Worktree;
 
 pub use crate::audit::snapshot::Snapshot;
@@ -17,14 +17,12 @@ pub use crate::audit::snapshot::Snapshot;
 /// Where a note is checked, and for how long.
 #[derive(Clone, Copy)]
 pub struct Scene<'a> {
-    /// The canonical root of the checkout; outside git, the folder.
-    pub root: &'a Path,
-    /// The folder that the session was launched in: `root`, or one below it.
+    /// It names the checkout, and the deadline: what is not settled by then is `unchecked`.
+    pub status: &'a WholeStatus<'a>,
+    /// The folder that the session was launched in: the root, or one below it.
     pub folder: &'a Path,
     /// What the session and its chain ran; `None` without a transcript.
     pub runs: Option<&'a Runs>,
-    /// What is not settled by then is `unchecked`.
-    pub deadline: Instant,
 }
 
 /// Audits normalized Markdown, and takes the snapshot for [`at_load`].
@@ -54,11 +52,11 @@ pub fn uncommitted(root: &Path, deadline: Instant) -> Vec<String> {
 
 impl Scene<'_> {
     fn with_evidence<T>(self, note: &str, earlier: Option<&Snapshot>, audit: impl FnOnce(Evidence) -> T) -> T {
-        let repo = Repo::open(self.root, self.deadline);
+        let repo = Repo::open(self.status.root, self.status.deadline);
         audit(Evidence {
-            files: &Worktree::new(self.root, self.folder, self.deadline, &repo, note, earlier),
+            files: &Worktree::new(self.status, self.folder, &repo, note, earlier),
             history: repo.as_ref().map(|repo| repo as _).map_err(Clone::clone),
-            engine: &Docker::new(self.deadline),
+            engine: &Docker::new(self.status.deadline),
             runs: self.runs,
             activity: None,
             subjects: &Default::default(),

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::{App, Caller, Pace, later, optional};
-use crate::app::check;
+use crate::app::check::{self, Scene};
 use crate::audit::verdict;
 use crate::handover::entry::IndexEntry;
 use crate::handover::passphrase::LAST;
@@ -16,7 +16,7 @@ use crate::memory::later::Later;
 use crate::render;
 use crate::session::Loan;
 use crate::session::outcome::{Loaded, News, Reminder};
-use crate::system::git::Checkout;
+use crate::system::git::{Checkout, WholeStatus};
 use crate::system::store::{DeliveryNotice, LoadTurn, Transaction};
 use crate::system::window;
 
@@ -139,7 +139,8 @@ impl App {
             _ => &card.place.root,
         };
         let folder = root.join(&card.place.folder);
-        let scene = self.scene(root, &folder, handover.runs.as_ref());
+        let status = &WholeStatus::new(root, self.deadline());
+        let scene = Scene { status, folder: &folder, runs: handover.runs.as_ref() };
         let (mut claims, mut drift) = check::at_load(body, scene, &handover.claims, &handover.snapshot);
         drift.extend(self.work_drift(&handover, root, here, &mut claims));
         let mut audit = verdict::conclude(body, claims, handover.gate, &handover.reviews);

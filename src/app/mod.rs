@@ -31,7 +31,6 @@ mod task;
 mod unsynced;
 mod web;
 
-use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -39,8 +38,6 @@ use chrono::{DateTime, Utc};
 
 pub use caller::Caller;
 
-use crate::app::check::Scene;
-use crate::audit::runs::Runs;
 use crate::config::{Settings, SyncMode};
 pub use crate::system::host::variable;
 use crate::system::store::{Store, Transaction};
@@ -77,10 +74,6 @@ impl App {
     /// Takes the store's lock.
     pub fn begin(&self) -> Result<Transaction> {
         self.store.begin(Duration::from_secs(if self.pace == Pace::Hook { 1 } else { 10 }))
-    }
-
-    fn scene<'a>(&self, root: &'a Path, folder: &'a Path, runs: Option<&'a Runs>) -> Scene<'a> {
-        Scene { root, folder, runs, deadline: self.deadline() }
     }
 
     /// When an audit that starts now must stop.

@@ -10,7 +10,7 @@ use super::App;
 use crate::activity::Activity;
 use crate::audit::runs::{self, ChangedSince, Runs, Workspace};
 use crate::handover::Handover;
-use crate::system::git::{Checkout, SourceTree, TreePrint};
+use crate::system::git::{Checkout, SourceTree, TreePrint, WholeStatus};
 
 /// How far a hook's clock may lie from the transcript's time for the same call.
 const HOOK_DELAY: TimeDelta = TimeDelta::seconds(10);
@@ -29,11 +29,11 @@ impl App {
     pub(super) fn runs(
         &self,
         activity: Option<&Activity>,
-        checkout: &Checkout,
+        status: &WholeStatus,
         parent: Option<&Handover>,
     ) -> Option<Runs> {
-        let (activity, root) = (activity?, &*checkout.root);
-        let tree = LazyCell::new(|| Some((SourceTree::open(root, self.deadline())?, self.store.prints(root))));
+        let (activity, root) = (activity?, status.root);
+        let tree = LazyCell::new(|| Some((SourceTree::open(status)?, self.store.prints(root))));
         let earlier = parent.and_then(|parent| parent.runs.as_ref());
         Some(Runs::gather(activity, root, earlier, &SessionCheckout { activity, root, tree }))
     }
@@ -44,7 +44,7 @@ impl App {
             return Ok(());
         }
         let root = Checkout::find(&folder())?.root;
-        let print = SourceTree::open(&root, self.deadline()).and_then(|tree| tree.print(self.now));
+        let print = SourceTree::open(&WholeStatus::new(&root, self.deadline())).and_then(|tree| tree.print(self.now));
         print.map_or(Ok(()), |print| self.store.add_print(&root, print))
     }
 }

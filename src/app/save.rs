@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use super::{App, Caller, later, optional};
 use crate::activity::Activity;
 use crate::agents::transcript::find;
-use crate::app::check;
+use crate::app::check::{self, Scene};
 use crate::audit::{Gate, Verdict, verdict};
 use crate::handover::entry::IndexEntry;
 use crate::handover::select::Nearness;
@@ -19,7 +19,7 @@ use crate::note::{self, Note};
 use crate::refusal::Refusal;
 use crate::session::outcome::Saved;
 use crate::session::{Nudged, Session};
-use crate::system::git::Checkout;
+use crate::system::git::{Checkout, WholeStatus};
 use crate::system::store::Listing;
 use crate::{redact, text};
 
@@ -187,11 +187,11 @@ impl App {
         let transcript = transcript.and_then(|path| std::path::absolute(path).ok());
         let note = Note::parse(&body);
         let parent = parent.filter(|parent| parent.card.done_at.is_none());
+        let status = &WholeStatus::new(&checkout.root, self.deadline()).needed();
         let (work, runs, (claims, snapshot)) = std::thread::scope(|scope| {
-            let root = &checkout.root;
-            let work = scope.spawn(move || self.work(root));
-            let runs = self.runs(activity.as_ref(), checkout, parent.as_ref());
-            let audited = check::at_save(&body, self.scene(root, &checkout.folder, runs.as_ref()));
+            let work = scope.spawn(move || self.work(status));
+            let runs = self.runs(activity.as_ref(), status, parent.as_ref());
+            let audited = check::at_save(&body, Scene { status, folder: &checkout.folder, runs: runs.as_ref() });
             (work.join().unwrap_or_default(), runs, audited)
         });
         let gate = (mode == Mode::Passphrase).then(|| Gate {
@@ -273,6 +273,7 @@ impl App {
             old.as_ref().map(|old| &old.slot),
             &[&other_slots, given_elsewhere].concat(),
         )?;
+        card.pinned = old.as_ref().is_some_and(|old| old.pinned);
         card.replaces = old.as_ref().map(|old| Replaced { id: old.id.clone(), revision: old.revision });
         card.place.machine = self.store.name_machine(&transaction)?;
         card.owner = caller.window.clone().map(|window| Owner { machine: card.place.machine.clone(), window });

@@ -10,18 +10,17 @@ use crate::audit::{Drift, DriftKind, Finding};
 use crate::config::SyncMode;
 use crate::handover::select::Nearness;
 use crate::handover::{Card, Handover, Source};
-use crate::system::git::{self, Checkout, Repo};
+use crate::system::git::{Checkout, Repo, WholeStatus};
 use crate::{render, text};
 
 /// The age from which a load reports drift.
 const OLD: TimeDelta = TimeDelta::hours(24);
 
 impl App {
-    /// What only the checkout at `root` has.
-    pub(super) fn work(&self, root: &Path) -> Work {
-        let deadline = self.deadline();
-        let work = |repo: Repo| repo.work(&git::status(root, &[], deadline).unwrap_or_default(), self.shares());
-        Repo::open(root, deadline).map(work).unwrap_or_default()
+    /// What only the checkout with this status has.
+    pub(super) fn work(&self, status: &WholeStatus) -> Work {
+        let changes = status.get().unwrap_or_default();
+        Repo::open(status.root, status.deadline).map(|repo| repo.work(changes, self.shares())).unwrap_or_default()
     }
 
     /// Whether a save goes to other machines.

@@ -3,12 +3,12 @@
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
-use std::time::Instant;
 
 use chrono::{DateTime, Utc};
 use git2::{Commit, Repository, Tree};
 use serde::{Deserialize, Serialize};
 
+use super::WholeStatus;
 use crate::audit::evidence::ChangeState;
 use crate::audit::runs::{ChangedSince, essence, is_code, is_source};
 
@@ -30,13 +30,14 @@ pub struct TreePrint {
 pub struct SourceTree<'a> {
     root: &'a Path,
     git: Repository,
-    deadline: Instant,
+    status: &'a WholeStatus<'a>,
     uncommitted: OnceCell<Option<BTreeSet<String>>>,
 }
 
 impl<'a> SourceTree<'a> {
-    pub fn open(root: &'a Path, deadline: Instant) -> Option<Self> {
-        Some(SourceTree { root, git: Repository::open(root).ok()?, deadline, uncommitted: OnceCell::new() })
+    pub fn open(status: &'a WholeStatus) -> Option<Self> {
+        let root = status.root;
+        Some(SourceTree { root, git: Repository::open(root).ok()?, status, uncommitted: OnceCell::new() })
     }
 
     pub fn print(&self, at: DateTime<Utc>) -> Option<TreePrint> {
@@ -110,13 +111,13 @@ impl<'a> SourceTree<'a> {
     /// Of untracked files only code counts, since runs leave logs and reports behind.
     fn uncommitted(&self) -> Option<&BTreeSet<String>> {
         let read = || {
-            let changes = super::status(self.root, &[], self.deadline).ok()?.into_iter();
+            let changes = self.status.get().ok()?.iter();
             let changes = changes.filter(|change| match change.state {
                 ChangeState::Ignored | ChangeState::Filtered => false,
                 ChangeState::Untracked => is_code(&change.path),
                 _ => true,
             });
-            Some(changes.map(|change| change.path).filter(|path| is_source(path)).collect())
+            Some(changes.map(|change| change.path.clone()).filter(|path| is_source(path)).collect())
         };
         self.uncommitted.get_or_init(read).as_ref()
     }

@@ -2,12 +2,36 @@
 
 use std::io::ErrorKind;
 use std::path::Path;
+use std::sync::OnceLock;
 use std::time::Instant;
 
 use git2::{AttrCheckFlags, Repository};
 
 use crate::audit::evidence::{Answer, Change, ChangeState, Unknown};
 use crate::system::process;
+
+/// The status of a whole checkout, which git is asked for once however many need it.
+pub struct WholeStatus<'a> {
+    pub root: &'a Path,
+    pub deadline: Instant,
+    /// Whether it will be needed in any case, so that asking about single files would save nothing.
+    pub is_needed: bool,
+    changes: OnceLock<Answer<Vec<Change>>>,
+}
+
+impl<'a> WholeStatus<'a> {
+    pub fn new(root: &'a Path, deadline: Instant) -> Self {
+        WholeStatus { root, deadline, is_needed: false, changes: OnceLock::new() }
+    }
+
+    pub fn needed(self) -> Self {
+        WholeStatus { is_needed: true, ..self }
+    }
+
+    pub fn get(&self) -> Answer<&[Change]> {
+        self.changes.get_or_init(|| status(self.root, &[], self.deadline)).as_deref().map_err(Clone::clone)
+    }
+}
 
 /// The changed, untracked and ignored paths at or below `paths`; with none, in the whole checkout.
 ///

@@ -15,6 +15,7 @@ use crate::audit::evidence::{Answer, Change, ChangeState, Commit, Files, History
 use crate::audit::manifest::{self, Manifest};
 use crate::audit::paths;
 use crate::audit::snapshot::Snapshot;
+use crate::system::git::WholeStatus;
 use crate::system::git::{self, Repo};
 use disk::{Disk, outside};
 use words::Words;
@@ -41,7 +42,7 @@ pub struct Worktree<'a> {
     started_status: RefCell<Option<JoinHandle<Answer<Vec<Change>>>>>,
     /// Of the files that claims ask about, or of the whole checkout if one asks about that.
     status: OnceCell<Answer<Vec<Change>>>,
-    whole_status: OnceCell<Answer<Vec<Change>>>,
+    whole_status: &'a WholeStatus<'a>,
     /// The names whose status will be asked for, or `None` for the whole checkout.
     asked: OnceCell<Option<Vec<String>>>,
     manifests: OnceCell<Vec<Manifest>>,
@@ -58,13 +59,13 @@ struct Others {
 impl<'a> Worktree<'a> {
     /// `folder` is where the session was launched: `root`, or one below it.
     pub fn new(
-        root: &'a Path,
+        whole_status: &'a WholeStatus,
         folder: &Path,
-        deadline: Instant,
         repo: &'a Answer<Repo>,
         note: &'a str,
         earlier: Option<&'a Snapshot>,
     ) -> Self {
+        let (root, deadline) = (whole_status.root, whole_status.deadline);
         Worktree {
             disk: Disk { root, deadline },
             repo,
@@ -77,7 +78,7 @@ impl<'a> Worktree<'a> {
             others: OnceCell::new(),
             started_status: RefCell::default(),
             status: OnceCell::new(),
-            whole_status: OnceCell::new(),
+            whole_status,
             asked: OnceCell::new(),
             manifests: OnceCell::new(),
             words: Words::default(),
@@ -89,11 +90,8 @@ impl<'a> Worktree<'a> {
     }
 
     fn whole_status(&self) -> Answer<&[Change]> {
-        if !self.is_checkout() || self.asked.get() == Some(&None) {
-            return self.status();
-        }
-        let status = || git::status(self.disk.root, &[], self.disk.deadline);
-        self.whole_status.get_or_init(status).as_deref().map_err(Clone::clone)
+        let is_asked = self.asked.get() == Some(&None) && !self.whole_status.is_needed;
+        if is_asked || !self.is_checkout() { self.status() } else { self.whole_status.get() }
     }
 
     /// Starts `git status`, to run beside the other checks. It asks only about the files that it must.
@@ -108,6 +106,9 @@ impl<'a> Worktree<'a> {
     }
 
     fn status(&self) -> Answer<&[Change]> {
+        if self.whole_status.is_needed && self.is_checkout() {
+            return self.whole_status.get();
+        }
         let finish = || {
             if !self.is_checkout() {
                 return Err("the project is not a git repository".into());
@@ -228,7 +229,7 @@ impl Files for Worktree<'_> {
     }
 
     fn expect_status(&self, names: Vec<Option<&str>>) {
-        let is_wanted = self.is_checkout() && !names.is_empty();
+        let is_wanted = self.is_checkout() && !names.is_empty() && !self.whole_status.is_needed;
         self.asked.get_or_init(|| names.into_iter().map(|name| name.map(str::to_owned)).collect());
         self.started_status.replace(is_wanted.then(|| self.start_status()));
     }
