@@ -4,30 +4,49 @@
 //! `docs/architecture.md` describes its layers.
 
 // Values
-pub mod activity;
-pub mod config;
-pub mod note;
-pub mod refusal;
-pub mod text;
+mod activity;
+mod config;
+mod note;
+mod refusal;
+mod text;
 
 // Rules on values
-pub mod audit;
-pub mod memory;
-pub mod redact;
+mod audit;
+mod memory;
+mod redact;
 
 // Records
-pub mod handover;
-pub mod session;
+mod handover;
+mod session;
 
 // Words
-pub mod render;
+mod render;
 
 // Outside world
-pub mod agents;
-pub mod system;
+mod agents;
+mod system;
 
 // Use cases
-pub mod app;
+mod app;
 
 // Front ends
-pub mod frontend;
+mod frontend;
+
+pub use frontend::cli::main;
+
+/// What the tests and the benchmark use besides the binary. It may change in any release.
+#[doc(hidden)]
+pub mod internals {
+    pub use crate::activity::{Action, Activity};
+    pub use crate::agents::transcript;
+    pub use crate::audit::ClaimStatus;
+    pub use crate::audit::runs::{RunClaim, Runs, Setting, Task, judge, statements};
+    pub use crate::handover::slot::Slot;
+    pub use crate::handover::{Handover, Id, Status, rescue};
+    pub use crate::memory::chain::{Chain, Hop};
+    pub use crate::memory::trail::Trail;
+    pub use crate::note::Note;
+    pub use crate::system::process;
+    pub use crate::system::store::Store;
+    pub use crate::text::units;
+}

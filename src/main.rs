@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    clear_resume::frontend::cli::main()
+    clear_resume::main()
 }

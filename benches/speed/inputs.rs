@@ -5,8 +5,8 @@ use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use clear_resume::handover::slot::Slot;
-use clear_resume::handover::{Handover, Id, Status};
+use clear_resume::internals::Slot;
+use clear_resume::internals::{Handover, Id, Status};
 use serde_json::json;
 
 use crate::support::{Sandbox, run, write};

@@ -1,6 +1,7 @@
 //! `cargo bench [-- FILTER]`: whole processes, timed beside `node -e 0` and `git status`. Exits 1 if a target is missed.
 
 mod inputs;
+mod names;
 mod readers;
 mod shipped;
 #[path = "../../tests/support/mod.rs"]
@@ -10,7 +11,7 @@ mod table;
 use std::process::{Command, ExitCode};
 use std::time::{Duration, Instant};
 
-use clear_resume::handover::Status;
+use clear_resume::internals::Status;
 use serde_json::{Value, json};
 
 use support::agent::{Server, Window};
@@ -294,4 +295,5 @@ fn large_repository(table: &mut Table) {
         let load = || hook(&window, "SessionStart", json!({ "source": "clear" }));
         table.row(&format!("Hook: load, {claims}"), load_target, &mut status, load);
     }
+    names::row(table, &sandbox);
 }

@@ -43,7 +43,7 @@ pub enum RowUse {
 /// Counts that move when a collector finds a use for an event.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Uptake {
-    pub work: super::Work,
+    pub work: super::Effort,
     pub events: usize,
     /// How many steps stand for earlier ones, and how many of those have not ended.
     pub settled: usize,

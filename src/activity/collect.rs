@@ -11,7 +11,7 @@ use chrono::{DateTime, Utc};
 use super::bookmark::{Bookmarks, Uptake};
 use super::event::Event;
 use super::steps::KeptSteps;
-use super::{Action, Activity, Launch, Plan, Prompt, PromptKind, Step, UNDATED, Work};
+use super::{Action, Activity, Effort, Launch, Plan, Prompt, PromptKind, Step, UNDATED};
 use crate::text::ends;
 
 /// How much is kept of each end of a prompt, an answer and a plan, in bytes.
@@ -41,7 +41,7 @@ pub struct Collector {
     with_question: usize,
     /// The last text and the work of the turn that is being read.
     answer: Option<String>,
-    work: Work,
+    work: Effort,
     has_reply: bool,
     in_subagent: bool,
     since: Option<DateTime<Utc>>,
@@ -82,7 +82,7 @@ impl Collector {
     /// The events of the session `id` follow, which this one carries on from.
     pub fn start_earlier_session(&mut self, id: String) {
         self.found.continues.push(id);
-        (self.answer, self.work) = (None, Work::Nothing);
+        (self.answer, self.work) = (None, Effort::Nothing);
     }
 
     pub fn date_steps_by_results(&mut self) {
@@ -141,7 +141,7 @@ impl Collector {
             _ if self.in_subagent => {}
             Event::Prompt(text) => {
                 self.prompt(at, &text, PromptKind::Request);
-                (self.answer, self.work) = (None, Work::Nothing);
+                (self.answer, self.work) = (None, Effort::Nothing);
             }
             Event::Queued(text) => self.prompt(at, &text, PromptKind::Queued),
             Event::Feedback(text) => self.prompt(at, &text, PromptKind::Feedback),
@@ -241,10 +241,10 @@ mod tests {
             Event::Answer("Feet or metres?".into()),
             Event::Prompt("Metres".into()),
             Event::Answer("Starting.".into()),
-            Event::Call(Work::Edited),
+            Event::Call(Effort::Edited),
             Event::Edit("gauge.rs".into(), "".into()),
             Event::Queued("And round them".into()),
-            Event::Call(Work::Ran),
+            Event::Call(Effort::Ran),
             Event::Answer("Added.".into()),
             Event::Prompt("Ship it".into()),
             Event::ApiError("Limit reached".into()),
@@ -257,10 +257,10 @@ mod tests {
         let turns: Vec<_> =
             found.prompts.iter().map(|it| (it.question.as_deref(), it.work, it.answer.as_deref())).collect();
         let expected = [
-            (None, Work::Nothing, Some("Feet or metres?")),
-            (Some("Feet or metres?"), Work::Edited, Some("Added.")),
-            (Some("Starting."), Work::Ran, Some("Added.")),
-            (Some("Added."), Work::Nothing, None),
+            (None, Effort::Nothing, Some("Feet or metres?")),
+            (Some("Feet or metres?"), Effort::Edited, Some("Added.")),
+            (Some("Starting."), Effort::Ran, Some("Added.")),
+            (Some("Added."), Effort::Nothing, None),
         ];
         assert_eq!(turns, expected);
         assert_eq!(found.earlier_answers, ["Feet or metres?", "Starting."]);

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Command, Work};
+use super::{Command, Effort};
 
 /// One thing that happened in a session. Readers give them newest first, and only those of the live branch.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,7 +20,7 @@ pub enum Event {
     /// An API error, such as a usage limit, that came in place of a reply.
     ApiError(String),
     /// The model called a tool. It is told of every call, even one that is not wanted as a run or an edit.
-    Call(Work),
+    Call(Effort),
     /// A command, and the folder that it started in.
     Run(Command, PathBuf),
     /// A file that was changed, and the folder that its path starts from.

@@ -28,7 +28,7 @@ pub struct Prompt {
     /// The last text that the model wrote in its turn.
     pub answer: Option<String>,
     /// The most that the model did between it and the end of its turn.
-    pub work: Work,
+    pub work: Effort,
 }
 
 /// How a prompt came to be typed. All but a request fall within a turn.
@@ -46,7 +46,7 @@ pub enum PromptKind {
 
 /// What a model did with its tools, from least to most.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Work {
+pub enum Effort {
     #[default]
     Nothing,
     /// It called a tool that is neither a shell nor an editor.

@@ -12,12 +12,12 @@ use anyhow::{Context, Result};
 use chrono::{DateTime, Utc};
 
 use super::opencode::transcript::database;
-use super::rows::{self, Reader};
+use super::rows::{self, TranscriptReader};
 use super::{claude, cline, codex, copilot, cursor, gemini, opencode};
 use crate::activity::{Activity, Bookmarks, Collector, Event, Usage};
 
 /// The first that recognises a file reads it.
-const READERS: &[&Reader] = &[
+const READERS: &[&TranscriptReader] = &[
     &opencode::transcript::DATABASE_READER,
     &codex::transcript::READER,
     &copilot::transcript::READER,
@@ -109,7 +109,7 @@ fn collect(path: &Path, mut collector: Collector) -> Result<(Activity, Bookmarks
     Ok((collector.finish(client), bookmarks))
 }
 
-fn reader(path: &Path) -> io::Result<&'static Reader> {
+fn reader(path: &Path) -> io::Result<&'static TranscriptReader> {
     let mut opening = Vec::with_capacity(OPENING as usize);
     rows::open(database::split(path).map_or(path, |(file, _)| file))?.take(OPENING).read_to_end(&mut opening)?;
     READERS.iter().copied().find(|reader| (reader.recognises)(&opening)).ok_or(io::ErrorKind::InvalidData.into())

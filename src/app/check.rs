@@ -25,13 +25,7 @@ pub struct Scene<'a> {
     pub runs: Option<&'a Runs>,
 }
 
-/// Audits normalized Markdown, and takes the snapshot for [`at_load`].
-pub fn at_save(note: &str, scene: Scene) -> (Vec<Finding>, Snapshot) {
-    let checked = examine(note, scene, None);
-    (checked.findings, checked.snapshot)
-}
-
-/// The same, with what the session saw.
+/// Audits normalized Markdown, and takes the snapshot for [`at_load`]. `activity` is what the session saw.
 pub fn examine(note: &str, scene: Scene, activity: Option<&Activity>) -> Checked {
     scene.with_evidence(note, None, |evidence| check::at_save(note, &Evidence { activity, ..evidence }))
 }

@@ -10,6 +10,7 @@ mod compaction;
 mod cut_off;
 mod erase;
 pub mod find;
+pub mod idle;
 pub mod import;
 mod later;
 pub mod list;
@@ -19,6 +20,7 @@ pub mod nudge;
 mod own;
 mod pin;
 pub mod relay;
+mod reminder;
 pub mod rescue;
 mod runs;
 pub mod save;
@@ -30,6 +32,7 @@ mod sync;
 mod task;
 mod unsynced;
 mod web;
+pub mod windows;
 
 use std::time::{Duration, Instant};
 

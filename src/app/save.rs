@@ -8,6 +8,7 @@ use super::{App, Caller, later, optional};
 use crate::activity::Activity;
 use crate::agents::transcript::find;
 use crate::app::check::{self, Scene};
+use crate::audit::check::Checked;
 use crate::audit::{Gate, Verdict, verdict};
 use crate::handover::entry::IndexEntry;
 use crate::handover::select::Nearness;
@@ -188,10 +189,14 @@ impl App {
         let note = Note::parse(&body);
         let parent = parent.filter(|parent| parent.card.done_at.is_none());
         let status = &WholeStatus::new(&checkout.root, self.deadline()).needed();
-        let (work, runs, (claims, snapshot)) = std::thread::scope(|scope| {
+        let (work, runs, Checked { findings: claims, snapshot, .. }) = std::thread::scope(|scope| {
             let work = scope.spawn(move || self.work(status));
             let runs = self.runs(activity.as_ref(), status, parent.as_ref());
-            let audited = check::at_save(&body, Scene { status, folder: &checkout.folder, runs: runs.as_ref() });
+            let audited = check::examine(
+                &body,
+                Scene { status, folder: &checkout.folder, runs: runs.as_ref() },
+                activity.as_ref(),
+            );
             (work.join().unwrap_or_default(), runs, audited)
         });
         let gate = (mode == Mode::Passphrase).then(|| Gate {

@@ -2,8 +2,6 @@
 //!
 //! What a start or a first message delivers is recorded by a second call, after the text has been written.
 
-mod reminder;
-
 use anyhow::Result;
 
 use super::caller::Delivery;

@@ -15,7 +15,7 @@ use crate::handover::merge::{self, Replica};
 use crate::handover::{Card, Handover, Id};
 use crate::refusal::Refusal;
 use crate::session::outcome::Synced;
-use crate::system::git::remote::{self, Mirror, Revision};
+use crate::system::git::remote::{self, Mirror, MirrorCommit};
 use crate::system::store::Transaction;
 
 /// How long a transfer may take while someone watches. The first carries the whole archive.
@@ -125,7 +125,7 @@ impl App {
     }
 
     /// Merges the remote's `ids` into the store, and returns how many changed. [`App::prepare`] reports the unreadable.
-    fn receive(&self, mirror: &Mirror, tip: Option<Revision>, ids: &BTreeSet<Id>) -> Result<usize> {
+    fn receive(&self, mirror: &Mirror, tip: Option<MirrorCommit>, ids: &BTreeSet<Id>) -> Result<usize> {
         let (mut received, mut waiting, mut erased) = (0, Vec::new(), Vec::new());
         for id in ids {
             // An erase that was cut short has left its tombstone, and the record too.
@@ -180,10 +180,10 @@ impl App {
     fn prepare(
         &self,
         mirror: &Mirror,
-        tip: Option<Revision>,
+        tip: Option<MirrorCommit>,
         ids: &BTreeSet<Id>,
         synced: &mut Synced,
-    ) -> Result<Option<Revision>> {
+    ) -> Result<Option<MirrorCommit>> {
         let (mut staged, unsynced) = (Vec::new(), self.store.unsynced()?);
         synced.skipped.clear();
         for id in ids {

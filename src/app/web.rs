@@ -30,7 +30,7 @@ const GLANCE_TIME: Duration = Duration::from_secs(3);
 const TRIES: usize = 5;
 
 /// A file that has been read.
-struct Found {
+struct Fetched {
     posted: Posted,
     file: web::File,
     note: CleanNote,
@@ -164,7 +164,7 @@ impl App {
             // The store has the original of a handover that it saved, or got by sync.
             if is_wanted(&posted) || !file.id.as_ref().is_some_and(|id| self.has(id)) {
                 branches += usize::from(posted.branch.is_some());
-                found.push(Found { posted, file, note });
+                found.push(Fetched { posted, file, note });
             }
         }
         waiting.retain(|card| card.restored_at.is_none() && found.iter().all(|it| it.posted.id != card.id));
@@ -175,7 +175,7 @@ impl App {
     }
 
     /// Gives each of `found` a record with its signature checked afresh, and deletes the records that are `gone`.
-    fn reflect(&self, checkout: &Checkout, origin: &Origin, found: Vec<Found>, gone: &[Card]) -> Result<()> {
+    fn reflect(&self, checkout: &Checkout, origin: &Origin, found: Vec<Fetched>, gone: &[Card]) -> Result<()> {
         let deadline = self.deadline();
         let signatures: Vec<_> = found.iter().map(|it| origin.signature(&it.posted, deadline)).collect();
         let taken = self.given_slots(origin);
@@ -233,7 +233,7 @@ fn read(origin: &Origin, posted: &Posted) -> Result<(web::File, CleanNote)> {
 }
 
 /// A record with no findings: the note is audited when it loads.
-fn record(Found { posted, file, note }: Found, slot: Slot, checkout: &Checkout, machine: String) -> Handover {
+fn record(Fetched { posted, file, note }: Fetched, slot: Slot, checkout: &Checkout, machine: String) -> Handover {
     let place = Place { folder: Default::default(), ..checkout.place(machine) };
     let card = Card {
         branch: posted.work_branch().map(|branch| text::line(branch, 100)),

@@ -68,7 +68,7 @@ pub enum Assertion {
     /// `title` is the text after the id, which may quote the commit's subject.
     Commit {
         id: String,
-        place: Place,
+        place: Whereabouts,
         title: String,
     },
     Branch {
@@ -158,7 +158,7 @@ pub enum FileState {
 
 /// Where a commit is said to be.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Place {
+pub enum Whereabouts {
     Anywhere,
     Head,
     On(String),
@@ -193,7 +193,6 @@ pub enum Tree {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ContainerState {
-    Exists,
     Running,
     Stopped,
     Absent,

@@ -4,4 +4,6 @@ pub mod auto;
 pub mod cli;
 pub mod hook;
 pub mod mcp;
+#[cfg(test)]
+mod schemas;
 pub mod setup;

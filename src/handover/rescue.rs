@@ -1,6 +1,6 @@
 //! Writes the note for a session that never wrote one.
 
-use crate::activity::{Activity, Prompt, PromptKind, Work};
+use crate::activity::{Activity, Effort, Prompt, PromptKind};
 use crate::handover::{Handover, Source};
 use crate::memory::chain::{self, Retired};
 use crate::memory::words::{self, Hand};
@@ -50,7 +50,7 @@ pub fn compose(
         todos => list(todos, MOST_TODOS, |todo| format!("[ ] {}", redact::line(todo, 160))),
     };
     if let Some(last) = prompts.last().filter(|_| !latest.is_empty()) {
-        let is_met = last.answer.is_some() || last.work != Work::Nothing;
+        let is_met = last.answer.is_some() || last.work != Effort::Nothing;
         let state = if is_met { "may be done by now" } else { "got no answer" };
         note += &format!("\nThe user's latest request, which {state}:\n\n{}\n", quote(&latest.join("\n\n"), 600));
     }

@@ -3,14 +3,14 @@
 use super::{Secret, ahead, run, value};
 
 /// The text in the place of a value.
-pub(super) struct Candidate<'a> {
+pub(super) struct Suspect<'a> {
     pub start: usize,
     /// At most [`Candidate::JUDGED`] bytes of it.
     pub text: &'a str,
     pub quoted: bool,
 }
 
-impl<'a> Candidate<'a> {
+impl<'a> Suspect<'a> {
     const JUDGED: usize = 256;
 
     /// The value that starts `rest`, which is an end of `text`. In a query or a connection string, `&` and `;` end it.
@@ -28,7 +28,7 @@ impl<'a> Candidate<'a> {
             let bare = bare.split("</").next()?.trim_end_matches(['.', ',', ';', ':', ')', '}', ']', '?', '\\']);
             let is_flag = bare.starts_with('-') && !text[..start].ends_with('=');
             let is_value = !bare.is_empty() && !is_flag && !value::opens_with_placeholder(rest);
-            return is_value.then_some(Candidate { start, text: bare, quoted: false });
+            return is_value.then_some(Suspect { start, text: bare, quoted: false });
         };
         let line = run(&rest[open.len()..], |c| c != '\n');
         let end = line.match_indices(close).find(|(at, _)| !line[..*at].ends_with('\\'));
@@ -39,7 +39,7 @@ impl<'a> Candidate<'a> {
             && !inner.is_empty()
             && !inner.starts_with([' ', ',', '.', ')'])
             && !inner.contains(crate::text::is_cjk);
-        is_value.then_some(Candidate { start: start + open.len(), text: inner, quoted: true })
+        is_value.then_some(Suspect { start: start + open.len(), text: inner, quoted: true })
     }
 
     pub fn is_bare(c: char) -> bool {

@@ -1,12 +1,12 @@
 //! Secrets that are known by the name they are given: in assignments, headers, flags and sentences.
 
-use super::candidate::Candidate;
+use super::candidate::Suspect;
 use super::tie::{Tie, tie};
 use super::{Secret, ahead, behind, run, value, words};
 
 /// What a name says that its value is.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Sort {
+pub(super) enum NameSort {
     /// Chosen by a person, so it may be short or a word.
     Password,
     /// "Pass" or "pw", which mean other things too.
@@ -17,10 +17,10 @@ pub(super) enum Sort {
 
 /// Ends of names, in lower case and without `_` or `-`.
 #[rustfmt::skip]
-const NAMES: &[(Sort, &[&str])] = &[
-    (Sort::Password, &["password", "passwd", "passphrase", "passcode", "storepass", "keypass", "requirepass",
+const NAMES: &[(NameSort, &[&str])] = &[
+    (NameSort::Password, &["password", "passwd", "passphrase", "passcode", "storepass", "keypass", "requirepass",
         "mnemonic", "seedphrase", "recoveryphrase"]),
-    (Sort::Token, &["token", "secret", "apikey", "accesskey", "secretkey", "privatekey", "signingkey", "encryptionkey",
+    (NameSort::Token, &["token", "secret", "apikey", "accesskey", "secretkey", "privatekey", "signingkey", "encryptionkey",
         "masterkey", "accountkey", "authkey", "appkey", "licensekey", "subscriptionkey", "secretkeybase", "credential",
         "credentials", "authorization", "bearer", "cookie", "clientkeydata", "sharedkey", "sessionkey", "adminkey"]),
 ];
@@ -31,14 +31,14 @@ const STAGES: [&str; 9] = ["prod", "production", "staging", "dev", "test", "live
 /// Keys that open nothing.
 const OPEN_KEYS: [&str; 7] = ["PUBLIC", "PUBLISHABLE", "CACHE", "SORT", "PARTITION", "IDEMPOTENCY", "STORAGE"];
 
-const CHINESE_NAMES: [(Sort, &str); 7] = [
-    (Sort::Password, "密码"),
-    (Sort::Password, "密碼"),
-    (Sort::Password, "口令"),
-    (Sort::Token, "密钥"),
-    (Sort::Token, "秘钥"),
-    (Sort::Token, "金鑰"),
-    (Sort::Token, "令牌"),
+const CHINESE_NAMES: [(NameSort, &str); 7] = [
+    (NameSort::Password, "密码"),
+    (NameSort::Password, "密碼"),
+    (NameSort::Password, "口令"),
+    (NameSort::Token, "密钥"),
+    (NameSort::Token, "秘钥"),
+    (NameSort::Token, "金鑰"),
+    (NameSort::Token, "令牌"),
 ];
 
 /// Programs, and their flag that takes a password. In `user:password` only the password is masked.
@@ -91,13 +91,13 @@ pub(super) fn find(text: &str) -> Vec<Secret> {
 }
 
 /// What a table's column holds, by its heading.
-pub(super) fn sort_of_heading(heading: &str) -> Option<Sort> {
+pub(super) fn sort_of_heading(heading: &str) -> Option<NameSort> {
     let heading = heading.trim().trim_matches(['*', '`']);
     let (previous, word) = heading.rsplit_once(' ').unwrap_or(("", heading));
     CHINESE_NAMES.iter().find(|(_, name)| heading.ends_with(name)).map(|it| it.0).or_else(|| sort_of(word, previous))
 }
 
-fn sort_of(word: &str, previous: &str) -> Option<Sort> {
+fn sort_of(word: &str, previous: &str) -> Option<NameSort> {
     let unqualified = word.rsplit_once('_').filter(|(_, end)| STAGES.iter().any(|it| it.eq_ignore_ascii_case(end)));
     let word = unqualified.map_or(word, |(name, _)| name);
     let letters = |word| str::bytes(word).rev().filter(u8::is_ascii_alphabetic).map(|b| b.to_ascii_lowercase());
@@ -110,11 +110,13 @@ fn sort_of(word: &str, previous: &str) -> Option<Sort> {
     match NAMES.iter().find(|(_, ends)| ends.iter().any(ends_with)) {
         Some((sort, _)) => Some(*sort),
         None if is_variable(&["_PASS", "_PWD", "_PW", "_PSK", "db_pass", "_pwd"]) || ["pwd", "Pwd"].contains(&word) => {
-            Some(Sort::Password)
+            Some(NameSort::Password)
         }
-        None if is_variable(&["_pass", "-pass", "Pass"]) || ["pass", "pw", "psk"].contains(&word) => Some(Sort::Short),
+        None if is_variable(&["_pass", "-pass", "Pass"]) || ["pass", "pw", "psk"].contains(&word) => {
+            Some(NameSort::Short)
+        }
         None if word.strip_suffix("_KEY").is_some_and(|name| OPEN_KEYS.iter().any(|it| name.ends_with(it))) => None,
-        None => is_variable(&["_KEY", "_PAT", "_AUTH", "_auth"]).then_some(Sort::Token),
+        None => is_variable(&["_KEY", "_PAT", "_AUTH", "_auth"]).then_some(NameSort::Token),
     }
 }
 
@@ -123,17 +125,17 @@ fn after_flag(text: &str, at: usize, flag: &str) -> Option<Secret> {
     let rest = text[at..].strip_prefix(flag.trim_end())?;
     let spaced = rest.strip_prefix([' ', '=']).filter(|_| flag != ATTACHED);
     let mut rest = spaced.or((!flag.starts_with("--")).then_some(rest))?;
-    let mut found = Candidate::at(text, rest, false)?;
+    let mut found = Suspect::at(text, rest, false)?;
     if ["-u", "-U", "--auth"].contains(&flag) || flag.ends_with("user") {
         rest = found.text.split_once([':', '%'])?.1;
-        found = Candidate { start: found.start + found.text.len() - rest.len(), text: rest, ..found };
+        found = Suspect { start: found.start + found.text.len() - rest.len(), text: rest, ..found };
     }
     let is_secret = !value::is_stand_in(found.text) && !value::is_ordinary(found.text);
     is_secret.then(|| found.secret(text, "password"))
 }
 
 /// The secret that follows `name`, which is at `at`.
-fn after_name(text: &str, at: usize, name: &str, sort: Sort) -> Option<Secret> {
+fn after_name(text: &str, at: usize, name: &str, sort: NameSort) -> Option<Secret> {
     let (before, after) = (&text[..at], &text[at + name.len()..]);
     let (mut tie, mut rest) = tie(name, after)?;
     if tie == Tie::Labelled && before.ends_with("${") {
@@ -165,7 +167,7 @@ fn seed_words(text: &str, rest: &str) -> Option<Secret> {
 
 /// The pairs that start `rest`, up to the last that is long enough to be a session's.
 fn cookies(text: &str, rest: &str) -> Option<Secret> {
-    let header = run(ahead(rest, 4096), |c| c == ' ' || Candidate::is_bare(c));
+    let header = run(ahead(rest, 4096), |c| c == ' ' || Suspect::is_bare(c));
     let pairs = header.split("; ").map_while(|pair| pair.split(' ').next().filter(|it| it.contains('=')));
     let last = pairs.filter(|pair| pair.len() >= 16 && !pair.contains(['$', '<', '('])).last()?;
     let start = text.len() - rest.len();
@@ -176,12 +178,12 @@ fn cookies(text: &str, rest: &str) -> Option<Secret> {
 }
 
 /// The value that starts `rest`, if it is a secret. It is tied to `name`, which is at `at`.
-pub(super) fn judge(text: &str, at: usize, name: &str, sort: Sort, tie: Tie, rest: &str) -> Option<Secret> {
+pub(super) fn judge(text: &str, at: usize, name: &str, sort: NameSort, tie: Tie, rest: &str) -> Option<Secret> {
     let (before, lower) = (&text[..at], name.to_ascii_lowercase());
-    let found = Candidate::at(text, rest, before.ends_with(['?', '&', ';']))?;
+    let found = Suspect::at(text, rest, before.ends_with(['?', '&', ';']))?;
     let value = found.text;
     // In `DB_PASSWORD=…` nothing is code, and a dot makes no file.
-    let is_variable = sort == Sort::Password && tie == Tie::Assigned && !name.contains(char::is_lowercase);
+    let is_variable = sort == NameSort::Password && tie == Tie::Assigned && !name.contains(char::is_lowercase);
     let is_argument = tie == Tie::Assigned
         && before.trim_end().ends_with(['(', ','])
         && text[found.start + value.len()..].starts_with([')', ','])
@@ -206,19 +208,21 @@ pub(super) fn judge(text: &str, at: usize, name: &str, sort: Sort, tie: Tie, res
     let is_phrase = value.contains(' ') && !value::is_remark(value);
     let is_secret = match (sort, tie) {
         // A quoted password may be several words.
-        (Sort::Password | Sort::Short, Tie::Said) if is_phrase && lower != "pass" => true,
-        (Sort::Password, Tie::Beside) if is_phrase => {
+        (NameSort::Password | NameSort::Short, Tie::Said) if is_phrase && lower != "pass" => true,
+        (NameSort::Password, Tie::Beside) if is_phrase => {
             value.split(' ').count() >= 3 && !value.contains(char::is_uppercase)
         }
-        (Sort::Short, Tie::Assigned | Tie::Labelled) if is_phrase => lower != "pass",
-        (Sort::Token, Tie::Assigned | Tie::Labelled) if is_phrase => {
+        (NameSort::Short, Tie::Assigned | Tie::Labelled) if is_phrase => lower != "pass",
+        (NameSort::Token, Tie::Assigned | Tie::Labelled) if is_phrase => {
             lower.ends_with("secret") || lower.ends_with("secret_key")
         }
         // No token is as short as an abbreviated commit id.
-        (Sort::Token, Tie::Labelled) if lower == "token" && value.len() <= 10 && value::could_be_commit(value) => false,
-        (Sort::Short, Tie::Beside) if !name.starts_with('-') && name != "pw" => false,
+        (NameSort::Token, Tie::Labelled) if lower == "token" && value.len() <= 10 && value::could_be_commit(value) => {
+            false
+        }
+        (NameSort::Short, Tie::Beside) if !name.starts_with('-') && name != "pw" => false,
         // "Tests pass: node22" has no user beside it.
-        (Sort::Short, Tie::Labelled | Tie::Said)
+        (NameSort::Short, Tie::Labelled | Tie::Said)
             if lower == "pass"
                 && text[..found.start].ends_with(' ')
                 && !is_setting()
@@ -226,33 +230,33 @@ pub(super) fn judge(text: &str, at: usize, name: &str, sort: Sort, tie: Tie, res
         {
             false
         }
-        (Sort::Short, _) => is_mixed && value.len() >= 6 && !is_commit && !value.contains([' ', '/']),
-        (Sort::Password, Tie::Assigned) => true,
-        (Sort::Password, Tie::Labelled) => found.quoted || is_mixed || is_pin || is_setting(),
-        (Sort::Password, Tie::Said) => {
+        (NameSort::Short, _) => is_mixed && value.len() >= 6 && !is_commit && !value.contains([' ', '/']),
+        (NameSort::Password, Tie::Assigned) => true,
+        (NameSort::Password, Tie::Labelled) => found.quoted || is_mixed || is_pin || is_setting(),
+        (NameSort::Password, Tie::Said) => {
             !value.contains(' ') && (is_mixed || is_pin || found.quoted && !value.contains('_'))
         }
-        (Sort::Password, Tie::Beside) => is_mixed && value.len() >= 6 && !is_commit && !value.contains([' ', '/']),
-        (Sort::Token, _) if value.contains(' ') => false,
+        (NameSort::Password, Tie::Beside) => is_mixed && value.len() >= 6 && !is_commit && !value.contains([' ', '/']),
+        (NameSort::Token, _) if value.contains(' ') => false,
         // Kubernetes calls the name of a secret "secret".
-        (Sort::Token, Tie::Labelled)
+        (NameSort::Token, Tie::Labelled)
             if !found.quoted && !is_mixed && value.contains('-') && name.ends_with("ecret") =>
         {
             false
         }
-        (Sort::Token, Tie::Assigned | Tie::Labelled) => {
+        (NameSort::Token, Tie::Assigned | Tie::Labelled) => {
             let is_firm = tie == Tie::Assigned || found.quoted || name.contains(['-', '_']) || is_setting();
             let is_chosen = lower.ends_with("secret") || !name.contains(char::is_lowercase) && !name.ends_with("_KEY");
             value::is_random(value)
                 || is_mixed && value.len() >= if is_firm { 6 } else { 13 }
                 || is_firm && is_chosen && value.len() >= 8 && !is_pin
         }
-        (Sort::Token, Tie::Said) => is_mixed && value.len() >= 13,
-        (Sort::Token, Tie::Beside) => {
+        (NameSort::Token, Tie::Said) => is_mixed && value.len() >= 13,
+        (NameSort::Token, Tie::Beside) => {
             is_mixed
                 && ((lower == "bearer" || found.quoted && name.contains('_')) && value.len() >= 8
                     || value::is_random(value) && !is_commit)
         }
     };
-    is_secret.then(|| found.secret(text, if sort == Sort::Token { "key or token" } else { "password" }))
+    is_secret.then(|| found.secret(text, if sort == NameSort::Token { "key or token" } else { "password" }))
 }

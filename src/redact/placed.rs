@@ -1,6 +1,6 @@
 //! Secrets that are known by where they stand: in a table's column, in a pipe, in a login, or near the word "key".
 
-use super::named::{self, Sort};
+use super::named::{self, NameSort};
 use super::tie::{Tie, after_any};
 use super::{Secret, ahead, behind, is_word_char, run, value, words};
 
@@ -24,7 +24,7 @@ pub(super) fn find(text: &str) -> Vec<Secret> {
 /// Cells under a heading that names a secret.
 fn in_tables(text: &str) -> Vec<Secret> {
     let (mut secrets, mut start) = (Vec::new(), 0);
-    let mut columns: Vec<Option<Sort>> = Vec::new();
+    let mut columns: Vec<Option<NameSort>> = Vec::new();
     let mut previous = "";
     for line in text.split_inclusive('\n') {
         if previous.contains('|') && line.contains("--") && line.chars().all(|c| "|-:+ \r\n".contains(c)) {
@@ -126,7 +126,7 @@ fn in_login(text: &str, at: usize, word: &str) -> Option<Secret> {
         _ if text[..at].trim_end_matches([' ', '：']).ends_with("账号") => (Tie::Beside, after_user(&text[at..])?),
         _ => return None,
     };
-    named::judge(text, at, "", Sort::Password, tie, rest)
+    named::judge(text, at, "", NameSort::Password, tie, rest)
 }
 
 /// The password in `user / password` and `user:password`. In small letters after a bare slash, it is a path.

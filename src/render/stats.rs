@@ -1,7 +1,7 @@
 //! Charts of context size, and the figures that go with them.
 
 use super::quoted;
-use crate::session::stats::{ChainStats, Course, Stats, Usage, WhatIf};
+use crate::session::stats::{ChainStats, Course, Stats, Totals, WhatIf};
 use crate::text::count;
 
 const ROWS: u64 = 6;
@@ -56,7 +56,7 @@ fn chain(chain: &ChainStats) -> String {
     format!("{title}, {day}: context at each reply\n{chart}\n{}", figures(&chain.usage))
 }
 
-fn figures(usage: &Usage) -> String {
+fn figures(usage: &Totals) -> String {
     let [peak, reread, without] =
         [usage.peak_tokens, usage.reread_tokens, usage.reread_tokens_without_clears].map(tokens);
     let (replies, clears) = (replies(usage.replies), count(usage.clears, "clear"));

@@ -29,7 +29,7 @@ pub struct Link {
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Stats {
     pub chains: Vec<ChainStats>,
-    pub total: Usage,
+    pub total: Totals,
     /// Sessions left out because their transcripts are gone, or hold no reply.
     pub unread_sessions: usize,
 }
@@ -43,12 +43,12 @@ pub struct ChainStats {
     /// For each session, the size of the context at each reply.
     pub sessions: Vec<Vec<u64>>,
     #[serde(flatten)]
-    pub usage: Usage,
+    pub usage: Totals,
 }
 
 /// Of the main conversation; subagents are not counted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
-pub struct Usage {
+pub struct Totals {
     pub replies: usize,
     pub clears: usize,
     pub peak_tokens: u64,
@@ -82,25 +82,25 @@ impl Stats {
         }
         chains.sort_by_key(|(last, _)| last.saved_at);
         let chain = |(Link { title, saved_at, .. }, sessions): (Link, Vec<Vec<u64>>)| ChainStats {
-            usage: Usage::of(&sessions),
+            usage: Totals::of(&sessions),
             title,
             saved_at,
             sessions,
         };
         let chains: Vec<_> = chains.into_iter().map(chain).collect();
-        let total = chains.iter().map(|chain| chain.usage).fold(Usage::default(), Usage::plus);
+        let total = chains.iter().map(|chain| chain.usage).fold(Totals::default(), Totals::plus);
         Stats { chains, total, unread_sessions }
     }
 }
 
-impl Usage {
-    fn of(sessions: &[Vec<u64>]) -> Usage {
-        let mut usage = Usage { clears: sessions.len().saturating_sub(1), ..Usage::default() };
+impl Totals {
+    fn of(sessions: &[Vec<u64>]) -> Totals {
+        let mut usage = Totals { clears: sessions.len().saturating_sub(1), ..Totals::default() };
         let (mut freed, mut last) = (0u64, 0u64);
         for sizes in sessions {
             freed = freed.saturating_add(last.saturating_sub(sizes.first().copied().unwrap_or(last)));
             for &size in sizes {
-                usage = usage.plus(Usage {
+                usage = usage.plus(Totals {
                     replies: 1,
                     clears: 0,
                     peak_tokens: size,
@@ -113,8 +113,8 @@ impl Usage {
         usage
     }
 
-    fn plus(self, other: Usage) -> Usage {
-        Usage {
+    fn plus(self, other: Totals) -> Totals {
+        Totals {
             replies: self.replies + other.replies,
             clears: self.clears + other.clears,
             peak_tokens: self.peak_tokens.max(other.peak_tokens),
@@ -180,7 +180,7 @@ impl Workload {
             size += self.per_reply;
         }
         stretches.push(stretch);
-        let Usage { clears, peak_tokens, reread_tokens, .. } = Usage::of(&stretches);
+        let Totals { clears, peak_tokens, reread_tokens, .. } = Totals::of(&stretches);
         Course { reset_at, reset_to, resets: clears, peak_tokens, reread_tokens, stretches }
     }
 }
@@ -197,8 +197,8 @@ mod tests {
     #[test]
     fn the_estimate_keeps_what_each_clear_freed() {
         // The clears free 70, 20 and nothing.
-        let usage = Usage::of(&[vec![20, 100], vec![30, 50], vec![30], vec![40]]);
-        let expected = Usage {
+        let usage = Totals::of(&[vec![20, 100], vec![30, 50], vec![30], vec![40]]);
+        let expected = Totals {
             replies: 6,
             clears: 3,
             peak_tokens: 100,

@@ -5,8 +5,8 @@ mod words;
 use std::path::PathBuf;
 use std::sync::{Mutex, mpsc};
 
-use clear_resume::activity::{Action, Activity};
-use clear_resume::agents::transcript;
+use clear_resume::internals::transcript;
+use clear_resume::internals::{Action, Activity};
 use serde_json::json;
 
 use crate::rig::model::{Lane, call, fail, hang, say};

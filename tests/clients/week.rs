@@ -101,7 +101,7 @@ fn each_session_of_a_week_gets_its_own_task_and_nothing_of_the_other() {
         window.send("/clear");
         let next = turn(rig, &mut window, "go on", []);
         assert_has(&next, "north to south");
-        [RULE, DECISION, "Is the chart in", "legend", "pump"].iter().for_each(|other| assert_lacks(&next, other));
+        [RULE, DECISION, "Is the chart in", "on the left", "pump"].iter().for_each(|other| assert_lacks(&next, other));
 
         let log = run(rig.command(crate::support::BIN).args(["log", &slot]), "").ok();
         ["4 steps, done", DECISION].iter().for_each(|it| assert_has(&log, it));

@@ -19,7 +19,7 @@ fn layers() -> Vec<(String, usize, String)> {
     for line in read_to_string(root().join("src/lib.rs")).unwrap().lines() {
         if let Some(name) = line.strip_prefix("// ") {
             layer = (layer.0 + 1, name.to_owned());
-        } else if let Some(module) = line.strip_prefix("pub mod ") {
+        } else if let Some(module) = line.strip_prefix("mod ") {
             modules.push((module.trim_end_matches(';').to_owned(), layer.0, layer.1.clone()));
         }
     }
@@ -118,6 +118,22 @@ fn rules_are_pure() {
             assert!(!code.contains(effect), "{} uses {effect}", path.display());
         }
     }
+}
+
+#[test]
+fn no_two_types_share_a_name() {
+    let mut homes: BTreeMap<String, Vec<PathBuf>> = BTreeMap::new();
+    for (path, code) in layers().iter().flat_map(|(module, ..)| sources(module)) {
+        for line in code.lines().map(|line| line.strip_prefix("pub").map_or(line, |it| it.split_once(' ').unwrap().1)) {
+            if let Some(rest) = ["struct ", "enum ", "trait ", "type "].iter().find_map(|word| line.strip_prefix(word))
+            {
+                homes.entry(rest.chars().take_while(|c| c.is_alphanumeric()).collect()).or_default().push(path.clone());
+            }
+        }
+    }
+    assert!(homes.contains_key("Handover"));
+    homes.retain(|_, paths| paths.len() > 1);
+    assert!(homes.is_empty(), "{homes:#?}");
 }
 
 #[test]

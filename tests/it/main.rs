@@ -25,7 +25,6 @@ mod pin;
 mod relay;
 mod rescue;
 mod runs;
-mod schemas;
 mod selection;
 mod server;
 #[cfg(unix)]

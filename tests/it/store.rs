@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::time::{Duration, SystemTime};
 
-use clear_resume::system::store::Store;
+use clear_resume::internals::Store;
 use serde_json::{Value, json};
 
 use crate::support::*;

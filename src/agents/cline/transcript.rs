@@ -12,9 +12,9 @@ use crate::activity::{Collector, End, Event, Usage};
 use crate::agents::prompt;
 use crate::agents::rows::calls::{self, CallKeys, Purpose, Sieve};
 use crate::agents::rows::json::{self, Key, Text, decode, number};
-use crate::agents::rows::{self, Events, Reader, Results, Rows, holds};
+use crate::agents::rows::{self, Events, Results, Rows, TranscriptReader, holds};
 
-pub const READER: Reader = Reader {
+pub const READER: TranscriptReader = TranscriptReader {
     client: "Cline",
     recognises: |opening| holds(opening, &["\"updated_at\"", "\"agent\"", "\"sessionId\""]),
     read,

@@ -10,10 +10,14 @@ use crate::activity::{Collector, End, Event, Usage};
 use crate::agents::prompt;
 use crate::agents::rows::calls::{self, CallKeys, Polls, Purpose, Sieve};
 use crate::agents::rows::json::{self, Key, Text, decode, number};
-use crate::agents::rows::{self, Events, Reader, Results, Rows, holds};
+use crate::agents::rows::{self, Events, Results, Rows, TranscriptReader, holds};
 
-pub const READER: Reader =
-    Reader { client: "Copilot CLI", recognises: |opening| holds(opening, &["\"session.start\""]), read, usages };
+pub const READER: TranscriptReader = TranscriptReader {
+    client: "Copilot CLI",
+    recognises: |opening| holds(opening, &["\"session.start\""]),
+    read,
+    usages,
+};
 
 const CALLS: CallKeys =
     CallKeys { name: "\"toolName\"", script: "\"command\"", folder: "\"cwd\"", file: "\"path\"", purpose };

@@ -6,16 +6,16 @@ use std::path::{Path, PathBuf};
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-use crate::activity::{Collector, Command, End, Event, Work};
+use crate::activity::{Collector, Command, Effort, End, Event};
 use crate::agents::hook::{HookEvent, parse};
 use crate::agents::prompt;
-use crate::agents::rows::{Reader, Rows, launch};
+use crate::agents::rows::{Rows, TranscriptReader, launch};
 use crate::{redact, text};
 
 /// How many bytes are kept of each end of a text.
 const KEPT: usize = 8 * 1024;
 
-pub const READER: Reader = Reader {
+pub const READER: TranscriptReader = TranscriptReader {
     client: "Cursor",
     recognises: |opening| opening.starts_with(b"{\"cursor\":"),
     read,
@@ -97,10 +97,10 @@ fn read(path: &Path, collector: &mut Collector) -> io::Result<()> {
         let (work, event) = match cursor {
             Happening::Prompt(text) => (None, Event::Prompt(text)),
             Happening::Answer(text) => (None, Event::Answer(text)),
-            Happening::Edit(file) => (Some(Work::Edited), Event::Edit(file, launched_in.clone())),
+            Happening::Edit(file) => (Some(Effort::Edited), Event::Edit(file, launched_in.clone())),
             Happening::Run { script, folder, exit, is_stopped, output, is_cut } => {
                 let end = if is_stopped { End::Stopped } else { exit.map_or(End::Unrecorded, End::Exit) };
-                (Some(Work::Ran), Event::Run(Command { script, end, output, is_cut }, folder))
+                (Some(Effort::Ran), Event::Run(Command { script, end, output, is_cut }, folder))
             }
         };
         if matches!(event, Event::Prompt(_)) {

@@ -9,9 +9,9 @@ use crate::activity::{Collector, End, Event};
 use crate::agents::prompt;
 use crate::agents::rows::calls::{self, CallKeys, Purpose, Sieve};
 use crate::agents::rows::json::{self, Content, ContentBlock, Key, Text, decode};
-use crate::agents::rows::{Reader, Rows, holds};
+use crate::agents::rows::{Rows, TranscriptReader, holds};
 
-pub const READER: Reader = Reader {
+pub const READER: TranscriptReader = TranscriptReader {
     client: "Cursor",
     recognises: |opening| opening.starts_with(b"{\"role\":") && holds(opening, &["\"message\""]),
     read,

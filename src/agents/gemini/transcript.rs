@@ -12,10 +12,10 @@ use crate::activity::{Collector, End, Event, Usage};
 use crate::agents::prompt;
 use crate::agents::rows::calls::{self, CallKeys, Purpose, Sieve};
 use crate::agents::rows::json::{self, Content, Key, Text, decode, number};
-use crate::agents::rows::{self, Events, Reader, Rows, holds};
+use crate::agents::rows::{self, Events, Rows, TranscriptReader, holds};
 use crate::text::stable_hash;
 
-pub const READER: Reader = Reader {
+pub const READER: TranscriptReader = TranscriptReader {
     client: "Gemini CLI",
     recognises: |opening| holds(opening, &["\"sessionId\"", "\"projectHash\""]),
     read,

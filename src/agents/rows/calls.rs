@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::json::Key;
-use crate::activity::{Collector, Command, End, Event, Work};
+use crate::activity::{Collector, Command, Effort, End, Event};
 use crate::text::ends;
 
 /// What a tool is for.
@@ -47,12 +47,12 @@ impl Sieve {
 
     /// Tells `collector` of the calls in `row`, and returns whether it wants any in full.
     pub fn sift(&self, row: &[u8], collector: &mut Collector) -> bool {
-        let (mut work, mut seen, mut is_wanted) = (Work::Nothing, None, false);
+        let (mut work, mut seen, mut is_wanted) = (Effort::Nothing, None, false);
         for purpose in self.name.values(row).map(|name| (self.purpose)(&name)) {
             work = work.max(match purpose {
-                Some(Purpose::Shell) => Work::Ran,
-                Some(Purpose::Editor) => Work::Edited,
-                _ => Work::Called,
+                Some(Purpose::Shell) => Effort::Ran,
+                Some(Purpose::Editor) => Effort::Edited,
+                _ => Effort::Called,
             });
             is_wanted = is_wanted
                 || purpose != seen
@@ -67,7 +67,7 @@ impl Sieve {
                     };
             seen = purpose;
         }
-        if work != Work::Nothing {
+        if work != Effort::Nothing {
             collector.take(None, Event::Call(work));
         }
         is_wanted

@@ -26,7 +26,7 @@ const FIRST_WINDOW: u64 = 12 * 1024;
 pub const LONG: u64 = 128 * 1024;
 
 /// One client's transcripts.
-pub struct Reader {
+pub struct TranscriptReader {
     /// As people call it.
     pub client: &'static str,
     /// Whether a file that opens with these bytes is in its format.

@@ -49,7 +49,6 @@ pub fn container(name: &str, said: ContainerState, engine: &dyn Engine) -> Answe
         return Ok(Ruling::of(holds, "the local engine has no such container".into()));
     };
     let holds = match said {
-        ContainerState::Exists => true,
         ContainerState::Running => found.state == "running",
         ContainerState::Stopped => found.state != "running",
         ContainerState::Absent => false,

@@ -1,16 +1,16 @@
 //! Claims that a commit, a branch or a tag exists, and where.
 
 use super::Ruling;
-use crate::audit::claim::{BranchState, Place};
+use crate::audit::claim::{BranchState, Whereabouts};
 use crate::audit::evidence::{Answer, Commit, Evidence, History, Ref, RefKind, short};
 use crate::audit::likeness;
 use crate::audit::paths;
 use crate::audit::snapshot::fingerprint;
 use crate::text;
 
-pub fn commit(id: &str, place: &Place, title: &str, evidence: &Evidence) -> Answer<Ruling> {
+pub fn commit(id: &str, place: &Whereabouts, title: &str, evidence: &Evidence) -> Answer<Ruling> {
     let git = evidence.history.clone()?;
-    if let Place::Repository(path) = place
+    if let Whereabouts::Repository(path) = place
         && let Some(commit) = evidence.files.commit_beside(path, id)
     {
         return Ok(Ruling::Holds(format!("{commit} is in {path}")));
@@ -32,7 +32,7 @@ pub fn commit(id: &str, place: &Place, title: &str, evidence: &Evidence) -> Answ
         return Ok(ruling);
     }
     let head = git.head().unwrap_or_default();
-    if let Place::On(branch) = place {
+    if let Whereabouts::On(branch) = place {
         let tips: Vec<_> = git.refs().iter().filter(|tip| tip.answers_to(branch)).collect();
         if let Some(tip) = first_containing(tips.iter().copied(), &commit.id, git)? {
             return Ok(Ruling::Holds(format!("{commit} is on {}", tip.name)));
@@ -49,17 +49,17 @@ pub fn commit(id: &str, place: &Place, title: &str, evidence: &Evidence) -> Answ
     }
     if !head.is_empty() && git.contains(&head, &commit.id)? {
         return Ok(match place {
-            Place::Head if adds_only_the_note(&head, &commit.id, evidence)? => {
+            Whereabouts::Head if adds_only_the_note(&head, &commit.id, evidence)? => {
                 Ruling::Holds(format!("{commit} is the last before the note's own"))
             }
-            Place::Head => {
+            Whereabouts::Head => {
                 Ruling::Doubtful(format!("HEAD is {}, {} later", short(&head), commits(git.ahead(&head, &commit.id)?)))
             }
             _ => Ruling::Holds(format!("{commit} is on this branch")),
         });
     }
     Ok(match first_containing(git.refs(), &commit.id, git)? {
-        Some(other) if *place == Place::Head => {
+        Some(other) if *place == Whereabouts::Head => {
             Ruling::Fails(format!("HEAD is {}; {commit} is on {}", short(&head), other.name))
         }
         Some(other) => Ruling::Holds(format!("{commit} is on {}, not on this branch", other.name)),

@@ -6,7 +6,7 @@ use crate::audit::likeness;
 use crate::audit::{paths, source};
 
 /// What one place in the code gives a name.
-struct Setting {
+struct Assignment {
     value: String,
     path: String,
     line: usize,
@@ -23,7 +23,7 @@ pub fn value(name: &str, said: &str, home: Option<&str>, is_default: bool, files
         let found: Vec<_> = files.search(word)?.files.into_iter().filter(|path| !paths::is_test(path)).collect();
         all.extend(settings(word, &found, files));
     }
-    if let Some(Setting { path, line, .. }) = all.iter().find(|setting| is_same(said, &setting.value)) {
+    if let Some(Assignment { path, line, .. }) = all.iter().find(|setting| is_same(said, &setting.value)) {
         return Ok(Ruling::Holds(format!("it has that value at {path}:{line}")));
     }
     // Only a value of the same type can contradict it.
@@ -66,7 +66,7 @@ pub fn value(name: &str, said: &str, home: Option<&str>, is_default: bool, files
     })
 }
 
-fn settings(word: &str, paths: &[String], files: &dyn Files) -> Vec<Setting> {
+fn settings(word: &str, paths: &[String], files: &dyn Files) -> Vec<Assignment> {
     let mut all = Vec::new();
     for (path, text) in paths.iter().filter_map(|path| Some((path, files.text(path).ok()?))) {
         for at in source::uses(word, path, &text).take(100) {
@@ -75,7 +75,7 @@ fn settings(word: &str, paths: &[String], files: &dyn Files) -> Vec<Setting> {
                 continue;
             };
             let is_declared = !source::line_before(&text, at).contains(['(', ',', '.', '=']);
-            all.push(Setting {
+            all.push(Assignment {
                 value: value.to_owned(),
                 path: path.clone(),
                 line: source::line_at(&text, at),

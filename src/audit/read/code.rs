@@ -2,7 +2,7 @@
 
 use super::cues::*;
 use super::shapes::{self, classify};
-use crate::audit::claim::{Assertion, FileState, Home, Name, Place, Sort, Stance};
+use crate::audit::claim::{Assertion, FileState, Home, Name, Sort, Stance, Whereabouts};
 use crate::audit::{manifest, paths};
 use crate::text::among;
 
@@ -105,7 +105,7 @@ pub fn line(text: &str, drawing: &mut Drawing) -> Vec<Found> {
             vec![(
                 "logged",
                 Stance::Implied,
-                Assertion::Commit { id: id.into(), place: Place::Anywhere, title: rest.into() },
+                Assertion::Commit { id: id.into(), place: Whereabouts::Anywhere, title: rest.into() },
             )]
         }
         _ if let Some((key, value)) = shapes::assignment(code) => {

@@ -54,7 +54,7 @@ const TELLING_COLUMNS: Cues =
 const LABEL: usize = 7;
 
 #[derive(Default)]
-struct Reader {
+struct Walker {
     passages: Vec<Passage>,
     open: Passage,
     /// The open headings, with their levels.
@@ -77,7 +77,7 @@ struct Reader {
 
 pub fn passages(note: &str) -> Vec<Passage> {
     let ends: Vec<_> = memchr::memchr_iter(b'\n', note.as_bytes()).collect();
-    let mut reader = Reader::default();
+    let mut reader = Walker::default();
     for (event, range) in Parser::new_ext(note, DIALECT).into_offset_iter() {
         let line = ends.partition_point(|end| *end < range.start) + 1;
         match event {
@@ -122,7 +122,7 @@ fn is_wrapped(line: &str, rest: &str) -> bool {
     is_cut || (!is_label && line.len() >= 60 && next.starts_with(|c: char| c.is_alphanumeric() || "`(*".contains(c)))
 }
 
-impl Reader {
+impl Walker {
     fn push(&mut self, text: &str, line: usize) {
         if self.hidden > 0 {
             return;

@@ -40,17 +40,17 @@ pub(super) use rules;
 
 pub enum Effect {
     /// What is within reach is said no more firmly than this.
-    Softens(Stance, Reach),
+    Softens(Stance, Span),
     /// What is within reach is there already, though it stands among plans.
-    Presumes(Reach),
+    Presumes(Span),
     /// The names within reach are said to exist no more firmly than this. Other claims about them stand.
-    Excuses(Stance, Reach),
+    Excuses(Stance, Span),
     /// Each subject is claimed so, unless an earlier rule has made a claim of that kind about it.
     Claims(Stance, fn(&Spot) -> Option<Assertion>),
 }
 
 #[derive(Clone, Copy)]
-pub enum Reach {
+pub enum Span {
     /// The subjects, or else the whole match.
     Matched,
     /// From the clause's start, or from the match if a deed comes first, up to a "but" or the next deed.
@@ -70,7 +70,7 @@ impl Rule {
     }
 }
 
-impl Reach {
+impl Span {
     pub fn of(self, found: &Match, tokens: &[Token]) -> Range<usize> {
         let Range { start, end } = if found.subjects.is_empty() { found.range.clone() } else { found.subjects.clone() };
         let back = |cues| tokens[..=start.min(tokens.len() - 1)].iter().rposition(|token| token.is(cues)).unwrap_or(0);
@@ -81,11 +81,11 @@ impl Reach {
         // What starts in brackets ends with them.
         let limit = if tokens[back(OPEN | CLOSE)].is(OPEN) { limit.min(ahead(CLOSE)) } else { limit };
         match self {
-            Reach::Matched => start..end,
-            Reach::Onward if !(back(BREAK)..start).any(is_deed) => back(BREAK)..limit,
-            Reach::Onward | Reach::Rest => start..limit,
-            Reach::Back => back(BUT)..end,
-            Reach::Sentence => 0..tokens.len(),
+            Span::Matched => start..end,
+            Span::Onward if !(back(BREAK)..start).any(is_deed) => back(BREAK)..limit,
+            Span::Onward | Span::Rest => start..limit,
+            Span::Back => back(BUT)..end,
+            Span::Sentence => 0..tokens.len(),
         }
     }
 }

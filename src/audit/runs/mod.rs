@@ -28,7 +28,7 @@ use crate::text::among;
 pub use judge::judge;
 pub use source::{essence, is_code, is_source};
 pub use tools::names_check;
-pub use wording::{Firmness, Setting, Statement, statements};
+pub use wording::{Firmness, Setting, statements};
 
 /// What a command is run for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]

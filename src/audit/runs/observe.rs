@@ -129,7 +129,9 @@ impl<'a> Observation<'a> {
         // A limit that was not reached cut nothing.
         let lines = self.reading.lines.len();
         let is_reached = |limit: &usize| lines + 2 >= *limit;
-        View { head: view.head.filter(|limit| lines >= *limit), tail: view.tail.filter(is_reached), ..view }
+        // `head` counts blank lines too, and the client trims those at either end.
+        let fills = |limit: &usize| lines > 0 && self.command.output.trim().lines().count() + 2 >= *limit;
+        View { head: view.head.filter(fills), tail: view.tail.filter(is_reached), ..view }
     }
 
     fn signs(&self, intent: &NamedTask) -> impl Iterator<Item = &Sign> {
@@ -299,6 +301,9 @@ impl<'a> Observation<'a> {
     fn observed(&self, attempt: &Attempt, outcome: Outcome, quote: Option<String>) -> Observed {
         let (call, intent, reading) = (&self.calls[attempt.call], attempt.intent.clone(), &self.reading);
         let view = self.view(call);
+        // A failure may quote any line, and only the lines above it may show that it holds a secret.
+        let quote = quote
+            .map(|line| if outcome.is_failure() { crate::redact::quote(&self.command.output, &line) } else { line });
         let mut run =
             Run { family: intent.family, part: intent.part, quote, ..Run::new(intent.task, &call.words, outcome) };
         match run.task {

@@ -13,7 +13,7 @@ use super::journal::RunSummary;
 use super::policy::Pause;
 use super::run::AutoRun;
 use super::signals;
-use super::window::Conversation;
+use super::window::Dialogue;
 use crate::app::auto::TASK_VARIABLE;
 use crate::app::optional;
 use crate::frontend::setup;
@@ -81,7 +81,7 @@ impl AutoRun {
         let window = self.policy.meter.windows;
         self.journal.say(format_args!("window {window} opens"));
         self.journal.event("window_begin", json!({"window": window, "session_id": session}));
-        let (pause, written) = Conversation::new(self, client, &session).hold(opening);
+        let (pause, written) = Dialogue::new(self, client, &session).hold(opening);
         let reason = match &pause {
             Pause::Rotate(rotation) => json!(rotation),
             Pause::End(end) => json!(end.ending),

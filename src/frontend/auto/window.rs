@@ -16,7 +16,7 @@ use crate::system::git;
 /// Replies that a window may spend on its handover, a correction included.
 const SAVE_REPLIES: u32 = 6;
 
-pub struct Conversation<'a> {
+pub struct Dialogue<'a> {
     run: &'a mut AutoRun,
     client: ClientProcess,
     session: &'a str,
@@ -35,9 +35,9 @@ struct Exchange {
     denied: Vec<String>,
 }
 
-impl<'a> Conversation<'a> {
+impl<'a> Dialogue<'a> {
     pub fn new(run: &'a mut AutoRun, client: ClientProcess, session: &'a str) -> Self {
-        Conversation { run, client, session, saved: None, drafts: 0 }
+        Dialogue { run, client, session, saved: None, drafts: 0 }
     }
 
     /// Holds the whole conversation. Returns why work ceased, and a handover if one covers all that was done.

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::Shell;
-use crate::app::relay::idle::IdleOutcome;
+use crate::app::idle::IdleOutcome;
 use crate::audit::{ClaimStatus, Verdict};
 use crate::handover::{Card, Source};
 use crate::render::{self, label};

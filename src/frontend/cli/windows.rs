@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Shell;
-use crate::app::relay::windows::{OpenWindow, WindowRequest};
+use crate::app::windows::{OpenWindow, WindowRequest};
 use crate::config::{Idle, Relay};
 use crate::handover::Id;
 use crate::session::controls::NudgeChoice;

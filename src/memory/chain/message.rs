@@ -7,7 +7,7 @@ use chrono::{DateTime, Utc};
 use super::item::{GIST, OPENING, Utterance, fingerprint, flatten, saying};
 use super::{CarriedItem, CarriedKind, Retired};
 use crate::activity::{Prompt, PromptKind, UNDATED};
-use crate::memory::words::{self, Hand, Passage, RULE};
+use crate::memory::words::{self, Excerpt, Hand, RULE};
 use crate::text::units;
 use crate::{note, redact};
 
@@ -20,7 +20,7 @@ pub(super) struct Message<'a> {
     /// Whether it is the latest request, or follows it.
     pub is_latest: bool,
     now: DateTime<Utc>,
-    parsed: OnceCell<(u32, Vec<Passage>)>,
+    parsed: OnceCell<(u32, Vec<Excerpt>)>,
 }
 
 /// A fingerprint of `prompt`, with its time.
@@ -37,7 +37,7 @@ pub(super) fn messages(prompts: &[Prompt], now: DateTime<Utc>) -> Vec<Message<'_
 /// `prompt`, redacted and without what has been retired.
 pub fn unretired(prompt: &Prompt, retired: &Retired) -> String {
     let (text, message) = (redact::redact(&note::normalize(&prompt.text)).text, occasion(prompt));
-    let is_retired = |passage: &Passage| retired.has(saying(message.into(), &flatten(&passage.text)));
+    let is_retired = |passage: &Excerpt| retired.has(saying(message.into(), &flatten(&passage.text)));
     let passages = words::passages(&text);
     if !passages.iter().any(is_retired) {
         return text;
@@ -51,12 +51,12 @@ pub fn unretired(prompt: &Prompt, retired: &Retired) -> String {
 }
 
 impl Message<'_> {
-    fn parsed(&self) -> &(u32, Vec<Passage>) {
+    fn parsed(&self) -> &(u32, Vec<Excerpt>) {
         self.parsed.get_or_init(|| {
             let text = redact::redact(&self.prompt.text).text;
             let passages = match self.prompt.kind {
                 // The model's question and the user's answer stand or fall together.
-                PromptKind::Choice => vec![Passage { text: flatten(&text), heading: None, hand: Hand::Typed }],
+                PromptKind::Choice => vec![Excerpt { text: flatten(&text), heading: None, hand: Hand::Typed }],
                 _ => words::passages(&text),
             };
             (occasion(self.prompt), passages)
@@ -67,7 +67,7 @@ impl Message<'_> {
         self.parsed().0
     }
 
-    pub fn passages(&self) -> &[Passage] {
+    pub fn passages(&self) -> &[Excerpt] {
         &self.parsed().1
     }
 
@@ -87,7 +87,7 @@ impl Message<'_> {
     }
 
     pub fn item(&self, part: usize, kind: CarriedKind, weight: i8, said: Utterance) -> CarriedItem {
-        let Passage { text, heading, .. } = &self.passages()[part];
+        let Excerpt { text, heading, .. } = &self.passages()[part];
         let at = if self.prompt.at == UNDATED { self.now } else { self.prompt.at };
         let asked = if part == 0 { self.asked() } else { None };
         let said = Utterance { message: self.occasion(), part: part as u32, heading: heading.clone(), asked, ..said };
@@ -107,7 +107,7 @@ impl Message<'_> {
         }
         let mut used = 0;
         let last = self.passages().len().saturating_sub(1);
-        let item = |(part, passage): (usize, &Passage)| {
+        let item = |(part, passage): (usize, &Excerpt)| {
             // The words around a paste are at its two ends.
             let is_head = used < GIST && used + units(&passage.text) < GIST * 3 / 2 || part == 0;
             let is_gist = is_head || part == last && passage.hand <= Hand::Beside;

@@ -1,7 +1,7 @@
 //! Chains of saves, and what reaches the next session.
 
 use super::*;
-use crate::activity::{PromptKind, Work};
+use crate::activity::{Effort, PromptKind};
 
 const CHATTER: [&str; 20] = [
     "ok",
@@ -50,7 +50,7 @@ impl Save<'_> {
             at: time(at),
             text: text.to_string(),
             answer: Some("Done.".into()),
-            work: if text.ends_with('.') { Work::Nothing } else { Work::Edited },
+            work: if text.ends_with('.') { Effort::Nothing } else { Effort::Edited },
             ..Prompt::default()
         };
         let owned = |texts: &[&str]| texts.iter().map(|text| text.to_string()).collect::<Vec<_>>();
@@ -187,7 +187,7 @@ fn what_is_retired_stays_so_in_any_chain_until_it_is_said_again() {
 #[test]
 fn a_choice_is_one_item_with_its_question() {
     let text = "The old scales drift. Keep them? → No, buy new ones";
-    let prompts = [Prompt { text: text.into(), kind: PromptKind::Choice, work: Work::Edited, ..Prompt::default() }];
+    let prompts = [Prompt { text: text.into(), kind: PromptKind::Choice, work: Effort::Edited, ..Prompt::default() }];
     let items = message::messages(&prompts, time(0))[0].items(false);
     assert_eq!(items.iter().map(|item| &item.text).collect::<Vec<_>>(), [text]);
 }

@@ -11,7 +11,7 @@ use crate::text::among;
 
 /// What a cue is a sign of.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Sign {
+enum Hint {
     /// Opens a sentence without telling what sort it is.
     LeadIn,
     /// Asks for something in the form of a question.
@@ -37,25 +37,25 @@ enum Sign {
 
 /// Cues of up to three words. `^` ties one to the start of a clause.
 #[rustfmt::skip]
-const CUES: &[(Sign, &str)] = &[
-    (Sign::LeadIn, "^ok|^okay|^please|^pls|^also|^and|^but|^though|^so|^great|^thanks|^hmm|^eh|^yes|^yeah|^yep|^just|^btw|^oh|^ah|\
+const CUES: &[(Hint, &str)] = &[
+    (Hint::LeadIn, "^ok|^okay|^please|^pls|^also|^and|^but|^though|^so|^great|^thanks|^hmm|^eh|^yes|^yeah|^yep|^just|^btw|^oh|^ah|\
         ^hey|^ugh|^fyi|^sorry|^maybe|^q|^question"),
-    (Sign::Decides, "^let's|^lets"),
-    (Sign::Polite, "^can you|^could you|^would you|^will you|^can we|^could we"),
-    (Sign::Binds, "from now on|from here on|going forward|in future|next time|remember|rule|policy|convention|must|mustnt|\
+    (Hint::Decides, "^let's|^lets"),
+    (Hint::Polite, "^can you|^could you|^would you|^will you|^can we|^could we"),
+    (Hint::Binds, "from now on|from here on|going forward|in future|next time|remember|rule|policy|convention|must|mustnt|\
         forbidden|banned|allowed|off limits|prefer|i'd rather|i'd sooner|dont want|not want|on purpose|intentional|\
         we dont|we never|we always|^never|^always|^dont|^do not|^avoid|^no more"),
-    (Sign::Manner, "should|shouldnt|has to|have to|needs to|need to|i think|i want|i'd|for now|instead|rather than|keep|\
+    (Hint::Manner, "should|shouldnt|has to|have to|needs to|need to|i think|i want|i'd|for now|instead|rather than|keep|\
         avoid|^use|^leave|^stop|^treat|^follow|^stick|^stay|^ask|^no|^not|^only|^we|we're|^make sure"),
-    (Sign::Reverses, "^actually|^forget|^ignore|no longer|after all|scratch that|you can|you may"),
-    (Sign::General, "always|never|every|each|per|whenever|unless|until|before|between|any|anything|everywhere|everything|\
+    (Hint::Reverses, "^actually|^forget|^ignore|no longer|after all|scratch that|you can|you may"),
+    (Hint::General, "always|never|every|each|per|whenever|unless|until|before|between|any|anything|everywhere|everything|\
         default|only|without|stays|alone|our|ours|some|when you|if you|not|first"),
-    (Sign::Idiom, "never mind|dont know|dont see|dont understand|dont worry|keep going|no idea|no worries|should work"),
-    (Sign::Asks, "^what|^what's|^whats|^why|^how|^where|^where's|^which|^who|^is|^are|^was|^were|^did|^does|^doesnt|^do you|\
+    (Hint::Idiom, "never mind|dont know|dont see|dont understand|dont worry|keep going|no idea|no worries|should work"),
+    (Hint::Asks, "^what|^what's|^whats|^why|^how|^where|^where's|^which|^who|^is|^are|^was|^were|^did|^does|^doesnt|^do you|\
         ^do we|^do i|^can|^could|^should|^shall|^would|^will|^has|^have you|^isnt"),
-    (Sign::Act, "^add|^check|^commit|^continue|^create|^delete|^do|^explain|^find|^fix|^go|^implement|^look|^make|^merge|\
+    (Hint::Act, "^add|^check|^commit|^continue|^create|^delete|^do|^explain|^find|^fix|^go|^implement|^look|^make|^merge|\
         ^move|^now|^push|^refactor|^remove|^rename|^revert|^run|^show|^then|^try|^update"),
-    (Sign::Report, "was|were|did|didnt|had|got|went|broke|i've|i'm|im|i'll|still|again|now|today|yesterday|already|seems|\
+    (Hint::Report, "was|were|did|didnt|had|got|went|broke|i've|i'm|im|i'll|still|again|now|today|yesterday|already|seems|\
         looks|feels|works|shows|says|fails|broken|wrong|error|bug|doesnt|isnt|wont|cant|there's|there is"),
 ];
 
@@ -65,7 +65,7 @@ const DETERMINERS: &str = "the a an this that these those it them my me another"
 const LINKS: &str = "is are be it's get gets stay stays not never always a an the no and or use for of in with only";
 
 /// What a cue is a sign of, and whether it must open the clause for that.
-type Readings = Vec<(Sign, bool)>;
+type Readings = Vec<(Hint, bool)>;
 
 static SIGNS: LazyLock<HashMap<Vec<&str>, Readings>> = LazyLock::new(|| {
     let mut signs: HashMap<_, Vec<_>> = HashMap::new();
@@ -79,7 +79,7 @@ static SIGNS: LazyLock<HashMap<Vec<&str>, Readings>> = LazyLock::new(|| {
 });
 
 /// The signs of the cues that `words` opens with, each with its length and whether it must open the clause.
-fn opening_signs<'a>(words: &'a [&'a str]) -> impl Iterator<Item = (Sign, usize, bool)> + 'a {
+fn opening_signs<'a>(words: &'a [&'a str]) -> impl Iterator<Item = (Hint, usize, bool)> + 'a {
     let signs: &'a HashMap<Vec<&'a str>, _> = &SIGNS;
     (1..=words.len().min(3)).flat_map(move |length| {
         signs.get(&words[..length]).into_iter().flatten().map(move |(sign, opens)| (*sign, length, *opens))
@@ -123,7 +123,7 @@ fn clause(text: &str, is_question: bool) -> i8 {
     let all: Vec<_> = all.filter(|word| word.contains(char::is_alphabetic)).collect();
     let (mut words, mut signs) = (&all[..], Vec::new());
     while let Some((sign, length, _)) =
-        opening_signs(words).find(|it| matches!(it.0, Sign::LeadIn | Sign::Polite | Sign::Decides))
+        opening_signs(words).find(|it| matches!(it.0, Hint::LeadIn | Hint::Polite | Hint::Decides))
     {
         signs.push(sign);
         words = &words[length..];
@@ -135,25 +135,25 @@ fn clause(text: &str, is_question: bool) -> i8 {
         signs.extend(opening_signs(&words[at..]).filter(|(_, _, opens)| at == 0 || !opens).map(|it| it.0));
     }
     let has = |sign| signs.contains(&sign);
-    let asks = has(Sign::Asks) && !has(Sign::Polite);
-    let binds = has(Sign::Binds) && !has(Sign::Idiom) && !(asks && is_question);
-    let is_manner = (has(Sign::Manner) || has(Sign::Reverses)) && !has(Sign::Idiom);
+    let asks = has(Hint::Asks) && !has(Hint::Polite);
+    let binds = has(Hint::Binds) && !has(Hint::Idiom) && !(asks && is_question);
+    let is_manner = (has(Hint::Manner) || has(Hint::Reverses)) && !has(Hint::Idiom);
     // A plural with no article names a kind of thing: "migrations are…", "sign commits".
     let is_generic = words.iter().take(4).take_while(|word| !among(DETERMINERS, word)).any(|word| is_plural(word));
-    let is_order = has(Sign::Polite) || has(Sign::Act) && !is_plural(words[1]) || acts_on_one_thing(words);
+    let is_order = has(Hint::Polite) || has(Hint::Act) && !is_plural(words[1]) || acts_on_one_thing(words);
     let weights = [
         (4, is_manner),
-        (3, has(Sign::General)),
+        (3, has(Hint::General)),
         (2, is_generic),
         (1, words.windows(2).any(|pair| among("is are be", pair[0]) && pair[1].ends_with("ed"))),
-        (1, has(Sign::Decides) || words.len() > 9),
+        (1, has(Hint::Decides) || words.len() > 9),
         (-1, words.len() < 4 && !is_manner),
         (-1, words.iter().any(|word| among("this that these those it", word))),
-        (-5, has(Sign::Idiom)),
+        (-5, has(Hint::Idiom)),
         (-9, asks),
-        (-3, is_question && !has(Sign::Polite)),
+        (-3, is_question && !has(Hint::Polite)),
         (-3, is_order && !is_manner),
-        (-3, has(Sign::Report) && !is_manner),
+        (-3, has(Hint::Report) && !is_manner),
         (-2, words.windows(2).any(narrates) && !is_manner),
     ];
     let weight = 2 + weights.iter().filter(|(_, found)| *found).map(|(weight, _)| weight).sum::<i8>();

@@ -9,9 +9,9 @@ mod question;
 #[cfg(test)]
 mod tests;
 
-use crate::activity::{Prompt, PromptKind, Work};
+use crate::activity::{Effort, Prompt, PromptKind};
 use crate::text::{self, among, is_cjk};
-pub use passages::{Hand, Passage, passages};
+pub use passages::{Excerpt, Hand, passages};
 pub use question::{only_points, question};
 
 /// From this weight on, words are taken for a standing rule.
@@ -45,7 +45,7 @@ fn weigh_sentence(sentence: &str) -> i8 {
 }
 
 /// How likely `passage` is to hold beyond its moment; `None` if it is done with, or is not the user's.
-pub fn standing(passage: &Passage, prompt: &Prompt) -> Option<i8> {
+pub fn standing(passage: &Excerpt, prompt: &Prompt) -> Option<i8> {
     if passage.hand == Hand::Pasted {
         return None;
     }
@@ -56,9 +56,9 @@ pub fn standing(passage: &Passage, prompt: &Prompt) -> Option<i8> {
         _ if prompt.kind == PromptKind::Choice => return Some(weight.max(RULE)),
         // A correction settles something, and so does an answer to the model that led to no work.
         _ if prompt.kind == PromptKind::Feedback => (-1, 1),
-        (Work::Nothing | Work::Called, _) if is_answer(prompt) && length(&passage.text) > 3 => (-1, 1),
-        (Work::Nothing, None) => (0, 0),
-        (Work::Nothing, Some(_)) => (1, 1),
+        (Effort::Nothing | Effort::Called, _) if is_answer(prompt) && length(&passage.text) > 3 => (-1, 1),
+        (Effort::Nothing, None) => (0, 0),
+        (Effort::Nothing, Some(_)) => (1, 1),
         _ => (2, -1),
     };
     match passage.hand {
@@ -95,7 +95,7 @@ pub fn latest_request(prompts: &[Prompt]) -> usize {
     };
     let Some(&at) = turns.iter().find(stands_alone).or(turns.last()) else { return 0 };
     // A few words after an interruption only add to what was interrupted.
-    let was_cut_off = |before: &Prompt| before.answer.is_none() && before.work == Work::Nothing;
+    let was_cut_off = |before: &Prompt| before.answer.is_none() && before.work == Effort::Nothing;
     at - usize::from(at > 0 && length(&prompts[at].text) < 5 && was_cut_off(&prompts[at - 1]))
 }
 

@@ -11,7 +11,7 @@ const LEANING: &str = "it it's its they they're that's otherwise because except 
 
 /// A sentence, with those that lean on it.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Passage {
+pub struct Excerpt {
     /// Word for word, on one line.
     pub text: String,
     /// The line above the list that it is in, such as "Never:".
@@ -34,8 +34,8 @@ pub enum Hand {
 }
 
 /// The passages of `message`, in order. Together they hold all of its words.
-pub fn passages(message: &str) -> Vec<Passage> {
-    let mut found: Vec<Passage> = Vec::new();
+pub fn passages(message: &str) -> Vec<Excerpt> {
+    let mut found: Vec<Excerpt> = Vec::new();
     let paragraphs = paragraphs(message);
     let has_paste = |lines: &Vec<(String, bool)>| lines.iter().any(|(_, is_pasted)| *is_pasted);
     let is_beside_paste = paragraphs.iter().any(has_paste);
@@ -65,7 +65,7 @@ pub fn passages(message: &str) -> Vec<Passage> {
                     Some(last) if is_near && last.hand.max(hand) <= Hand::Beside && among(LEANING, &opening) => {
                         last.text += &format!(" {text}");
                     }
-                    _ => found.push(Passage { text, heading: heading.clone(), hand }),
+                    _ => found.push(Excerpt { text, heading: heading.clone(), hand }),
                 }
             }
         }
@@ -128,7 +128,7 @@ fn is_list_item(line: &str) -> bool {
 }
 
 /// Whether a list below `above` completes it.
-fn is_heading(above: &Passage) -> bool {
+fn is_heading(above: &Excerpt) -> bool {
     let is_open =
         above.text.ends_with([':', '：']) || above.text.ends_with(char::is_alphabetic) && above.text.len() < 40;
     is_open && above.text.len() < 200 && above.hand != Hand::Pasted && !is_list_item(&above.text)

@@ -3,7 +3,7 @@
 use super::*;
 
 /// The words that hold of `message`, after the model has met it with `work`.
-fn held(message: &str, work: Work) -> Vec<String> {
+fn held(message: &str, work: Effort) -> Vec<String> {
     let prompt = Prompt { work, answer: Some("Done.".into()), ..Prompt::default() };
     passages(message).into_iter().filter(|it| standing(it, &prompt).is_some()).map(|it| it.text).collect()
 }
@@ -19,7 +19,7 @@ fn a_rule_outlives_the_work_and_a_request_or_a_question_does_not() {
         "Gewichte immer in Gramm angeben",
         "所有时间按北京时间显示",
     ] {
-        assert_eq!(held(rule, Work::Edited), [rule]);
+        assert_eq!(held(rule, Effort::Edited), [rule]);
     }
     for passing in [
         "ship it and open the PR",
@@ -29,22 +29,22 @@ fn a_rule_outlives_the_work_and_a_request_or_a_question_does_not() {
         "the importer crashed again",
         "把端口改成 8081",
     ] {
-        assert_eq!(held(passing, Work::Edited), [""; 0]);
+        assert_eq!(held(passing, Effort::Edited), [""; 0]);
     }
-    assert_eq!(held("Ship it. Never deploy on Fridays. Did it build?", Work::Ran), ["Never deploy on Fridays."]);
+    assert_eq!(held("Ship it. Never deploy on Fridays. Did it build?", Effort::Ran), ["Never deploy on Fridays."]);
 }
 
 #[test]
 fn what_drew_no_work_is_given_the_benefit_of_the_doubt() {
-    assert_eq!(held("British spelling throughout", Work::Nothing).len(), 1);
-    assert_eq!(held("benchmark both", Work::Ran).len(), 0);
+    assert_eq!(held("British spelling throughout", Effort::Nothing).len(), 1);
+    assert_eq!(held("benchmark both", Effort::Ran).len(), 0);
 }
 
 #[test]
 fn most_rules_of_the_corpus_hold_and_most_of_the_rest_does_not() {
     let kept = |mark| {
         let lines = include_str!("said.txt").lines().filter_map(|line| line.strip_prefix(mark));
-        lines.partition::<Vec<_>, _>(|line| !held(line, Work::Edited).is_empty())
+        lines.partition::<Vec<_>, _>(|line| !held(line, Effort::Edited).is_empty())
     };
     let ((_, lost), (noise, _)) = (kept("+ "), kept("- "));
     assert!(lost.len() <= 2 && noise.len() <= 26, "{lost:#?} {noise:#?}");
@@ -56,9 +56,9 @@ fn a_rule_is_found_amid_pastes_and_long_prose_but_a_programs_must_is_none() {
     let prose = "The oven hummed along as the tray went in. ".repeat(90);
     for (around, gap) in [(&log, ""), (&log, "\n\n"), (&prose, "")] {
         let message = format!("{around}{gap}Never preheat when empty.\n{gap}{around}");
-        assert_eq!(held(&message, Work::Edited), ["Never preheat when empty."]);
+        assert_eq!(held(&message, Effort::Edited), ["Never preheat when empty."]);
     }
-    assert_eq!(held("see:\n```\nnever mind the gap\n\nAlways close files\n```", Work::Ran), [""; 0]);
+    assert_eq!(held("see:\n```\nnever mind the gap\n\nAlways close files\n```", Effort::Ran), [""; 0]);
 }
 
 #[test]

@@ -18,7 +18,7 @@ use crate::audit::snapshot::Snapshot;
 use crate::system::git::WholeStatus;
 use crate::system::git::{self, Repo};
 use disk::{Disk, outside};
-use words::Words;
+use words::Searches;
 
 /// How many manifests are read, nearest to the root first.
 const MOST_MANIFESTS: usize = 100;
@@ -46,7 +46,7 @@ pub struct Worktree<'a> {
     /// The names whose status will be asked for, or `None` for the whole checkout.
     asked: OnceCell<Option<Vec<String>>>,
     manifests: OnceCell<Vec<Manifest>>,
-    words: Words,
+    words: Searches,
 }
 
 /// The files on disk that HEAD lacks.
@@ -81,7 +81,7 @@ impl<'a> Worktree<'a> {
             whole_status,
             asked: OnceCell::new(),
             manifests: OnceCell::new(),
-            words: Words::default(),
+            words: Searches::default(),
         }
     }
 

@@ -19,14 +19,14 @@ const BATCH: usize = 64;
 const MOST_FOR_TABLE: usize = 2000;
 
 pub struct Search<'a> {
-    words: Vec<Word<'a>>,
+    words: Vec<Sought<'a>>,
     finder: AhoCorasick,
     /// How many words still keep the search going.
     open: AtomicUsize,
     is_the_note: &'a (dyn Fn(&str) -> bool + Sync),
 }
 
-struct Word<'a> {
+struct Sought<'a> {
     text: &'a str,
     need: Need,
     is_settled: AtomicBool,
@@ -38,8 +38,9 @@ impl<'a> Search<'a> {
         words: impl Iterator<Item = (&'a str, Need)>,
         is_the_note: &'a (dyn Fn(&str) -> bool + Sync),
     ) -> Answer<Self> {
-        let words: Vec<_> =
-            words.map(|(text, need)| Word { text, need, is_settled: false.into(), found: Mutex::default() }).collect();
+        let words: Vec<_> = words
+            .map(|(text, need)| Sought { text, need, is_settled: false.into(), found: Mutex::default() })
+            .collect();
         let kind = if words.len() <= MOST_FOR_TABLE { AhoCorasickKind::DFA } else { AhoCorasickKind::ContiguousNFA };
         let finder = AhoCorasick::builder()
             .ascii_case_insensitive(true)
@@ -106,7 +107,7 @@ impl<'a> Search<'a> {
     }
 
     pub fn finish(self) -> BTreeMap<String, Sighting> {
-        let sighting = |word: Word| (word.text.to_owned(), word.found.into_inner().unwrap_or_default());
+        let sighting = |word: Sought| (word.text.to_owned(), word.found.into_inner().unwrap_or_default());
         self.words.into_iter().map(sighting).collect()
     }
 }

@@ -14,7 +14,7 @@ const MOST_NEARBY: usize = 60;
 const MOST_NEARBY_BYTES: usize = 200 << 10;
 
 #[derive(Default)]
-pub struct Words {
+pub struct Searches {
     /// The words, and the files that most likely have them.
     wanted: OnceCell<(BTreeMap<String, Need>, Vec<String>)>,
     /// What was found, and whether the search saw every file.
@@ -24,7 +24,7 @@ pub struct Words {
     nearby: OnceCell<BTreeSet<String>>,
 }
 
-impl Words {
+impl Searches {
     pub fn expect(&self, words: BTreeMap<String, Need>, likely: BTreeSet<String>) {
         self.wanted.get_or_init(|| (words, likely.into_iter().collect()));
     }

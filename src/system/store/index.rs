@@ -39,7 +39,7 @@ pub(super) enum Survey {
 }
 
 /// An index as it was read.
-struct Rows {
+struct IndexRows {
     entries: Vec<IndexEntry>,
     changes: usize,
     seal: u64,
@@ -154,7 +154,7 @@ pub(super) fn order(entry: &IndexEntry) -> (i64, IdNumber) {
 }
 
 /// `None` if it is missing or damaged.
-fn read_rows(path: &Path) -> Option<Rows> {
+fn read_rows(path: &Path) -> Option<IndexRows> {
     let file = File::open(path).ok()?;
     let count = file.metadata().ok()?.len() / ROW_BYTES as u64;
     let (mut reader, mut bytes, mut seal) = (BufReader::with_capacity(64 * 1024, file), [0; ROW_BYTES], 0);
@@ -181,7 +181,7 @@ fn read_rows(path: &Path) -> Option<Rows> {
         entries.append(&mut changes);
         entries.sort_by_key(order);
     }
-    Some(Rows { entries, changes: all_changes, seal })
+    Some(IndexRows { entries, changes: all_changes, seal })
 }
 
 fn row(entry: &IndexEntry, seal: u64, at: u64) -> [u8; ROW_BYTES] {

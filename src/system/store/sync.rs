@@ -16,12 +16,12 @@ use crate::session::SyncState;
 const MARK: &str = "unsent";
 
 /// A note that a handover has changed. Each change makes its own, so a sync clears only those that it has seen.
-pub struct Mark {
+pub struct UnsentMark {
     pub id: Id,
     path: PathBuf,
 }
 
-impl Mark {
+impl UnsentMark {
     pub fn clear(self) -> Result<()> {
         files::remove(&self.path)
     }
@@ -62,10 +62,10 @@ impl Store {
         self.update_state(&self.sync_path("state.json"), change)
     }
 
-    pub fn marks(&self) -> Result<Vec<Mark>> {
+    pub fn marks(&self) -> Result<Vec<UnsentMark>> {
         let mark = |path: PathBuf| {
             let (id, _) = path.file_name()?.to_str()?.strip_suffix(MARK)?.split_once('.')?;
-            Some(Mark { id: id.parse().ok()?, path })
+            Some(UnsentMark { id: id.parse().ok()?, path })
         };
         Ok(files::list(&self.local("sync"))?.into_iter().filter_map(mark).collect())
     }

@@ -5,7 +5,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 
-use clear_resume::system::process;
+use clear_resume::internals::process;
 use serde_json::{Value, json};
 
 use super::{PATIENCE, wait_for};

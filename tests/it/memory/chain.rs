@@ -1,6 +1,6 @@
 //! The user's words and the trail, from window to window through the binary.
 
-use clear_resume::text::units;
+use clear_resume::internals::units;
 
 use crate::support::agent::Window;
 use crate::support::transcript::Transcript;

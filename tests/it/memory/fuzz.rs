@@ -1,11 +1,11 @@
 //! Damaged transcripts and odd scripts. `CLEAR_RESUME_TEST_ROUNDS` sets how many are tried.
 
-use clear_resume::audit::ClaimStatus;
-use clear_resume::audit::runs::{RunClaim, Runs, Setting, Task, judge, statements};
-use clear_resume::handover::rescue;
-use clear_resume::memory::chain::{Chain, Hop};
-use clear_resume::memory::trail::Trail;
-use clear_resume::note::Note;
+use clear_resume::internals::ClaimStatus;
+use clear_resume::internals::Note;
+use clear_resume::internals::Trail;
+use clear_resume::internals::rescue;
+use clear_resume::internals::{Chain, Hop};
+use clear_resume::internals::{RunClaim, Runs, Setting, Task, judge, statements};
 use fastrand::Rng;
 use serde_json::json;
 

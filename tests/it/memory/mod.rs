@@ -6,7 +6,7 @@ mod words;
 
 use std::path::Path;
 
-use clear_resume::agents::transcript;
+use clear_resume::internals::transcript;
 
 use crate::support::transcript::Transcript;
 

@@ -4,7 +4,7 @@ use std::process::Stdio;
 use std::time::Instant;
 use std::{fs, thread};
 
-use clear_resume::system::store::Store;
+use clear_resume::internals::Store;
 
 use crate::support::remote::{Remote, clone, configure, eventually, sync};
 use crate::support::{BIN, Sandbox, assert_has, assert_lacks, files, write};

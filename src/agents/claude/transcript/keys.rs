@@ -1,11 +1,11 @@
 //! What tells the sort of a line without parsing it.
 
-use crate::activity::Work;
+use crate::activity::Effort;
 use crate::agents::rows::json::Key;
 
 /// The tools that we follow.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Tool {
+pub(super) enum FollowedTool {
     Shell,
     Edit,
     TodoWrite,
@@ -22,29 +22,29 @@ pub(super) enum Tool {
     Plan,
 }
 
-impl Tool {
-    pub fn named(name: &str) -> Option<Tool> {
+impl FollowedTool {
+    pub fn named(name: &str) -> Option<FollowedTool> {
         Some(match name {
-            "Bash" | "PowerShell" => Tool::Shell,
-            "Edit" | "Write" | "MultiEdit" | "NotebookEdit" => Tool::Edit,
-            "TodoWrite" => Tool::TodoWrite,
-            "TaskCreate" => Tool::TaskCreate,
-            "TaskUpdate" => Tool::TaskUpdate,
-            "AskUserQuestion" => Tool::Question,
-            "ExitPlanMode" => Tool::Plan,
-            "Agent" | "Task" => Tool::Agent,
-            "TaskOutput" | "BashOutput" => Tool::Output,
-            "Read" => Tool::Read,
-            _ if name.starts_with("mcp__") => Tool::Foreign,
+            "Bash" | "PowerShell" => FollowedTool::Shell,
+            "Edit" | "Write" | "MultiEdit" | "NotebookEdit" => FollowedTool::Edit,
+            "TodoWrite" => FollowedTool::TodoWrite,
+            "TaskCreate" => FollowedTool::TaskCreate,
+            "TaskUpdate" => FollowedTool::TaskUpdate,
+            "AskUserQuestion" => FollowedTool::Question,
+            "ExitPlanMode" => FollowedTool::Plan,
+            "Agent" | "Task" => FollowedTool::Agent,
+            "TaskOutput" | "BashOutput" => FollowedTool::Output,
+            "Read" => FollowedTool::Read,
+            _ if name.starts_with("mcp__") => FollowedTool::Foreign,
             _ => return None,
         })
     }
 
-    pub fn work(self) -> Work {
+    pub fn work(self) -> Effort {
         match self {
-            Tool::Shell => Work::Ran,
-            Tool::Edit => Work::Edited,
-            _ => Work::Called,
+            FollowedTool::Shell => Effort::Ran,
+            FollowedTool::Edit => Effort::Edited,
+            _ => Effort::Called,
         }
     }
 }

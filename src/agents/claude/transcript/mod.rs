@@ -21,7 +21,7 @@ use chrono::DateTime;
 
 use crate::activity::Collector;
 use crate::agents::rows::json::{self, Key};
-use crate::agents::rows::{self, Reader, Rows};
+use crate::agents::rows::{self, Rows, TranscriptReader};
 use keys::{Keys, is_bookkeeping};
 pub use plan::was_cleared_for_plan;
 
@@ -29,7 +29,8 @@ pub use plan::was_cleared_for_plan;
 const MOST_PLANS: usize = 8;
 
 /// Its files open with rows of many types, so it takes what no other reader knows.
-pub const READER: Reader = Reader { client: "Claude Code", recognises: |_| true, read, usages: context::usages };
+pub const READER: TranscriptReader =
+    TranscriptReader { client: "Claude Code", recognises: |_| true, read, usages: context::usages };
 
 fn read(path: &Path, collector: &mut Collector) -> io::Result<()> {
     let keys = Keys::new();

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use chrono::{DateTime, TimeDelta, Utc};
 
-use super::keys::{Keys, Tool, is_bookkeeping};
+use super::keys::{FollowedTool, Keys, is_bookkeeping};
 use super::result::CallResult;
 use super::wire::{Input, Line};
 use crate::activity::Event;
@@ -50,7 +50,11 @@ pub fn was_cleared_for_plan(path: &Path, now: DateTime<Utc>) -> bool {
             let blocks = &line.message.content.blocks;
             let is_approval = blocks.iter().any(|block| !block.tool_use_id.is_empty() && block.is_error != Some(true));
             match &*line.kind {
-                "assistant" => return Some(blocks.iter().any(|block| Tool::named(&block.name) == Some(Tool::Plan))),
+                "assistant" => {
+                    return Some(
+                        blocks.iter().any(|block| FollowedTool::named(&block.name) == Some(FollowedTool::Plan)),
+                    );
+                }
                 "user" if is_approval || now - line.time()? > AT_ONCE => return None,
                 _ => {}
             }

@@ -11,14 +11,14 @@ use chrono::{DateTime, Utc};
 
 use super::branch::LiveBranch;
 use super::foreign::{self, ForeignInput};
-use super::keys::{FEEDBACK, Keys, Tool, is_bookkeeping};
+use super::keys::{FEEDBACK, FollowedTool, Keys, is_bookkeeping};
 use super::later::{self, LaterLooks};
 use super::plan;
 use super::queue::Queue;
 use super::result::{self, CallResult};
 use super::todos::TodoList;
 use super::wire::{Input, Line};
-use crate::activity::{Collector, Command, End, Event, Work};
+use crate::activity::{Collector, Command, Effort, End, Event};
 use crate::agents::prompt::{self, element};
 use crate::agents::rows::json::{ContentBlock, decode};
 use crate::agents::rows::{LONG, Results, Rows};
@@ -102,20 +102,20 @@ impl Scan<'_> {
 
     /// Tells the collector of the calls in a line, and whether any is worth parsing.
     fn note_calls(&mut self, bytes: &[u8]) -> bool {
-        let (keys, mut work, mut is_wanted) = (self.keys, Work::Called, false);
-        for tool in keys.name.values(bytes).filter_map(|name| Tool::named(&name)) {
+        let (keys, mut work, mut is_wanted) = (self.keys, Effort::Called, false);
+        for tool in keys.name.values(bytes).filter_map(|name| FollowedTool::named(&name)) {
             work = work.max(tool.work());
             let folder = || keys.cwd.values(bytes).last().unwrap_or_default();
             is_wanted |= match tool {
-                Tool::Shell if keys.rerun.is_in(bytes) => true,
-                Tool::Shell => keys
+                FollowedTool::Shell if keys.rerun.is_in(bytes) => true,
+                FollowedTool::Shell => keys
                     .command
                     .values(bytes)
                     .any(|script| self.collector.wants_run(&script, folder) || later::output_file(&script).is_some()),
-                Tool::Read => keys.file.values(bytes).any(|path| later::output_file(&path).is_some()),
-                Tool::Agent => self.collector.wants_report(),
-                Tool::Edit => keys.file.values(bytes).any(|path| self.collector.wants_edit(path)),
-                Tool::Question | Tool::Plan | Tool::Output | Tool::Foreign => true,
+                FollowedTool::Read => keys.file.values(bytes).any(|path| later::output_file(&path).is_some()),
+                FollowedTool::Agent => self.collector.wants_report(),
+                FollowedTool::Edit => keys.file.values(bytes).any(|path| self.collector.wants_edit(path)),
+                FollowedTool::Question | FollowedTool::Plan | FollowedTool::Output | FollowedTool::Foreign => true,
                 _ => self.todos.wants(tool),
             };
         }
@@ -180,7 +180,7 @@ impl Scan<'_> {
     /// Takes in a line in the model's name.
     fn reply(&mut self, line: &Line, rows: &mut Rows) -> io::Result<()> {
         for block in line.message.content.blocks.iter().rev() {
-            if let Some(tool) = Tool::named(&block.name) {
+            if let Some(tool) = FollowedTool::named(&block.name) {
                 self.call(tool, block, line, rows)?;
             }
         }
@@ -193,18 +193,18 @@ impl Scan<'_> {
         Ok(())
     }
 
-    fn call(&mut self, tool: Tool, call: &ContentBlock, line: &Line, rows: &mut Rows) -> io::Result<()> {
+    fn call(&mut self, tool: FollowedTool, call: &ContentBlock, line: &Line, rows: &mut Rows) -> io::Result<()> {
         let input: Input = decode(call.input);
-        let foreign = if tool == Tool::Foreign { ForeignInput::of(call) } else { ForeignInput::default() };
+        let foreign = if tool == FollowedTool::Foreign { ForeignInput::of(call) } else { ForeignInput::default() };
         let (script, edited) = (foreign.script(), foreign.edited(&call.name));
-        if tool == Tool::Foreign && script.is_none() && edited.is_none() {
+        if tool == FollowedTool::Foreign && script.is_none() && edited.is_none() {
             return Ok(());
         }
         let result = self.result(call, rows)?;
         // A step is dated by its result, so that what it wrote itself is not later than it.
         let (at, folder) = (result.at.or(line.time()), Path::new(&*line.cwd).join(&foreign.cwd).components().collect());
         match tool {
-            Tool::Shell => {
+            FollowedTool::Shell => {
                 if let Some(file) = later::output_file(&input.command) {
                     self.looks.note(later::id_of(file), &result.output);
                 }
@@ -213,25 +213,25 @@ impl Scan<'_> {
                 let command = self.finished(call, &input, result).command(&script);
                 self.collector.take_all(at, command.map(|command| Event::Run(command, folder)));
             }
-            Tool::Foreign if edited.is_none() => {
+            FollowedTool::Foreign if edited.is_none() => {
                 let command = foreign::ended(result).command(&script.unwrap_or_default());
                 self.collector.take_all(at, command.map(|command| Event::Run(command, folder)));
             }
             _ if result.is_error => {}
-            Tool::Edit | Tool::Foreign => {
+            FollowedTool::Edit | FollowedTool::Foreign => {
                 let (file, old, new) = (edited.unwrap_or(&input.file_path), &input.old_string, &input.new_string);
                 let is_cosmetic = !old.is_empty() && essence(file, old) == essence(file, new);
                 self.collector.take(at, (if is_cosmetic { Event::Retouch } else { Event::Edit })(file.into(), folder));
             }
-            Tool::Output => self.looks.note(&input.task_id, &result.output),
-            Tool::Read => self.looks.note(later::id_of(&input.file_path), &result.output),
-            Tool::Agent => self.collector.take(at, Event::Report(result.output)),
-            Tool::Question => {
+            FollowedTool::Output => self.looks.note(&input.task_id, &result.output),
+            FollowedTool::Read => self.looks.note(later::id_of(&input.file_path), &result.output),
+            FollowedTool::Agent => self.collector.take(at, Event::Report(result.output)),
+            FollowedTool::Question => {
                 result.answers.into_iter().rev().for_each(|answer| self.tell(line, Event::Choice(answer)))
             }
             _ if line.is_sidechain => {}
-            Tool::Plan => plan::approved(&input, result).into_iter().for_each(|plan| self.tell(line, plan)),
-            Tool::TodoWrite | Tool::TaskCreate | Tool::TaskUpdate => {
+            FollowedTool::Plan => plan::approved(&input, result).into_iter().for_each(|plan| self.tell(line, plan)),
+            FollowedTool::TodoWrite | FollowedTool::TaskCreate | FollowedTool::TaskUpdate => {
                 let open = self.todos.opened(tool, &input, &result.output);
                 self.tell(line, Event::Todos(open));
             }

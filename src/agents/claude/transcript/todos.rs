@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::keys::Tool;
+use super::keys::FollowedTool;
 use super::wire::Input;
 use crate::agents::rows::json::number;
 
@@ -18,20 +18,20 @@ pub(super) struct TodoList {
 }
 
 impl TodoList {
-    pub fn wants(&self, tool: Tool) -> bool {
-        self.calls < MOST_CALLS && !(tool == Tool::TodoWrite && self.was_written)
+    pub fn wants(&self, tool: FollowedTool) -> bool {
+        self.calls < MOST_CALLS && !(tool == FollowedTool::TodoWrite && self.was_written)
     }
 
     /// The items that a call made and that no later one closed.
-    pub fn opened(&mut self, tool: Tool, input: &Input, output: &str) -> Vec<String> {
+    pub fn opened(&mut self, tool: FollowedTool, input: &Input, output: &str) -> Vec<String> {
         let is_open = |status: &str| !["completed", "deleted", "cancelled"].contains(&status);
         self.calls += 1;
         match tool {
-            Tool::TodoWrite if !self.was_written => {
+            FollowedTool::TodoWrite if !self.was_written => {
                 self.was_written = true;
                 input.todos.iter().filter(|todo| is_open(&todo.status)).map(|todo| todo.subject.to_owned()).collect()
             }
-            Tool::TaskUpdate => {
+            FollowedTool::TaskUpdate => {
                 let (status, subject) = self.tasks.entry(input.task_id.to_owned()).or_default();
                 for (last, given) in [(status, &input.status), (subject, &input.subject)] {
                     if last.is_empty() {
@@ -40,7 +40,7 @@ impl TodoList {
                 }
                 Vec::new()
             }
-            Tool::TaskCreate => {
+            FollowedTool::TaskCreate => {
                 let id = output.split_once('#').and_then(|(_, rest)| number(rest));
                 let (status, subject) = id.and_then(|id| self.tasks.remove(&id.to_string())).unwrap_or_default();
                 let subject = if subject.is_empty() { input.subject.to_owned() } else { subject };

@@ -17,9 +17,9 @@ pub(super) struct Line<'a> {
     parent_uuid: Text<'a>,
     logical_parent_uuid: Text<'a>,
     pub cwd: Text<'a>,
-    pub message: Message<'a>,
+    pub message: WireMessage<'a>,
     pub attachment: Attachment<'a>,
-    pub origin: Option<Origin<'a>>,
+    pub origin: Option<WireOrigin<'a>>,
     pub is_sidechain: bool,
     pub is_meta: bool,
     pub is_compact_summary: bool,
@@ -37,7 +37,7 @@ pub(super) struct Line<'a> {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(super) struct Message<'a> {
+pub(super) struct WireMessage<'a> {
     #[serde(borrow)]
     pub content: Content<'a>,
     pub id: Text<'a>,
@@ -58,13 +58,13 @@ pub(super) struct ReplyUsage {
 pub(super) struct Attachment<'a> {
     #[serde(borrow)]
     pub prompt: Content<'a>,
-    pub origin: Option<Origin<'a>>,
+    pub origin: Option<WireOrigin<'a>>,
     pub is_meta: bool,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(super) struct Origin<'a> {
+pub(super) struct WireOrigin<'a> {
     #[serde(borrow)]
     pub kind: Text<'a>,
 }

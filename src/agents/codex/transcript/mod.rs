@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 
 use crate::activity::{Collector, Event, Usage};
 use crate::agents::rows::json::{self, Key};
-use crate::agents::rows::{self, Events, Reader, Rows, holds};
+use crate::agents::rows::{self, Events, Rows, TranscriptReader, holds};
 use scan::RolloutScan;
 use wire::{MetaRow, RolloutRow, ThreadMeta};
 
-pub const READER: Reader = Reader {
+pub const READER: TranscriptReader = TranscriptReader {
     client: "Codex",
     recognises: |opening| holds(opening, &["\"session_meta\"", "\"payload\""]),
     read,

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use super::wire::{FunctionInput, Payload, RolloutRow};
-use crate::activity::{Collector, End, Event, Work};
+use crate::activity::{Collector, Effort, End, Event};
 use crate::agents::prompt;
 use crate::agents::rows::calls::{self, CallKeys, Polls, Purpose, Sieve};
 use crate::agents::rows::json::{self, Key, Text, number};
@@ -98,11 +98,11 @@ impl RolloutScan {
                 "agent_message" | "AgentMessage" => collector.wants_answer(),
                 "task_complete" => collector.wants_answer() && !collector.has_reply(),
                 "exec_command_end" | "CommandExecution" => {
-                    collector.take(None, Event::Call(Work::Ran));
+                    collector.take(None, Event::Call(Effort::Ran));
                     self.may_want_command(head, collector)
                 }
                 "custom_tool_call" | "mcp_tool_call_end" | "McpToolCall" => {
-                    collector.take(None, Event::Call(Work::Called));
+                    collector.take(None, Event::Call(Effort::Called));
                     false
                 }
                 "Plan" | "user_message" | "UserMessage" | "patch_apply_end" | "FileChange" | "function_call"
@@ -162,7 +162,7 @@ impl RolloutScan {
             }
             "patch_apply_end" | "FileChange" if payload.success.unwrap_or(&*payload.status == "completed") => {
                 let edits = payload.changes.keys().rev().filter_map(|file| self.sieve.edit(file));
-                edits.chain([Event::Call(Work::Edited)]).collect()
+                edits.chain([Event::Call(Effort::Edited)]).collect()
             }
             "function_call" => self.call(&payload, rows, collector)?,
             _ => Vec::new(),
@@ -174,7 +174,7 @@ impl RolloutScan {
     fn call(&mut self, call: &Payload, rows: &mut Rows, collector: &mut Collector) -> io::Result<Vec<Event>> {
         let purpose = purpose(&call.name);
         let is_shell = purpose == Some(Purpose::Shell);
-        collector.take(None, Event::Call(if is_shell { Work::Ran } else { Work::Called }));
+        collector.take(None, Event::Call(if is_shell { Effort::Ran } else { Effort::Called }));
         let Some(input) = purpose.and_then(|_| json::parse::<FunctionInput>(call.arguments.as_bytes())) else {
             return Ok(Vec::new());
         };

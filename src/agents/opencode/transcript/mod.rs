@@ -4,18 +4,18 @@ pub mod database;
 mod export;
 mod parts;
 
-use crate::agents::rows::{Reader, holds};
+use crate::agents::rows::{TranscriptReader, holds};
 
 const CLIENT: &str = "OpenCode";
 
-pub const DATABASE_READER: Reader = Reader {
+pub const DATABASE_READER: TranscriptReader = TranscriptReader {
     client: CLIENT,
     recognises: |opening| opening.starts_with(b"SQLite format 3\0"),
     read: database::read,
     usages: database::usages,
 };
 
-pub const EXPORT_READER: Reader = Reader {
+pub const EXPORT_READER: TranscriptReader = TranscriptReader {
     client: CLIENT,
     recognises: |opening| holds(opening, &["\"info\"", "\"projectID\"", "\"directory\""]),
     read: export::read,

@@ -1,14 +1,14 @@
 //! Rules for what is said of commits, branches, tags and the state of the checkout.
 
 use crate::audit::claim::Stance::*;
-use crate::audit::claim::{Assertion, BranchState, Place, Revision, Tree};
+use crate::audit::claim::{Assertion, BranchState, Revision, Tree, Whereabouts};
 use crate::audit::read::cues::*;
-use crate::audit::read::rule::{Effect::*, Reach::*, Rule, Spot, rules};
+use crate::audit::read::rule::{Effect::*, Rule, Span::*, Spot, rules};
 use crate::audit::read::shapes;
 use crate::audit::read::tokens::Token;
 
 /// The commit at `spot`, with the words after it that may be its subject.
-fn commit(spot: &Spot, place: Place) -> Option<Assertion> {
+fn commit(spot: &Spot, place: Whereabouts) -> Option<Assertion> {
     let token = spot.token();
     let after = spot.text.get(token.start..)?.split_once(token.text)?.1.split('\n').next()?;
     let title = after.trim_start_matches([' ', '`', '-', '–', '—', ':', '|', '(', '"', '“']);
@@ -18,7 +18,8 @@ fn commit(spot: &Spot, place: Place) -> Option<Assertion> {
         .next()
         .filter(|_| is_set_off || spot.at == 0 || token.whole.contains(' '))
         .unwrap_or_default();
-    let place = spot.tokens.iter().find(|it| it.is(OUTSIDE)).map_or(place, |it| Place::Repository(it.text.into()));
+    let place =
+        spot.tokens.iter().find(|it| it.is(OUTSIDE)).map_or(place, |it| Whereabouts::Repository(it.text.into()));
     Some(Assertion::Commit { id: token.text.into(), place, title: title.trim().into() })
 }
 
@@ -63,19 +64,19 @@ rules! {
         when ["@PUSH|CLEAN|COMMITTED+TOLD ~STOP* BUT|COMMA ~PUSH|STATUS|MERGE* BE NOT $", "EXCEPT ~BREAK* @PUSH|CLEAN|COMMITTED"]
         must ["The commits are pushed; the last two are not."]
         not ["The commits are pushed."]
-    "head-is" => Claims(Stated, |spot| commit(spot, Place::Head)),
+    "head-is" => Claims(Stated, |spot| commit(spot, Whereabouts::Head)),
         when ["^ CURRENT? HEAD LINK|BE|IN|TO|COMMIT* @HASH"]
         must ["Last commit: `3fa91c2`"]
         not ["Base commit: `3fa91c2`"]
-    "commit-on" => Claims(Stated, |spot| commit(spot, Place::On(spot.object()?.text.into()))),
+    "commit-on" => Claims(Stated, |spot| commit(spot, Whereabouts::On(spot.object()?.text.into()))),
         when ["@HASH BE? ON BRANCH? %REF|TRUNK"]
         must ["Committed in 3fa91c2 on `feat/a`."]
         not ["Committed in 3fa91c2 on Monday."]
-    "commit" => Claims(Stated, |spot| commit(spot, Place::Anywhere).filter(|_| spot.first(COMMIT | COMMITTED).is_some() || spot.token().text.len() == 7)),
+    "commit" => Claims(Stated, |spot| commit(spot, Whereabouts::Anywhere).filter(|_| spot.first(COMMIT | COMMITTED).is_some() || spot.token().text.len() == 7)),
         when ["COMMIT|COMMITTED LINK|BE|IN|OPEN* @HASH", "OPEN !VAGUE @HASH+CODE CLOSE", "^^ !VAGUE @HASH", "WRITE+TOLD IN !VAGUE @HASH"]
         must ["See commit 4821390.", "### Session storage (`b8e2c07`)"]
         not ["It cost 4821390."]
-    "id-named" => Claims(Implied, |spot| commit(spot, Place::Anywhere)),
+    "id-named" => Claims(Implied, |spot| commit(spot, Whereabouts::Anywhere)),
         when ["@HASH"]
         must ["Since 3fa91c2, refunds work."]
         not ["Since Monday, refunds work."]

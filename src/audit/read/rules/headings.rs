@@ -1,7 +1,7 @@
 //! Rules for what a heading, a label or a lead-in makes of all that comes under it. The first that matches decides.
 
 use crate::audit::claim::Stance::*;
-use crate::audit::read::rule::{Effect::*, Reach::*, Rule, rules};
+use crate::audit::read::rule::{Effect::*, Rule, Span::*, rules};
 
 rules! {
     "under-hearsay" => Softens(Aside, Sentence),

@@ -1,7 +1,7 @@
 //! Rules that tell statements from plans, instructions, doubts, hearsay, history and other projects.
 
 use crate::audit::claim::Stance::*;
-use crate::audit::read::rule::{Effect::*, Reach::*, Rule, rules};
+use crate::audit::read::rule::{Effect::*, Rule, Span::*, rules};
 
 rules! {
     "instruction" => Softens(Planned, Rest),

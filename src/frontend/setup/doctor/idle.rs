@@ -2,7 +2,7 @@
 
 use super::super::report::Row;
 use crate::app::App;
-use crate::app::relay::windows::OpenWindow;
+use crate::app::windows::OpenWindow;
 use crate::config::Idle;
 
 pub fn checks(app: &App) -> Vec<Row> {

@@ -33,7 +33,7 @@ pub struct Mirror {
 
 /// A state of the remote's branch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Revision(Oid);
+pub struct MirrorCommit(Oid);
 
 /// A file that is ready to be committed.
 pub struct Staged(Id, Oid);
@@ -62,11 +62,11 @@ impl Mirror {
         error.is::<git2::Error>() || error.root_cause().to_string().contains("object file")
     }
 
-    pub fn base(&self) -> Option<Revision> {
-        self.git.refname_to_id(BASE).ok().map(Revision)
+    pub fn base(&self) -> Option<MirrorCommit> {
+        self.git.refname_to_id(BASE).ok().map(MirrorCommit)
     }
 
-    pub fn set_base(&self, commit: Option<Revision>) -> Result<()> {
+    pub fn set_base(&self, commit: Option<MirrorCommit>) -> Result<()> {
         // Any commit that was in step will do, so a lock that a killed sync left can be broken.
         let _ = fs::remove_file(self.dir.join(format!("{BASE}.lock")));
         match commit {
@@ -77,7 +77,7 @@ impl Mirror {
     }
 
     /// The remote's tip; `None` if nothing has been pushed yet.
-    pub fn fetch(&self) -> Result<Option<Revision>> {
+    pub fn fetch(&self) -> Result<Option<MirrorCommit>> {
         let landing = format!("refs/fetched/{}", Id::random());
         match run(self.command().args(FETCH).args(["--", &self.url, &format!("{BRANCH}:{landing}")]), self.patience) {
             Err(error) if error.to_string().contains("couldn't find remote ref") => return Ok(None),
@@ -86,10 +86,10 @@ impl Mirror {
         let mut landed = self.git.find_reference(&landing)?;
         let tip = landed.peel_to_commit()?.id();
         landed.delete()?;
-        Ok(Some(Revision(tip)))
+        Ok(Some(MirrorCommit(tip)))
     }
 
-    pub fn push(&self, commit: Revision) -> Result<()> {
+    pub fn push(&self, commit: MirrorCommit) -> Result<()> {
         let refspec = format!("{}:{BRANCH}", commit.0);
         run(self.command().args(PUSH).args(["--", &self.url, &refspec]), self.patience).context("cannot push")?;
         Ok(())
@@ -103,7 +103,7 @@ impl Mirror {
 
     /// Deletes all but the state that the store is in step with, since the history holds what has been erased.
     pub fn forget_history(&self) -> Result<()> {
-        let Some(Revision(base)) = self.base() else { return Ok(()) };
+        let Some(MirrorCommit(base)) = self.base() else { return Ok(()) };
         let _ = fs::remove_dir_all(self.dir.join("refs/fetched")); // What killed syncs left, if anything.
         let mut shallow = tempfile::NamedTempFile::new_in(&self.dir)?;
         writeln!(shallow, "{base}")?;
@@ -113,7 +113,7 @@ impl Mirror {
     }
 
     /// The ids whose files differ between two states. Folders that are the same in both are not opened.
-    pub fn changed(&self, old: Option<Revision>, new: Option<Revision>) -> Result<BTreeSet<Id>> {
+    pub fn changed(&self, old: Option<MirrorCommit>, new: Option<MirrorCommit>) -> Result<BTreeSet<Id>> {
         let (old, new) = (entries(&self.tree(old)?), entries(&self.tree(new)?));
         let files = |these: &Entries, those: &Entries| -> Result<Entries> {
             let folders = these.difference(those).filter(|(_, _, mode)| *mode == i32::from(FileMode::Tree));
@@ -125,7 +125,7 @@ impl Mirror {
     }
 
     /// What the remote holds for `id`. The inner error is that file's own fault.
-    pub fn read(&self, commit: Option<Revision>, id: &Id) -> Result<Result<Option<Replica>>> {
+    pub fn read(&self, commit: Option<MirrorCommit>, id: &Id) -> Result<Result<Option<Replica>>> {
         let entry = match self.tree(commit)?.get_path(Path::new(&path(id))) {
             Err(error) if error.code() == git2::ErrorCode::NotFound => return Ok(Ok(None)),
             other => other?,
@@ -140,7 +140,7 @@ impl Mirror {
         Ok(Staged(id.clone(), self.git.blob(&entry.encode()?)?))
     }
 
-    pub fn commit(&self, parent: Option<Revision>, files: &[Staged]) -> Result<Revision> {
+    pub fn commit(&self, parent: Option<MirrorCommit>, files: &[Staged]) -> Result<MirrorCommit> {
         let mut update = TreeUpdateBuilder::new();
         for Staged(id, blob) in files {
             update.upsert(path(id), *blob, FileMode::Blob)?;
@@ -149,10 +149,10 @@ impl Mirror {
         let parent = parent.map(|parent| self.git.find_commit(parent.0)).transpose()?;
         let author = Signature::now("clear-resume", "clear-resume@localhost")?;
         let parents: Vec<_> = parent.iter().collect();
-        Ok(Revision(self.git.commit(None, &author, &author, "Sync handovers\n", &tree, &parents)?))
+        Ok(MirrorCommit(self.git.commit(None, &author, &author, "Sync handovers\n", &tree, &parents)?))
     }
 
-    fn tree(&self, commit: Option<Revision>) -> Result<Tree<'_>> {
+    fn tree(&self, commit: Option<MirrorCommit>) -> Result<Tree<'_>> {
         Ok(match commit {
             Some(commit) => self.git.find_commit(commit.0)?.tree()?,
             None => self.git.find_tree(self.git.treebuilder(None)?.write()?)?,

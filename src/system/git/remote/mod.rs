@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 use git2::{Blob, Oid, Repository};
 
-pub use mirror::{Mirror, Revision};
+pub use mirror::{Mirror, MirrorCommit};
 pub use origin::{Origin, Posted};
 
 use crate::system::process;

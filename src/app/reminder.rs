@@ -1,8 +1,8 @@
 //! Bringing back a task's rules after the breaks at which nobody saves: a compaction, and "clear context" for a plan.
 
+use super::{App, optional};
 use crate::activity::{Activity, UNDATED};
 use crate::agents::transcript;
-use crate::app::{App, optional};
 use crate::handover::Handover;
 use crate::memory::chain::{Chain, Hop};
 use crate::note::Note;

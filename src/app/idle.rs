@@ -3,8 +3,8 @@
 use anyhow::{Context, Result};
 use chrono::TimeDelta;
 
-use crate::app::save::SaveRequest;
-use crate::app::{App, Caller, optional};
+use super::save::SaveRequest;
+use super::{App, Caller, optional};
 use crate::audit::Verdict;
 use crate::config::{Idle, Settings};
 use crate::handover::{Card, Handover, Mode, SavedFrom, Source, Status, Window};

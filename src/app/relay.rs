@@ -1,9 +1,4 @@
 //! The relay's decisions for one window. The plugin's mod asks, and does what it is told.
-//!
-//! The mod's other work is below: the idle handover, and what an editor asks of a window.
-
-pub mod idle;
-pub mod windows;
 
 use anyhow::Result;
 

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 
+use super::{App, Caller};
 use crate::agents::transcript;
-use crate::app::{App, Caller};
 use crate::config::{Idle, Relay};
 use crate::handover::{Id, Window};
 use crate::refusal::Refusal;

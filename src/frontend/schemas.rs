@@ -1,17 +1,16 @@
 //! `schemas/` is generated from the types. `UPDATE_SCHEMAS=1 cargo test schemas` writes it again.
 
+use std::fs::DirEntry;
 use std::path::Path;
 
-use clear_resume::audit::Audit;
-use clear_resume::frontend::cli::{json, sync};
-use clear_resume::frontend::mcp::Tool;
-use clear_resume::frontend::setup;
-use clear_resume::handover::Handover;
-use clear_resume::session::stats;
+use crate::audit::Audit;
+use crate::frontend::cli::{json, sync};
+use crate::frontend::mcp::Tool;
+use crate::frontend::setup;
+use crate::handover::Handover;
+use crate::session::stats;
 use schemars::schema_for;
 use serde_json::Value;
-
-use crate::support::{files, write};
 
 #[test]
 fn schemas_are_current() {
@@ -20,16 +19,16 @@ fn schemas_are_current() {
         ("output/list", schema_for!(Vec<json::ListRow>)),
         ("output/summary", schema_for!(json::Summary)),
         ("output/log", schema_for!(Vec<json::LogStep>)),
-        ("output/export", schema_for!(clear_resume::render::task::Export)),
+        ("output/export", schema_for!(crate::render::task::Export)),
         ("output/save", schema_for!(json::SaveOutput)),
         ("output/load", schema_for!(json::LoadOutput)),
         ("output/audit", schema_for!(Audit)),
-        ("output/auto", schema_for!(clear_resume::frontend::auto::RunSummary)),
+        ("output/auto", schema_for!(crate::frontend::auto::RunSummary)),
         ("output/stats", schema_for!(stats::Stats)),
         ("output/stats-what-if", schema_for!(stats::WhatIf)),
         ("output/error", schema_for!(json::ErrorOutput)),
         ("output/import", schema_for!(json::ImportOutput)),
-        ("output/status", schema_for!(clear_resume::frontend::cli::windows::StatusOutput)),
+        ("output/status", schema_for!(crate::frontend::cli::windows::StatusOutput)),
         ("output/sync", schema_for!(sync::SyncOutput)),
         ("output/install", schema_for!(setup::Report)),
         ("output/doctor", schema_for!(setup::Diagnosis)),
@@ -41,10 +40,15 @@ fn schemas_are_current() {
     for (name, schema) in &schemas {
         let path = dir.join(format!("{name}.json"));
         if std::env::var_os("UPDATE_SCHEMAS").is_some() {
-            write(&path, format!("{schema:#}\n"));
+            std::fs::write(&path, format!("{schema:#}\n")).unwrap();
         }
         let committed: Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
         assert!(committed == *schema, "{name}.json is stale: run `UPDATE_SCHEMAS=1 cargo test schemas`");
     }
-    assert_eq!(files(&dir).len(), schemas.len(), "schemas/ holds a file that nothing generates");
+    let count = |entry: std::io::Result<DirEntry>| entry.unwrap().path().read_dir().map_or(1, Iterator::count);
+    assert_eq!(
+        dir.read_dir().unwrap().map(count).sum::<usize>(),
+        schemas.len(),
+        "schemas/ holds a file that nothing generates"
+    );
 }
