@@ -11,6 +11,7 @@ const SEVERAL: usize = 3;
 pub fn weigh(rulings: &mut [(&Claim, Ruling)]) {
     commits(rulings);
     lists(rulings);
+    strangers(rulings);
     files_beside_names(rulings);
 }
 
@@ -76,6 +77,30 @@ fn lists(rulings: &mut [(&Claim, Ruling)]) {
                 *ruling = Ruling::Doubtful(found.clone());
             }
             _ => {}
+        }
+    }
+}
+
+/// A symbol that is only named is warned of once. Where several are like nothing in the code, the note speaks of plans or
+/// libraries in words that no rule knows: the first is warned of, and the writer is asked about the rest.
+fn strangers(rulings: &mut [(&Claim, Ruling)]) {
+    let is_only_named = |(claim, ruling): &(&Claim, Ruling)| {
+        claim.rule == "named"
+            && claim.assertion.kind() == Kind::Symbol
+            && claim.stance == Stance::Implied
+            && matches!(ruling, Ruling::Doubtful(_))
+    };
+    let is_strange = |ruling: &Ruling| matches!(ruling, Ruling::Doubtful(found) if found == super::names::NOT_IN_CODE);
+    let strange = rulings.iter().filter(|it| is_only_named(it) && is_strange(&it.1)).map(|it| &it.0.subject);
+    let are_many = strange.collect::<HashSet<_>>().len() > SEVERAL;
+    let (mut named, mut is_warned) = (HashSet::new(), false);
+    for (claim, ruling) in rulings.iter_mut().filter(|it| is_only_named(it)) {
+        let is_one_of_many = are_many && is_strange(ruling);
+        let Ruling::Doubtful(found) = ruling.clone() else { continue };
+        if !named.insert(claim.subject.clone()) {
+            *ruling = Ruling::Unseen(found);
+        } else if is_one_of_many && std::mem::replace(&mut is_warned, true) {
+            *ruling = Ruling::Untraced(found);
         }
     }
 }

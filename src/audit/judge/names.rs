@@ -10,6 +10,8 @@ use crate::audit::source::{self, Occurrence};
 
 /// How evidence says that a name is not in the file beside it.
 pub const NOT_IN: &str = "not in ";
+/// All the evidence there is against a name with no file, no trace and no near neighbour.
+pub const NOT_IN_CODE: &str = "not in the project's code";
 
 /// How far from its stated lines a name may be, and how far above them the function that holds them may start.
 const NEAR_LINES: usize = 15;
@@ -206,7 +208,7 @@ fn missing(name: &Name, home: Option<&str>, evidence: &Evidence) -> Answer<Rulin
         let alike = found.trace.filter(|it| it.0 == Occurrence::Alike && name.sort != Sort::Route).map(|it| it.1);
         traces.extend(found.files.into_iter().next().or(alike).map(|path| (Occurrence::Alike, path)));
     }
-    let absent = home.map_or("not in the project's code".to_owned(), |home| format!("{NOT_IN}{home}"));
+    let absent = home.map_or(NOT_IN_CODE.to_owned(), |home| format!("{NOT_IN}{home}"));
     let is_made_here = name.is_made && home.is_some();
     let is_word = name.is_vague && !name.is_made && name.sort != Sort::Flag;
     let nearest = std::cell::LazyCell::new(|| nearest(name, &word, home, files));

@@ -3,7 +3,7 @@
 use super::cues::*;
 use super::shapes::{self, classify};
 use crate::audit::claim::{Assertion, FileState, Home, Name, Sort, Stance, Whereabouts};
-use crate::audit::{manifest, paths};
+use crate::audit::{likeness, manifest, paths};
 use crate::text::among;
 
 /// Programs whose flags are not the project's, though its scripts may well use some of them.
@@ -73,8 +73,29 @@ pub fn command(line: &str) -> Vec<Found> {
     found
 }
 
+/// The number of "(240 lines)".
+fn length(remark: &str) -> Option<usize> {
+    remark.split_once(" lines)")?.0.rsplit_once('(')?.1.replace(',', "").parse().ok()
+}
+
+/// The fields and methods that a quoted statement uses. Its other names may be its own.
+fn members(text: &str) -> impl Iterator<Item = Found> {
+    let code = text.split(['#', '"', '\'', '`', '/']).next().unwrap_or_default();
+    let is_statement = code.contains(" = ") || code.trim_end().ends_with(';');
+    let words = code.split('.').skip(1).filter(move |_| is_statement);
+    words
+        .filter_map(|rest| rest.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next())
+        .filter(|word| word.starts_with(char::is_lowercase) && likeness::parts(word).len() > 2)
+        .map(|word| ("member-used", Stance::Implied, name(word, Sort::Symbol, true)))
+}
+
 /// The claims of one line of a code block.
 pub fn line(text: &str, drawing: &mut Drawing) -> Vec<Found> {
+    opening(text, drawing).into_iter().chain(members(text)).collect()
+}
+
+/// What a line claims, going by how it starts.
+fn opening(text: &str, drawing: &mut Drawing) -> Vec<Found> {
     let entry = text.trim_start_matches(|c: char| " │├└─|`+*-".contains(c) && !text.trim_start().starts_with("--"));
     let (first, rest) = entry.split_once(' ').unwrap_or((entry, ""));
     let code = entry.split(" # ").next().unwrap_or_default().split(" /").next().unwrap_or_default().trim();
@@ -90,6 +111,9 @@ pub fn line(text: &str, drawing: &mut Drawing) -> Vec<Found> {
             let whole = format!("{folder}{path}");
             let is_root = depth == 0 && path.ends_with('/') && path.matches('/').count() == 1;
             let mut found = vec![("listed", if is_root { Stance::Passing } else { Stance::Implied }, file(&whole))];
+            if let Some(lines) = length(rest).filter(|_| !path.ends_with('/')) {
+                found[0].2 = Assertion::File { path: whole.replace('\\', "/"), state: FileState::Length(lines) };
+            }
             drawing.0.extend(path.ends_with('/').then_some((depth, whole)));
             let packages = rest.split_once('#').filter(|_| manifest::lists_packages(paths::basename(path)));
             for name in

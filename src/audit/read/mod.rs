@@ -121,8 +121,10 @@ impl Reading<'_> {
 
     fn sentence(&mut self, passage: &Passage, tokens: &mut [Token], context: &Context, leads: bool) {
         let mut taken = HashSet::new();
-        let is_to_make =
-            context.is_to_make || tokens.iter().any(|token| token.is(CREATE | NOT | DELETE | MOVE | REPLACE));
+        // "(no package)" denies its own noun, and none of the names outside the brackets.
+        let is_remark = |at: usize| matches!(&tokens[at.saturating_sub(1)..], [open, no, noun, ..] if open.is(OPEN) && no.is(NONE) && noun.is(WORD | USES));
+        let is_to_make = context.is_to_make
+            || (0..tokens.len()).any(|at| tokens[at].is(CREATE | NOT | DELETE | MOVE | REPLACE) && !is_remark(at));
         for rule in rules::all().filter(|rule| (self.applies)(rule)) {
             for found in rule.matches(tokens) {
                 let (Effect::Softens(_, reach) | Effect::Presumes(reach) | Effect::Excuses(_, reach)) = rule.effect

@@ -114,6 +114,10 @@ fn plain<'a>(text: &'a str, lower: &str, first: char, follows_space: bool) -> (u
     }
 }
 
+fn is_particle(text: &str) -> bool {
+    (1..=3).contains(&text.chars().count()) && text.chars().all(|c| ('\u{590}'..='\u{6ff}').contains(&c))
+}
+
 /// The unspaced stretch that `text` starts with, if it could be a word or a name.
 fn run(text: &str, follows_space: bool) -> &str {
     let text = &text[..text.floor_char_boundary(320)];
@@ -127,7 +131,10 @@ fn run(text: &str, follows_space: bool) -> &str {
                 '(' | '[' if before.ends_with('/') || after.starts_with(')') => depth += 1,
                 ')' | ']' if depth > 0 => depth -= 1,
                 ',' | '–' => return !(before.ends_with(char::is_numeric) && after.starts_with(char::is_numeric)),
-                '-' => return after.starts_with('>'),
+                // Hebrew and Arabic join a particle to a Latin name with a hyphen.
+                '-' => {
+                    return after.starts_with('>') || is_particle(before) && after.starts_with(|c: char| c.is_ascii());
+                }
                 _ => return !("/\\._:#@*~+=<>{}$%".contains(c) || c.is_alphanumeric() && (with_cjk || !is_cjk(c))),
             }
             false

@@ -106,6 +106,9 @@ fn a_false_name_is_flagged_and_the_true_one_verified() {
         ("### Feature 3: Session storage (`{}`)", "3fa91c2", "b8e2c07", "refuted commit"),
         ("Copy `{}` from the repository root.", "package.json", "cart.py.template", "warning file"),
         ("`src/{}`: does not exist yet", "tax.py", "ship.py", "refuted file"),
+        ("```\nsrc/\n└── long.py  # fees ({} lines)\n```", "300", "900", "warning file: src/long.py has 300 lines"),
+        ("```py\ncase = suite.{}()\n```", "test_rounds_half_up", "test_rounds_half_even", "warning symbol"),
+        ("זה נעשה ב-{}", "cart.py", "taxes.py", "warning file"),
         ("Added `{}()` to `src/later.ts`.", "a", "parseTide", "warning symbol: src/later.ts has it only in a comment"),
     ];
     let both = |(note, truth, lie, right): (&str, _, _, _)| {
@@ -132,9 +135,27 @@ fn what_only_looks_false_draws_no_flag() {
         ("## ../tide-app (other repository)\nCreated `src/chart.ts`.\nOn branch `ui/chart`.", "unchecked"),
         ("## Charts\nCreated `src/chart.ts`.", "refuted file"),
         ("The changelog entry is in `todo.md`.", "verified file: exists; what it holds was not checked"),
+        ("```\nsrc/\n└── long.py  # fees (cut 900 lines)\n```", "verified file"),
+        ("```js\nbox = page.getBoundingClientRect();\n```", "nothing|unchecked"),
+        ("```\nat suite.test_rounds_half_even (main)\n```", "nothing"),
+        ("## Next\n- Tests at `src/cart.py`\n- Rates at `src/rates.py` (no wheel)", "warning file"),
+        ("## Next\n- Tests at `src/cart.py`\n- Rates at `src/rates.py` (not there)", "nothing"),
         ("Capped at `DOOR_PIN = 1`.", "refuted value: it is another value"),
     ];
     Shop::new().check(cases.map(|(note, right)| (note.into(), right)));
+}
+
+#[test]
+fn many_strange_symbols_draw_one_warning_and_hide_no_near_miss() {
+    let shop = Shop::new();
+    let warned = |names: &[&str]| {
+        let note: String = names.iter().map(|name| format!("## Osa\nKatso `{name}`.\n\n")).collect();
+        let claims = shop.audit(&note, &[])["claims"].as_array().unwrap().clone();
+        claims.iter().filter(|it| it["status"] == "warning").map(|it| it["subject"].clone()).collect::<Vec<_>>()
+    };
+    let names = ["open_valve", "shut_gate", "wind_clock", "feed_goat", "round_fee"];
+    assert_eq!(warned(&names[..3]), names[..3]);
+    assert_eq!(warned(&names), ["open_valve", "round_fee"]);
 }
 
 #[test]
