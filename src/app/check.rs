@@ -1,15 +1,14 @@
 //! Sets the audit before a real checkout, its history and the container engine. It only ever reads.
 
 use std::path::Path;
-use std::time::Instant;
 
 use crate::activity::Activity;
 use crate::audit::check::{self, Checked};
-use crate::audit::evidence::{ChangeState, Evidence};
+use crate::audit::evidence::Evidence;
 use crate::audit::runs::Runs;
 use crate::audit::{Drift, Finding};
 use crate::system::docker::Docker;
-use crate::system::git::{self, Repo, WholeStatus};
+use crate::system::git::{Repo, WholeStatus};
 use crate::system::project::Worktree;
 
 pub use crate::audit::snapshot::Snapshot;
@@ -36,12 +35,6 @@ pub fn at_load(note: &str, scene: Scene, saved: &[Finding], snapshot: &Snapshot)
     scene.with_evidence(note, earlier, |evidence| {
         check::at_load(note, &Evidence { subjects: &snapshot.commits, ..evidence }, saved, snapshot)
     })
-}
-
-/// The paths with uncommitted changes, untracked files among them. Empty if git cannot tell.
-pub fn uncommitted(root: &Path, deadline: Instant) -> Vec<String> {
-    let changes = git::status(root, &[], deadline).unwrap_or_default();
-    changes.into_iter().filter(|change| change.state != ChangeState::Ignored).map(|change| change.path).collect()
 }
 
 impl Scene<'_> {

@@ -38,6 +38,12 @@ impl App {
         let mut found = Vec::new();
         for id in self.store.unended(&root, caller.kind == SavedFrom::Headless) {
             let session = self.store.session(&id).unwrap_or_default();
+            // Its window has gone on to the caller's session, so it was cleared and not cut off.
+            let is_left = session.window.is_some() && session.window == caller.window && !session.has_stopped;
+            if is_left && caller.session_id.as_ref() != Some(&id) {
+                self.store.unmark(&root, &id);
+                continue;
+            }
             let written_at = written_at(&session);
             let is_old = written_at.is_some_and(|at| (self.now - at).num_days() as f64 > self.settings.max_age_days);
             let is_over = || match session.window.as_ref().or(session.process.as_ref()) {

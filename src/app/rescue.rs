@@ -10,13 +10,13 @@ use super::save::{CleanNote, Draft};
 use super::{App, Caller, later, optional};
 use crate::activity::Activity;
 use crate::agents::transcript;
-use crate::app::check;
+use crate::audit::evidence::ChangeState;
 use crate::handover::{Card, Mode, Source, rescue};
 use crate::memory::words;
 use crate::refusal::Refusal;
 use crate::session::Session;
 use crate::session::outcome::Saved;
-use crate::system::git::Checkout;
+use crate::system::git::{Checkout, WholeStatus};
 
 /// How many empty sessions of a window are looked past.
 const LOOK_BACK: usize = 20;
@@ -51,7 +51,9 @@ impl App {
         self.finished_at(&session).into_iter().for_each(|end| later::begin_after(&mut activity, end));
         let parent = session.saved.or(session.loaded).and_then(|id| optional(self.store.read(&id))?);
         let parent = parent.or_else(|| self.before_plan(&activity)).filter(|parent| parent.card.done_at.is_none());
-        let uncommitted = check::uncommitted(&checkout.root, self.deadline());
+        let status = WholeStatus::start(&checkout.root, self.deadline());
+        let changes = status.get().unwrap_or_default().iter().filter(|change| change.state != ChangeState::Ignored);
+        let uncommitted: Vec<_> = changes.map(|change| change.path.clone()).collect();
         let (title, body) = rescue::compose(&activity, &uncommitted, parent.as_ref(), &self.store.retired());
         let client = Some(activity.client.to_owned()).filter(|client| !client.is_empty());
         let draft = Draft {
@@ -64,7 +66,7 @@ impl App {
             retire: &[],
             rules: &[],
         };
-        let mut saved = self.compose(caller, checkout, draft);
+        let mut saved = self.compose(caller, checkout, &status, draft);
         saved.handover.card.rescued_from = client;
         let is_earlier_rescue = |card: &&Card| {
             card.source == Source::Rescued && card.transcript.is_some() && card.transcript == session.transcript

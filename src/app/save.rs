@@ -86,6 +86,7 @@ impl App {
     pub fn save(&self, caller: &Caller, request: SaveRequest) -> Result<Saved> {
         let (caller, checkout) = (&self.with_loan_settled(caller), caller.project.checkout()?);
         let note = CleanNote::sparing(&request.body, request.title.as_deref(), |id| checkout.has_commit(id))?;
+        let status = WholeStatus::start(&checkout.root, self.deadline());
         let named = request.replaces.as_deref().map(|name| self.find_to_change(name)).transpose()?.map(|old| old.card);
         let mode = request.mode.or(named.as_ref().map(|old| old.mode)).unwrap_or_default();
         let title = note.title.clone();
@@ -112,7 +113,7 @@ impl App {
         let (retire, rules) = (&request.retire[..], &request.rules[..]);
         let draft = Draft { note, mode, source: Source::Written, transcript, activity, parent, retire, rules };
         let saved = self.commit(
-            Saved { unread, ..self.compose(caller, &checkout, draft) },
+            Saved { unread, ..self.compose(caller, &checkout, &status, draft) },
             caller,
             &self.posted_slots(caller),
             may_matter,
@@ -174,7 +175,7 @@ impl App {
     }
 
     /// Audits a draft and builds its record, all but what [`App::commit`] settles under the lock.
-    pub(super) fn compose(&self, caller: &Caller, checkout: &Checkout, draft: Draft) -> Saved {
+    pub(super) fn compose(&self, caller: &Caller, checkout: &Checkout, status: &WholeStatus, draft: Draft) -> Saved {
         let Draft {
             note: CleanNote { body, title, masked },
             mode,
@@ -188,17 +189,10 @@ impl App {
         let transcript = transcript.and_then(|path| std::path::absolute(path).ok());
         let note = Note::parse(&body);
         let parent = parent.filter(|parent| parent.card.done_at.is_none());
-        let status = &WholeStatus::new(&checkout.root, self.deadline()).needed();
-        let (work, runs, Checked { findings: claims, snapshot, .. }) = std::thread::scope(|scope| {
-            let work = scope.spawn(move || self.work(status));
-            let runs = self.runs(activity.as_ref(), status, parent.as_ref());
-            let audited = check::examine(
-                &body,
-                Scene { status, folder: &checkout.folder, runs: runs.as_ref() },
-                activity.as_ref(),
-            );
-            (work.join().unwrap_or_default(), runs, audited)
-        });
+        let runs = self.runs(activity.as_ref(), status, parent.as_ref());
+        let scene = Scene { status, folder: &checkout.folder, runs: runs.as_ref() };
+        let Checked { findings: claims, snapshot, .. } = check::examine(&body, scene, activity.as_ref());
+        let work = self.work(status);
         let gate = (mode == Mode::Passphrase).then(|| Gate {
             uncertainties: note.verifiable_uncertainties(),
             required: self.settings.min_uncertainties,

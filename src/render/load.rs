@@ -109,7 +109,11 @@ pub fn notice(loaded: &Loaded, home: Option<&Path>, now: DateTime<Utc>) -> Strin
     let card = &loaded.handover.card;
     if loaded.loan.is_some() {
         let (label, place) = (label(card), whereabouts(card));
-        return format!("{label} is only lent: it keeps waiting for {place}. To take it here: continue {}", card.slot);
+        return format!(
+            "{label} is only lent: it keeps waiting for {place}. Audit: {}. To take it here: continue {}",
+            report::verdict(&loaded.audit),
+            card.slot
+        );
     }
     let again = if card.is_waiting() { "" } else { " again" };
     let again =

@@ -17,7 +17,7 @@ pub fn log(steps: &[Milestone], now: DateTime<Utc>) -> String {
     let standing = match last.done_at {
         Some(at) => format!("done on {}", at.format("%F")),
         None if last.is_waiting() => format!("waiting: continue {}", last.slot),
-        None => format!("last {}", last.status),
+        None => format!("the latest of them {}", last.status),
     };
     let (project, count) = (inline(last.place.name(), 60), text::count(steps.len(), "step"));
     let mut lines = vec![format!("{} in {project}: {count}, {standing}", title(&last.title))];

@@ -59,11 +59,11 @@ fn a_tilde_in_the_stores_path_is_the_home_folder() {
     assert!(sandbox.home.join("notes/store/waiting").exists() && !sandbox.project.join("~").exists());
 }
 
-/// `tests/stores/format-1` is never edited: users have stores like it.
-#[test]
-fn a_store_of_format_1_opens_whole() {
+/// A sandbox with a copy of the store `name`, each of whose records reads back whole. These stores are never edited:
+/// users have ones like them.
+fn opened_whole(name: &str) -> Sandbox {
     let sandbox = Sandbox::new();
-    let fixture = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stores/format-1");
+    let fixture = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stores").join(name);
     for file in files(&fixture) {
         let bytes = fs::read(&file).unwrap();
         write(sandbox.store().join(file.strip_prefix(&fixture).unwrap()), &bytes);
@@ -72,6 +72,27 @@ fn a_store_of_format_1_opens_whole() {
             assert_holds(&json!(Store::at(sandbox.store()).read(&id).unwrap()), &stored);
         }
     }
+    sandbox
+}
+
+#[test]
+fn a_store_of_format_2_opens_whole() {
+    let sandbox = opened_whole("format-2");
+    assert_eq!(
+        sandbox.statuses(),
+        ["A Draft replaced", "A Tide units waiting", "B Buoys dropped", "C Rescued: Metres everywhere loaded"]
+    );
+    let listed = sandbox.cli(&["list", "--all"]).ok();
+    ["pinned", "done"].iter().for_each(|standing| assert_has(&listed, standing));
+    let loaded = sandbox.cli(&["load", "A"]).ok();
+    for kept in ["Audit: failed", "以后不要改 vendor 目录", "2. Label the axis.", "`pytest` failed (exit 1)"] {
+        assert_has(&loaded, kept);
+    }
+}
+
+#[test]
+fn a_store_of_format_1_opens_whole() {
+    let sandbox = opened_whole("format-1");
     let rescued = "C Rescued: Convert the gauge readings to metres loaded";
     assert_eq!(
         sandbox.statuses(),

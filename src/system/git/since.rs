@@ -71,11 +71,11 @@ impl<'a> SourceTree<'a> {
             // A file that is gone is dated by its folder.
             let written = self.root.join(&path).ancestors().find_map(|it| it.symlink_metadata().ok()?.modified().ok());
             let written = Some(DateTime::from(written?)).filter(|written| *written > at)?;
-            let (then, now) = (self.in_tree(&base, &path), self.on_disk(&path));
-            let has_changed = match earlier.contains(&path) {
-                true => now.is_some() || stashed.contains(&path),
-                false => then != now || stashed.contains(&path),
-            };
+            let has_changed = stashed.contains(&path)
+                || match earlier.contains(&path) {
+                    true => self.root.join(&path).symlink_metadata().is_ok(),
+                    false => self.in_tree(&base, &path) != self.on_disk(&path),
+                };
             has_changed.then_some((path, written))
         });
         Some(ChangedSince { files: changed.take(MOST_FILES).collect(), is_exact: false })

@@ -1,8 +1,9 @@
 //! Uncommitted work, from the git command: libgit2 misreads sparse checkouts, split indexes and filters.
 
+use std::cell::{Cell, OnceCell};
 use std::io::ErrorKind;
 use std::path::Path;
-use std::sync::OnceLock;
+use std::thread::{self, JoinHandle};
 use std::time::Instant;
 
 use git2::{AttrCheckFlags, Repository};
@@ -16,20 +17,26 @@ pub struct WholeStatus<'a> {
     pub deadline: Instant,
     /// Whether it will be needed in any case, so that asking about single files would save nothing.
     pub is_needed: bool,
-    changes: OnceLock<Answer<Vec<Change>>>,
+    started: Cell<Option<JoinHandle<Answer<Vec<Change>>>>>,
+    changes: OnceCell<Answer<Vec<Change>>>,
 }
 
 impl<'a> WholeStatus<'a> {
     pub fn new(root: &'a Path, deadline: Instant) -> Self {
-        WholeStatus { root, deadline, is_needed: false, changes: OnceLock::new() }
+        WholeStatus { root, deadline, is_needed: false, started: Cell::new(None), changes: OnceCell::new() }
     }
 
-    pub fn needed(self) -> Self {
-        WholeStatus { is_needed: true, ..self }
+    /// One that will be needed, and so is asked for now, beside other work.
+    pub fn start(root: &'a Path, deadline: Instant) -> Self {
+        let folder = root.to_owned();
+        let started = thread::Builder::new().spawn(move || status(&folder, &[], deadline)).ok();
+        WholeStatus { is_needed: true, started: started.into(), ..WholeStatus::new(root, deadline) }
     }
 
     pub fn get(&self) -> Answer<&[Change]> {
-        self.changes.get_or_init(|| status(self.root, &[], self.deadline)).as_deref().map_err(Clone::clone)
+        let started = || self.started.take()?.join().ok();
+        let ask = || started().unwrap_or_else(|| status(self.root, &[], self.deadline));
+        self.changes.get_or_init(ask).as_deref().map_err(Clone::clone)
     }
 }
 

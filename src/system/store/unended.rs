@@ -2,23 +2,22 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::Store;
-use super::files::{self, Durability};
+use super::files;
 use super::local::file_name;
 use crate::text;
 
 impl Store {
     pub fn mark_unended(&self, root: &Path, headless: bool, session: &str) -> Result<()> {
-        self.write(&self.unended_in(root, headless).join(file_name(session)), b"", Durability::Cached)
+        let mark = self.unended_in(root, headless).join(file_name(session));
+        self.open(&mark).map(drop).with_context(|| format!("cannot write {}", mark.display()))
     }
 
     pub fn unmark(&self, root: &Path, session: &str) {
         for folder in [false, true].map(|headless| self.unended_in(root, headless)) {
-            // A mark that stays is looked at again. The folder goes only if it is empty.
-            let _ = files::remove(&folder.join(file_name(session)));
-            let _ = std::fs::remove_dir(folder);
+            let _ = files::remove(&folder.join(file_name(session))); // One that stays is looked at again.
         }
     }
 

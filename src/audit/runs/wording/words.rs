@@ -1,6 +1,8 @@
 //! Cuts a sentence into words, each with the part that it can play in a claim. Chinese is glossed into English first.
 
+use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use crate::audit::runs::Task::{self, Build, Deploy, Format, Lint, Publish, Test, Types};
 use crate::audit::runs::tools;
@@ -203,7 +205,11 @@ fn word_length(text: &str) -> usize {
 
 fn part_of(word: &str, written: &str) -> Sense {
     let number = |text: &str| text.replace(',', "").parse::<u32>().ok().map(u64::from);
-    let listed = WORDS.iter().find(|(_, words)| among(words, word)).map(|(part, _)| *part);
+    // Reversed, so that of two rows that have a word the first wins.
+    static SENSES: LazyLock<HashMap<&str, Sense>> = LazyLock::new(|| {
+        WORDS.iter().rev().flat_map(|(sense, words)| words.split(' ').map(|word| (word, *sense))).collect()
+    });
+    let listed = SENSES.get(word).copied();
     let counted = || number(word).or(NUMBERS.iter().position(|it| *it == word).map(|it| it as u64)).map(Sense::Number);
     let ratio = || word.split_once('/').and_then(|(part, all)| Some(Sense::Ratio(number(part)?, number(all)?)));
     let tool = || tools::named(word).map(|tool| Sense::Tool(Some(tool.task)));

@@ -47,7 +47,11 @@ pub fn fates(host: &Host, app: &App, caller: &Caller, checkout: &Checkout) -> Re
     let archive =
         catalog.archived().filter(|entry| entry.status != Some(Status::Replaced) && checkout.may_be_near(entry));
     let left = archive.filter_map(|entry| app.store.card(entry).ok()?).filter(is_near).take(ARCHIVED).map(|card| {
-        let reason = format!("already {} (saved {})", card.status, render::ago(card.saved_at, app.now));
+        let reason = format!(
+            "already {} (saved {})",
+            if card.done_at.is_some() { "done".into() } else { card.status.to_string() },
+            render::ago(card.saved_at, app.now)
+        );
         let fix = format!("clear-resume restore {}", card.id);
         Fate::new(card, reason, Some(fix))
     });
