@@ -130,7 +130,8 @@ impl<'a> Observation<'a> {
         let lines = self.reading.lines.len();
         let is_reached = |limit: &usize| lines + 2 >= *limit;
         // `head` counts blank lines too, and the client trims those at either end.
-        let fills = |limit: &usize| lines > 0 && self.command.output.trim().lines().count() + 4 >= *limit;
+        let fills =
+            |limit: &usize| self.command.output.trim().lines().count() + if lines > 0 { 4 } else { 1 } >= *limit;
         View { head: view.head.filter(fills), tail: view.tail.filter(is_reached), ..view }
     }
 
