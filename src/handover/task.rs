@@ -58,12 +58,13 @@ pub struct Milestone<'a> {
     pub decided: Vec<&'a str>,
 }
 
-/// The steps of a task. A draft that a later save replaced is no step, and its decisions count for that save.
+/// The steps of a task. A draft that its own session replaced is no step, and its decisions count for that save.
 pub fn milestones(task: &[Handover]) -> Vec<Milestone<'_>> {
     let (mut known, mut decided, mut steps) = (HashSet::new(), Vec::new(), Vec::new());
     for (at, handover @ Handover { card, .. }) in task.iter().enumerate() {
         decided.extend(handover.decisions().into_iter().filter(|item| known.insert(*item)));
-        if card.status != Status::Replaced || at + 1 == task.len() {
+        let is_redrafted = |next: &Handover| card.status == Status::Replaced && next.card.transcript == card.transcript;
+        if !task.get(at + 1).is_some_and(is_redrafted) {
             steps.push(Milestone { card, decided: std::mem::take(&mut decided) });
         }
     }

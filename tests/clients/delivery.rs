@@ -47,18 +47,17 @@ fn gemini_keeps_a_handover_through_an_empty_session_and_a_clear() {
 
         let terminal = start();
         rig.model.script([gemini.call("save_handover", json!({"body": "# Second\nLabel the y axis."})), say("stored")]);
-        terminal.send("hand over");
-        terminal.wait_for("stored");
+        terminal.send_until("hand over", "stored");
         let request = rig.model.last();
         for expected in ["`tide 2&gt;&1`", "&lt; and &gt; stand for", "\n[/record-"] {
             assert_has(&request.text, expected);
         }
         assert_has(&request.new_text, "after /clear in this window");
 
-        terminal.send("/clear");
-        terminal.wait_for("Handover A \"Second\" loads with your first prompt.");
+        terminal.send_until("/clear", "Handover A \"Second\" loads with your first prompt.");
         assert_eq!(rig.statuses(), ["A First replaced", "A Second waiting"]);
-        terminal.send("where were we");
+        rig.model.script([say("at the axis")]);
+        terminal.send_until("where were we", "at the axis");
         assert_has(&rig.model.wait_for("where were we").text, "Label the y axis.");
         wait_for_statuses(rig, &["A First replaced", "A Second loaded"]);
     });

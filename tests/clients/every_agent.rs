@@ -30,7 +30,8 @@ fn whole_product(rig: &Rig, agent: Agent) {
     let save = || agent.call("save_handover", json!({ "body": NOTE }));
     // Where a hook can keep a turn going, the model ignores the first nudge.
     let stops = !matches!(agent, Agent::Opencode | Agent::Cline);
-    let steps = [agent.shell(TESTS), agent.shell("ls")].into_iter().chain(stops.then(|| say("that is all")));
+    // Some clients write their token counts up to a second late.
+    let steps = [agent.shell(TESTS), agent.shell("sleep 2")].into_iter().chain(stops.then(|| say("that is all")));
     let steps = steps.chain([save(), agent.shell("echo metres > unit.txt"), agent.shell(TESTS), save(), say("saved")]);
     rig.model.script(load("").into_iter().chain(steps).map(|reply| reply.context(70_000)));
     agent.ask(rig, &format!("Convert the gauge to metres. {RULE}"));

@@ -8,6 +8,7 @@ use crate::rig::{Rig, isolated};
 use crate::script::{bash, create, tool};
 use crate::support::{assert_has, assert_lacks, run, write};
 
+const HAND_OVER: &str = "/clear-resume:handover";
 const RULE: &str = "Never touch the importer";
 const DECISION: &str = "Round to one decimal";
 const CORRECTION: &str = "Actually, label the axis in Dutch";
@@ -40,8 +41,9 @@ fn each_session_of_a_week_gets_its_own_task_and_nothing_of_the_other() {
         rig.git(&["switch", "-qc", "chart"]);
         let mut window = open(rig);
         let decided = format!("## Decisions already made\n- {DECISION}");
-        let work = [create(rig, "chart.rs"), commit("Draw the chart"), save("Tide chart", "Label the axis.", &decided)];
+        let work = [create(rig, "chart.rs"), commit("Draw the chart")];
         turn(rig, &mut window, &format!("Draw a tide chart. {RULE}."), work);
+        turn(rig, &mut window, HAND_OVER, [save("Tide chart", "Label the axis.", &decided)]);
         turn(rig, &mut window, CORRECTION, []);
         window.close();
 
@@ -51,8 +53,9 @@ fn each_session_of_a_week_gets_its_own_task_and_nothing_of_the_other() {
         assert_has(&turn(rig, &mut window, "Hello", []), "only lent");
         window.close();
         let mut window = open(rig);
-        let work = [create(rig, "pump.rs"), commit("Stop the leak"), save("Pump leak", "Watch the pump.", "")];
+        let work = [create(rig, "pump.rs"), commit("Stop the leak")];
         assert_lacks(&turn(rig, &mut window, "Mend the pump. Never restart it by day.", work), "Label the axis");
+        turn(rig, &mut window, HAND_OVER, [save("Pump leak", "Watch the pump.", "")]);
         window.send("/clear");
         let fix =
             turn(rig, &mut window, "It holds. That is all.", [tool("drop", json!({ "handover": "B", "done": true }))]);
@@ -97,7 +100,8 @@ fn each_session_of_a_week_gets_its_own_task_and_nothing_of_the_other() {
         let last =
             turn(rig, &mut window, "Is the chart in?", [tool("drop", json!({ "handover": slot, "done": true }))]);
         assert_has(&last, "chart has landed in main");
-        turn(rig, &mut window, "Now list the buoys, north to south.", [save("Buoys", "Sort them.", "")]);
+        turn(rig, &mut window, "Now list the buoys, north to south.", []);
+        turn(rig, &mut window, HAND_OVER, [save("Buoys", "Sort them.", "")]);
         window.send("/clear");
         let next = turn(rig, &mut window, "go on", []);
         assert_has(&next, "north to south");

@@ -51,6 +51,18 @@ impl Terminal {
         self.press("Enter");
     }
 
+    /// The same until `answer` is on the screen, for a program that takes an early Enter as part of a paste.
+    #[track_caller]
+    pub fn send_until(&self, line: &str, answer: &str) {
+        self.write(line);
+        let is_answered = || {
+            self.press("Enter");
+            std::thread::sleep(std::time::Duration::from_millis(500));
+            self.screen().contains(answer).then_some(())
+        };
+        wait_for(is_answered, || format!("{answer:?} on this screen:\n{}", self.screen()));
+    }
+
     /// Types one short line and waits for its echo, since an Enter that arrives with it is taken as part of a paste.
     #[track_caller]
     pub fn write(&self, line: &str) {
