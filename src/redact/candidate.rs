@@ -5,7 +5,7 @@ use super::{Secret, ahead, run, value};
 /// The text in the place of a value.
 pub(super) struct Suspect<'a> {
     pub start: usize,
-    /// At most [`Candidate::JUDGED`] bytes of it.
+    /// At most [`Suspect::JUDGED`] bytes of it.
     pub text: &'a str,
     pub quoted: bool,
 }
