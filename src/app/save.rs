@@ -84,8 +84,11 @@ impl CleanNote {
 
 impl App {
     pub fn save(&self, caller: &Caller, request: SaveRequest) -> Result<Saved> {
-        let (caller, checkout) = (&self.with_loan_settled(caller), caller.project.checkout()?);
-        let note = CleanNote::sparing(&request.body, request.title.as_deref(), |id| checkout.has_commit(id))?;
+        // What is wrong with the note is said first.
+        let checkout = caller.project.checkout();
+        let is_commit = |id: &str| checkout.as_ref().is_ok_and(|checkout| checkout.has_commit(id));
+        let note = CleanNote::sparing(&request.body, request.title.as_deref(), is_commit)?;
+        let (checkout, caller) = (checkout?, &self.with_loan_settled(caller));
         let status = WholeStatus::start(&checkout.root, self.deadline());
         let named = request.replaces.as_deref().map(|name| self.find_to_change(name)).transpose()?.map(|old| old.card);
         let mode = request.mode.or(named.as_ref().map(|old| old.mode)).unwrap_or_default();

@@ -63,7 +63,10 @@ pub fn milestones(task: &[Handover]) -> Vec<Milestone<'_>> {
     let (mut known, mut decided, mut steps) = (HashSet::new(), Vec::new(), Vec::new());
     for (at, handover @ Handover { card, .. }) in task.iter().enumerate() {
         decided.extend(handover.decisions().into_iter().filter(|item| known.insert(*item)));
-        let is_redrafted = |next: &Handover| card.status == Status::Replaced && next.card.transcript == card.transcript;
+        let is_redrafted = |next: &Handover| {
+            let transcripts = card.transcript.as_ref().zip(next.card.transcript.as_ref());
+            card.status == Status::Replaced && transcripts.is_none_or(|(ours, theirs)| ours == theirs)
+        };
         if !task.get(at + 1).is_some_and(is_redrafted) {
             steps.push(Milestone { card, decided: std::mem::take(&mut decided) });
         }

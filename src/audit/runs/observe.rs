@@ -293,8 +293,9 @@ impl<'a> Observation<'a> {
             && !self.has_failed()
             && call.program() != "timeout";
         let has_company = self.calls.iter().filter(|it| !it.is_filter && it.program() != "cd").count() > 1;
-        let is_silent =
-            self.reading.is_silent() && call.view.tail.is_none_or(|limit| self.command.output.lines().count() < limit);
+        // The last lines of a complaint may be blank, and the client trims those.
+        let is_silent = self.reading.is_silent()
+            && call.view.tail.is_none_or(|limit| self.command.output.lines().count() + 2 < limit);
         let is_clear = is_silent || has_company && self.reading.trouble().is_none() && !self.command.is_cut;
         if is_quiet && is_seen && is_clear { Some((Outcome::Passed, None)) } else { unknown }
     }
