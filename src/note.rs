@@ -67,11 +67,11 @@ impl Role {
         let words = lower.split(|c: char| !(c.is_ascii_alphabetic() || "'’.".contains(c)));
         let words: Vec<_> = words.map(|word| word.trim_matches('.')).filter(|word| !word.is_empty()).collect();
         let padded = format!(" {} ", words.join(" "));
-        let has = |label: &&str| match label.starts_with(|c: char| c.is_ascii()) {
-            true => padded
-                .match_indices(label)
-                .any(|(at, _)| padded[..at].ends_with(' ') && padded[at + label.len()..].starts_with(' ')),
-            false => lower.contains(label),
+        let rests: Vec<_> = padded.match_indices(' ').map(|(at, _)| &padded[at + 1..]).collect();
+        let is_ascii = lower.is_ascii();
+        let has = |label: &&str| match label.as_bytes()[0].is_ascii() {
+            true => rests.iter().any(|rest| rest.as_bytes().get(label.len()) == Some(&b' ') && rest.starts_with(label)),
+            false => !is_ascii && lower.contains(label),
         };
         LABELS.iter().find(|(_, labels)| labels.iter().any(has)).map_or(Role::Other, |(role, _)| *role)
     }

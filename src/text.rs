@@ -32,6 +32,9 @@ fn is_steering(c: char) -> bool {
 
 /// `text` with every steering character but newline and tab replaced by U+FFFD.
 pub fn printable(text: &str) -> String {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n')) {
+        return text.to_owned();
+    }
     text.chars().map(|c| if is_steering(c) && c != '\n' && c != '\t' { '\u{fffd}' } else { c }).collect()
 }
 
@@ -49,12 +52,19 @@ pub fn printable_json(json: &str) -> String {
 
 /// `text` as one printable line of at most `limit` UTF-16 units; an ellipsis marks a cut.
 pub fn line(text: &str, limit: usize) -> String {
+    if text.len() <= limit && text.as_bytes().split(|byte| *byte == b' ').all(is_plain_word) {
+        return text.to_owned();
+    }
     let words: Vec<_> = text.split_whitespace().take(limit).collect();
     let flat = words.join(" ");
     if prefix(&flat, limit).len() == flat.len() {
         return printable(&flat);
     }
     printable(prefix(&flat, limit.saturating_sub(1)).trim_end()) + "…"
+}
+
+fn is_plain_word(word: &[u8]) -> bool {
+    !word.is_empty() && word.iter().all(u8::is_ascii_graphic)
 }
 
 /// `json` with each escape that is half a surrogate pair changed to U+FFFD.

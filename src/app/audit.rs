@@ -25,9 +25,13 @@ impl App {
             None => caller.session.transcript.as_deref().and_then(|path| optional(self.activity(path))),
         };
         let status = &WholeStatus::new(&checkout.root, self.deadline());
-        let runs = self.runs(activity.as_ref(), status, self.loaded_by(caller, &checkout).as_ref());
-        let checked =
-            check::examine(&body, Scene { status, folder: &checkout.folder, runs: runs.as_ref() }, activity.as_ref());
+        let repo = &checkout.repo(status.deadline);
+        let runs = self.runs(activity.as_ref(), status, repo, self.loaded_by(caller, &checkout).as_ref());
+        let checked = check::examine(
+            &body,
+            Scene { status, repo, folder: &checkout.folder, runs: runs.as_ref() },
+            activity.as_ref(),
+        );
         Ok(Audit { passed_over: checked.passed_over, ..verdict::conclude(&body, checked.findings, None, &[]) })
     }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::activity::Activity;
 use crate::audit::check::{self, Checked};
-use crate::audit::evidence::Evidence;
+use crate::audit::evidence::{Answer, Evidence};
 use crate::audit::runs::Runs;
 use crate::audit::{Drift, Finding};
 use crate::system::docker::Docker;
@@ -18,6 +18,7 @@ pub use crate::audit::snapshot::Snapshot;
 pub struct Scene<'a> {
     /// It names the checkout, and the deadline: what is not settled by then is `unchecked`.
     pub status: &'a WholeStatus<'a>,
+    pub repo: &'a Answer<Repo>,
     /// The folder that the session was launched in: the root, or one below it.
     pub folder: &'a Path,
     /// What the session and its chain ran; `None` without a transcript.
@@ -39,10 +40,9 @@ pub fn at_load(note: &str, scene: Scene, saved: &[Finding], snapshot: &Snapshot)
 
 impl Scene<'_> {
     fn with_evidence<T>(self, note: &str, earlier: Option<&Snapshot>, audit: impl FnOnce(Evidence) -> T) -> T {
-        let repo = Repo::open(self.status.root, self.status.deadline);
         audit(Evidence {
-            files: &Worktree::new(self.status, self.folder, &repo, note, earlier),
-            history: repo.as_ref().map(|repo| repo as _).map_err(Clone::clone),
+            files: &Worktree::new(self.status, self.folder, self.repo, note, earlier),
+            history: self.repo.as_ref().map(|repo| repo as _).map_err(Clone::clone),
             engine: &Docker::new(self.status.deadline),
             runs: self.runs,
             activity: None,

@@ -16,7 +16,7 @@ use crate::memory::later::Later;
 use crate::render;
 use crate::session::Loan;
 use crate::session::outcome::{Loaded, News, Reminder};
-use crate::system::git::{Checkout, WholeStatus};
+use crate::system::git::{Checkout, Repo, WholeStatus};
 use crate::system::store::{DeliveryNotice, LoadTurn, Transaction};
 use crate::system::window;
 
@@ -140,9 +140,13 @@ impl App {
         };
         let folder = root.join(&card.place.folder);
         let status = &WholeStatus::new(root, self.deadline());
-        let scene = Scene { status, folder: &folder, runs: handover.runs.as_ref() };
+        let repo = &match here.filter(|here| here.root == *root) {
+            Some(here) => here.repo(status.deadline),
+            None => Repo::open(root, status.deadline),
+        };
+        let scene = Scene { status, repo, folder: &folder, runs: handover.runs.as_ref() };
         let (mut claims, mut drift) = check::at_load(body, scene, &handover.claims, &handover.snapshot);
-        drift.extend(self.work_drift(&handover, root, here, &mut claims));
+        drift.extend(self.work_drift(&handover, root, repo.as_ref().ok(), here, &mut claims));
         let mut audit = verdict::conclude(body, claims, handover.gate, &handover.reviews);
         audit.verdict = card.overdue(audit.verdict, self.now);
         let later = later::after_save(card).map(|activity| Later::of(&activity, root)).unwrap_or_default();

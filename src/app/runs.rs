@@ -8,9 +8,10 @@ use chrono::{DateTime, TimeDelta, Utc};
 
 use super::App;
 use crate::activity::Activity;
+use crate::audit::evidence::Answer;
 use crate::audit::runs::{self, ChangedSince, Runs, Workspace};
 use crate::handover::Handover;
-use crate::system::git::{Checkout, SourceTree, TreePrint, WholeStatus};
+use crate::system::git::{Checkout, Repo, SourceTree, TreePrint, WholeStatus};
 
 /// How far a hook's clock may lie from the transcript's time for the same call.
 const HOOK_DELAY: TimeDelta = TimeDelta::seconds(10);
@@ -20,7 +21,7 @@ const LARGEST_RECIPES: u64 = 512 * 1024;
 struct SessionCheckout<'a, F> {
     activity: &'a Activity,
     root: &'a Path,
-    /// Opened only for a session that ran something.
+    /// Looked at only for a session that ran something.
     tree: LazyCell<Option<(SourceTree<'a>, Vec<TreePrint>)>, F>,
 }
 
@@ -30,10 +31,11 @@ impl App {
         &self,
         activity: Option<&Activity>,
         status: &WholeStatus,
+        repo: &Answer<Repo>,
         parent: Option<&Handover>,
     ) -> Option<Runs> {
         let (activity, root) = (activity?, status.root);
-        let tree = LazyCell::new(|| Some((SourceTree::open(status)?, self.store.prints(root))));
+        let tree = LazyCell::new(|| Some((SourceTree::new(repo.as_ref().ok()?, status), self.store.prints(root))));
         let earlier = parent.and_then(|parent| parent.runs.as_ref());
         Some(Runs::gather(activity, root, earlier, &SessionCheckout { activity, root, tree }))
     }
@@ -43,9 +45,11 @@ impl App {
         if !runs::names_check(script) {
             return Ok(());
         }
-        let root = Checkout::find(&folder())?.root;
-        let print = SourceTree::open(&WholeStatus::new(&root, self.deadline())).and_then(|tree| tree.print(self.now));
-        print.map_or(Ok(()), |print| self.store.add_print(&root, print))
+        let checkout = Checkout::find(&folder())?;
+        let status = WholeStatus::new(&checkout.root, self.deadline());
+        let print =
+            checkout.repo(status.deadline).ok().and_then(|repo| SourceTree::new(&repo, &status).print(self.now));
+        print.map_or(Ok(()), |print| self.store.add_print(&checkout.root, print))
     }
 }
 

@@ -192,10 +192,12 @@ impl App {
         let transcript = transcript.and_then(|path| std::path::absolute(path).ok());
         let note = Note::parse(&body);
         let parent = parent.filter(|parent| parent.card.done_at.is_none());
-        let runs = self.runs(activity.as_ref(), status, parent.as_ref());
-        let scene = Scene { status, folder: &checkout.folder, runs: runs.as_ref() };
+        let repo = &checkout.repo(status.deadline);
+        let runs = self.runs(activity.as_ref(), status, repo, parent.as_ref());
+        let scene = Scene { status, repo, folder: &checkout.folder, runs: runs.as_ref() };
         let Checked { findings: claims, snapshot, .. } = check::examine(&body, scene, activity.as_ref());
-        let work = self.work(status);
+        let work =
+            repo.as_ref().map(|repo| repo.work(status.get().unwrap_or_default(), self.shares())).unwrap_or_default();
         let gate = (mode == Mode::Passphrase).then(|| Gate {
             uncertainties: note.verifiable_uncertainties(),
             required: self.settings.min_uncertainties,

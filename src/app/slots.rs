@@ -55,7 +55,9 @@ impl App {
         let meaning = self.meaning(slot, waiting, phrase.verb == Verb::Drop)?;
         let all = meaning.rivals.iter().chain(meaning.holder.as_ref().map(|holder| &holder.card));
         match all.filter(|card| self.was_saved_here(card)).collect::<Vec<_>>()[..] {
-            [own] if own.is_waiting() => Ok(Meaning { holder: self.store.read(&own.id)?, rivals: Vec::new() }),
+            [own] if own.is_waiting() && !meaning.rivals.is_empty() => {
+                Ok(Meaning { holder: self.store.read(&own.id)?, rivals: Vec::new() })
+            }
             _ => Ok(meaning),
         }
     }

@@ -1,28 +1,22 @@
-//! Where a handover's work stands: recording it at a save, and holding a checkout against it at a load.
+//! Where a handover's work stands in the checkout that loads it.
 
 use std::path::Path;
 
 use chrono::TimeDelta;
 
 use super::{App, optional};
-use crate::audit::work::{Standing, Work};
+use crate::audit::work::Standing;
 use crate::audit::{Drift, DriftKind, Finding};
 use crate::config::SyncMode;
 use crate::handover::select::Nearness;
 use crate::handover::{Card, Handover, Source};
-use crate::system::git::{Checkout, Repo, WholeStatus};
+use crate::system::git::{Checkout, Repo};
 use crate::{render, text};
 
 /// The age from which a load reports drift.
 const OLD: TimeDelta = TimeDelta::hours(24);
 
 impl App {
-    /// What only the checkout with this status has.
-    pub(super) fn work(&self, status: &WholeStatus) -> Work {
-        let changes = status.get().unwrap_or_default();
-        Repo::open(status.root, status.deadline).map(|repo| repo.work(changes, self.shares())).unwrap_or_default()
-    }
-
     /// Whether a save goes to other machines.
     pub(super) fn shares(&self) -> bool {
         self.settings.web || self.settings.sync != SyncMode::Off && self.store.remote().is_ok_and(|it| it.is_some())
@@ -30,15 +24,16 @@ impl App {
 
     /// Whether a handover is for a branch that `here` is not on and does not hold.
     pub(super) fn is_for_another_branch(&self, card: &Card, here: &Checkout) -> bool {
-        let found = optional(self.store.read(&card.id)).flatten().zip(Repo::open(&here.root, self.deadline()).ok());
+        let found = optional(self.store.read(&card.id)).flatten().zip(here.repo(self.deadline()).ok());
         found.is_some_and(|(handover, repo)| standing(&handover, &repo).belongs_to_another_branch())
     }
 
-    /// The drift of the work itself. `root` is where it is checked, and `here` the reader's checkout.
+    /// The drift of the work itself. `root` and `repo` are where it is checked, and `here` is the reader's checkout.
     pub(super) fn work_drift(
         &self,
         handover: &Handover,
         root: &Path,
+        repo: Option<&Repo>,
         here: Option<&Checkout>,
         findings: &mut [Finding],
     ) -> Vec<Drift> {
@@ -49,9 +44,8 @@ impl App {
             _ if is_gone => Some(format!("in {saved_in}, which is gone")),
             _ => None,
         };
-        let repo = Repo::open(root, self.deadline()).ok().filter(|_| *source != Source::Web);
         let mut drift = Vec::new();
-        if let Some(standing) = repo.as_ref().map(|repo| standing(handover, repo)) {
+        if let Some(standing) = repo.filter(|_| *source != Source::Web).map(|repo| standing(handover, repo)) {
             standing.correct(findings);
             drift = standing.drift(handover.snapshot.files.keys(), elsewhere.as_deref());
         }

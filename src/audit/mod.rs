@@ -5,6 +5,7 @@ pub mod claim;
 pub mod drift;
 pub mod evidence;
 pub mod judge;
+mod lexicon;
 pub mod likeness;
 pub mod manifest;
 pub mod paths;

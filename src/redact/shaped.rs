@@ -95,7 +95,7 @@ pub(super) fn find(text: &str) -> Vec<Secret> {
         if could_be && secrets.last().is_none_or(|last| last.at.end <= at) {
             secrets.extend(
                 token(text, at)
-                    .or_else(|| token(text, at + glued))
+                    .or_else(|| (glued > 0).then(|| token(text, at + glued))?)
                     .or_else(|| prefixed(at, word))
                     .or_else(|| signed(text, at, word)),
             );
@@ -107,8 +107,9 @@ pub(super) fn find(text: &str) -> Vec<Secret> {
 }
 
 fn token(text: &str, at: usize) -> Option<Secret> {
+    let (word, first) = (&text[at..], *text.as_bytes().get(at)?);
     TOKENS.iter().find_map(|&(kind, prefixes, shape)| {
-        let rest = prefixes.iter().find_map(|prefix| text[at..].strip_prefix(prefix))?;
+        let rest = prefixes.iter().filter(|it| it.as_bytes()[0] == first).find_map(|it| word.strip_prefix(it))?;
         let take = |rest| match shape {
             Tail::Dotted(_) => run(rest, |c| is_word_char(c) || c == '.').trim_end_matches('.'),
             Tail::Base64(_) => run(rest, |c| is_word_char(c) || "+/=".contains(c)),

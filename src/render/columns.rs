@@ -1,5 +1,7 @@
 //! A list of handovers as aligned columns, for a terminal.
 
+use std::borrow::Cow;
+
 use anstyle::{AnsiColor, Style};
 use chrono::{DateTime, Utc};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
@@ -48,14 +50,15 @@ pub fn table(rows: &[ListedCard], terminal: Terminal, now: DateTime<Utc>) -> Str
         widths[at] -= 1;
     }
 
-    let paint = |text: String, style: Style| if terminal.has_colour { format!("{style}{text}{style:#}") } else { text };
     let line = |cells: [&str; 8], style: &dyn Fn(usize) -> Style| {
-        let shown = (0..cells.len()).filter(|at| widths[*at] > 0).map(|at| {
-            let text = cut(cells[at], widths[at]);
-            let padding = " ".repeat(widths[at].saturating_sub(text.width()));
-            paint(text, style(at)) + &padding
-        });
-        shown.collect::<Vec<_>>().join(GAP).trim_end().to_owned()
+        let mut line = String::with_capacity(total);
+        for at in (0..cells.len()).filter(|at| widths[*at] > 0) {
+            let (text, width) = cut(cells[at], widths[at]);
+            line += &if terminal.has_colour { format!("{0}{text}{0:#}", style(at)).into() } else { text };
+            line.extend(std::iter::repeat_n(' ', widths[at].saturating_sub(width) + GAP.len()));
+        }
+        line.truncate(line.trim_end().len());
+        line
     };
     let mut lines = vec![line(HEADINGS, &|_| Style::new().dimmed())];
     for (row, cells) in rows.iter().zip(&cells) {
@@ -66,7 +69,7 @@ pub fn table(rows: &[ListedCard], terminal: Terminal, now: DateTime<Utc>) -> Str
         };
         lines.push(line(cells.each_ref().map(String::as_str), &style));
         let indent = " ".repeat(widths[0] + GAP.len());
-        lines.extend(row.snippet.iter().map(|snippet| cut(&format!("{indent}> {snippet}"), terminal.width)));
+        lines.extend(row.snippet.iter().map(|snippet| cut(&format!("{indent}> {snippet}"), terminal.width).0.into()));
     }
     lines.join("\n")
 }
@@ -80,15 +83,18 @@ fn colour(verdict: Verdict) -> Option<AnsiColor> {
     }
 }
 
-/// `text` in at most `width` cells; an ellipsis marks a cut.
-fn cut(text: &str, width: usize) -> String {
-    if text.width() <= width {
-        return text.to_owned();
+/// `text` in at most `width` cells, and how many it takes. An ellipsis marks a cut.
+fn cut(text: &str, width: usize) -> (Cow<'_, str>, usize) {
+    let whole = text.width();
+    if whole <= width {
+        return (text.into(), whole);
     }
     let mut used = 1;
     let fits = |c: &char| {
         used += c.width().unwrap_or_default();
         used <= width
     };
-    text.chars().take_while(fits).chain(['…']).collect()
+    let cut: String = text.chars().take_while(fits).chain(['…']).collect();
+    let width = cut.width();
+    (cut.into(), width)
 }

@@ -30,7 +30,7 @@ struct Part {
 
 impl Part {
     fn new(name: String, text: &str) -> Part {
-        let text = defuse(&text::printable(text));
+        let text = defuse(text::printable(text));
         Part { name, size: if text.is_empty() { 0 } else { units(&text) + GAP.len() }, text, share: 0 }
     }
 

@@ -44,11 +44,14 @@ pub fn quoted(words: &str, limit: usize) -> String {
 
 /// Someone's words as one short line.
 fn inline(words: &str, limit: usize) -> String {
-    defuse(&text::line(words, limit))
+    defuse(text::line(words, limit))
 }
 
 /// Breaks the tags in which Claude Code wraps a hook's text, so that a note cannot end them or start its own.
-fn defuse(text: &str) -> String {
+fn defuse(text: String) -> String {
+    if !text.contains('<') {
+        return text;
+    }
     text.replace("<system-reminder", "‹system-reminder").replace("</system-reminder", "‹/system-reminder")
 }
 

@@ -28,7 +28,7 @@ pub fn context(reminder: &Reminder, frame: &Id, limit: usize) -> String {
         (rules, _) if rules.is_empty() => handover.map_or(String::new(), |_| head),
         (rules, left_out) => {
             let cut = if left_out > 0 { format!("\nCut to fit: {}.", count(left_out, "item")) } else { String::new() };
-            format!("{head}{opening}{}{close}{cut}", defuse(&text::printable(&rules)))
+            format!("{head}{opening}{}{close}{cut}", defuse(text::printable(&rules)))
         }
     }
 }

@@ -33,7 +33,7 @@ pub fn reply(saved: &Saved, replaces: &str) -> String {
     if let Some(why) = &saved.unread {
         lines.push(format!("Saved without the user's words and the trail: {}", inline(why, 300)));
     }
-    lines.push(super::defuse(saved.carried.trim_end()));
+    lines.push(super::defuse(saved.carried.trim_end().into()));
     lines.push(destination(card));
     lines.extend(saved.is_shared.then(|| super::sharing::left_behind(&handover.work)));
     lines.extend(saved.is_withheld.then(|| "It is kept out of sync, for good.".into()));

@@ -148,12 +148,11 @@ pub(super) fn intents(words: &[String]) -> Vec<NamedTask> {
 
 /// What a tool is for that a note calls by its bare name, such as "ruff".
 pub(super) fn named(name: &str) -> Option<NamedTask> {
-    let is_it = |tool: &&str| match tool.split_once(' ') {
-        Some((first, second)) => {
-            second == "vet" && name == second
-                || first == name && among("ruff biome playwright cypress pre-commit", name)
-        }
-        None => *tool == name && !among("black pest ava", name),
+    let opening = if name == "vet" { "go vet" } else { name };
+    let is_it = |tool: &&str| match tool.strip_prefix(opening) {
+        Some("") => opening != name || !name.contains(' ') && !among("black pest ava", name),
+        Some(rest) => rest.starts_with(' ') && among("ruff biome playwright cypress pre-commit", name),
+        None => false,
     };
     TOOLS.iter().find(|(.., tools)| tools.iter().any(is_it)).map(|(task, family, _)| narrowed(*task, family, &[]))
 }
@@ -176,8 +175,8 @@ fn tool(words: &[String]) -> Option<(usize, Task, &'static str, Vec<String>)> {
         let name = program(&words[at]);
         TOOLS.iter().find_map(|&(task, family, tools)| {
             let rest = tools.iter().filter(|tool| tool.starts_with(name)).find_map(|tool| {
-                let (mut wanted, mut rest) = (tool.split(' '), words[at + 1..].to_vec());
-                wanted.next().filter(|first| *first == name)?;
+                let mut wanted = tool.split(' ');
+                let mut rest = wanted.next().filter(|first| *first == name).map(|_| words[at + 1..].to_vec())?;
                 for word in wanted {
                     let near = if word.starts_with('-') { rest.len() } else { 3 };
                     rest.remove(rest.iter().take(near).position(|it| it == word)?);

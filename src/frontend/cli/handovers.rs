@@ -144,7 +144,8 @@ impl Shell {
         let request = ListRequest { query, all, by_task: tasks || !self.output.json, offset, limit, loaded_since };
         let Listed { rows, has_more, problems } = self.app.list(&self.caller, request)?;
         problems.iter().for_each(|problem| tracing::warn!("skipped: {problem}"));
-        let summaries: Vec<_> = rows.iter().map(|row| json::ListRow::of(row, now)).collect();
+        let summaries = rows.iter().filter(|_| self.output.json).map(|row| json::ListRow::of(row, now));
+        let summaries: Vec<_> = summaries.collect();
         self.output.show(summaries, || match rows.is_empty() && !has_more {
             true => render::list::nothing(query),
             false => {

@@ -3,11 +3,14 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::time::UNIX_EPOCH;
+use std::rc::Rc;
+use std::time::{Instant, UNIX_EPOCH};
 
 use anyhow::{Context, Result, ensure};
 use git2::{OdbLookupFlags, Oid, Repository};
 
+use super::Repo;
+use crate::audit::evidence::Answer;
 use crate::handover::Place;
 use crate::handover::entry::{IndexEntry, PlaceSketch};
 use crate::handover::select::Nearness;
@@ -22,7 +25,7 @@ pub struct Checkout {
     /// The canonical folder that it was found from: `root`, or one below it.
     pub folder: PathBuf,
     /// `None` outside git, and for a repository that cannot be opened.
-    repository: Option<Repository>,
+    repository: Option<Rc<Repository>>,
     /// These are looked up once, however many handovers are compared.
     birth: OnceCell<Option<String>>,
     common_dir: OnceCell<Option<PathBuf>>,
@@ -36,7 +39,7 @@ impl Checkout {
         let folder = dunce::canonicalize(folder).with_context(|| format!("cannot open the project {folder:?}"))?;
         ensure!(folder.is_dir(), "the project {folder:?} is not a folder");
         let root = Checkout::root_of(&folder).to_owned();
-        let repository = Repository::open(&root).ok();
+        let repository = Repository::open(&root).ok().map(Rc::new);
         let (birth, common_dir, origin, sketch, has_commit) = Default::default();
         Ok(Checkout { repository, root, folder, birth, common_dir, origin, sketch, has_commit })
     }
@@ -44,6 +47,11 @@ impl Checkout {
     /// The root of the checkout around a canonical folder.
     pub fn root_of(folder: &Path) -> &Path {
         folder.ancestors().find(|dir| dir.join(".git").exists()).unwrap_or(folder)
+    }
+
+    /// Its repository, for questions that end at `deadline`.
+    pub fn repo(&self, deadline: Instant) -> Answer<Repo> {
+        self.repository.clone().map_or_else(|| Repo::open(&self.root, deadline), |git| Ok(Repo::of(git, deadline)))
     }
 
     /// `folder`, relative to `root`.

@@ -34,7 +34,8 @@ const REPOSITORY_VARIABLES: [&str; 9] = [
 /// The user's git command in `dir`, set never to prompt, fetch missing objects or refresh the index.
 pub fn command(dir: &Path) -> Command {
     let mut git = Command::new("git");
-    git.current_dir(dir).args(["--no-optional-locks", "--literal-pathspecs"]);
+    // With `current_dir`, a static binary would fork, which costs more than a spawn.
+    git.arg("-C").arg(dir).args(["--no-optional-locks", "--literal-pathspecs"]);
     git.env("GIT_TERMINAL_PROMPT", "0").env("GIT_NO_LAZY_FETCH", "1").env("LC_ALL", "C");
     for name in REPOSITORY_VARIABLES {
         git.env_remove(name);

@@ -3,6 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::path::Path;
+use std::rc::Rc;
 use std::time::Instant;
 
 use git2::{ObjectType, Oid, Repository, Tree, TreeWalkMode, TreeWalkResult};
@@ -11,7 +12,7 @@ use crate::audit::evidence::{Answer, Commit, History, Ref, Unknown, short};
 use crate::audit::paths;
 
 pub struct Repo {
-    pub(super) git: Repository,
+    pub(super) git: Rc<Repository>,
     pub(super) deadline: Instant,
     pub(super) refs: OnceCell<Vec<Ref>>,
     /// The answers of [`History::log`] that had no stop, by tip.
@@ -40,8 +41,11 @@ impl Repo {
         if !root.join(".git").exists() {
             return Err("the project is not a git repository".into());
         }
-        let git = Repository::open(root)?;
-        Ok(Repo { git, deadline, refs: OnceCell::new(), logs: RefCell::default(), removals: OnceCell::new() })
+        Ok(Repo::of(Repository::open(root)?.into(), deadline))
+    }
+
+    pub(super) fn of(git: Rc<Repository>, deadline: Instant) -> Repo {
+        Repo { git, deadline, refs: OnceCell::new(), logs: RefCell::default(), removals: OnceCell::new() }
     }
 
     pub(super) fn in_time(&self) -> Answer<()> {

@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use chrono::{DateTime, Utc};
-use git2::{Commit, Repository, Tree};
+use git2::{Commit, Tree};
 use serde::{Deserialize, Serialize};
 
-use super::WholeStatus;
+use super::{Repo, WholeStatus};
 use crate::audit::evidence::ChangeState;
 use crate::audit::runs::{ChangedSince, essence, is_code, is_source};
 
@@ -29,26 +29,25 @@ pub struct TreePrint {
 /// A checkout as it is now.
 pub struct SourceTree<'a> {
     root: &'a Path,
-    git: Repository,
+    repo: &'a Repo,
     status: &'a WholeStatus<'a>,
     uncommitted: OnceCell<Option<BTreeSet<String>>>,
 }
 
 impl<'a> SourceTree<'a> {
-    pub fn open(status: &'a WholeStatus) -> Option<Self> {
-        let root = status.root;
-        Some(SourceTree { root, git: Repository::open(root).ok()?, status, uncommitted: OnceCell::new() })
+    pub fn new(repo: &'a Repo, status: &'a WholeStatus) -> Self {
+        SourceTree { root: status.root, repo, status, uncommitted: OnceCell::new() }
     }
 
     pub fn print(&self, at: DateTime<Utc>) -> Option<TreePrint> {
         let files = self.uncommitted().filter(|files| files.len() <= MOST_FILES)?;
         let uncommitted = files.iter().map(|path| (path.clone(), self.on_disk(path))).collect();
-        Some(TreePrint { at, head: self.git.head().ok()?.target()?.to_string(), uncommitted })
+        Some(TreePrint { at, head: self.repo.git.head().ok()?.target()?.to_string(), uncommitted })
     }
 
     /// What differs from `print`.
     pub fn changed_from(&self, print: &TreePrint) -> Option<ChangedSince> {
-        let base = self.git.find_commit(print.head.parse().ok()?).ok()?.tree().ok()?;
+        let base = self.repo.git.find_commit(print.head.parse().ok()?).ok()?.tree().ok()?;
         let mut paths = self.candidates(&base)?;
         paths.extend(print.uncommitted.keys().cloned());
         let then = |path: &String| print.uncommitted.get(path).copied().unwrap_or_else(|| self.in_tree(&base, path));
@@ -83,28 +82,27 @@ impl<'a> SourceTree<'a> {
 
     /// The commit that was checked out at `at`: by the reflog, or in a later clone by the dates of commits.
     fn head_at(&self, at: DateTime<Utc>) -> Option<Commit<'_>> {
-        let log = self.git.reflog("HEAD").ok()?;
+        let log = self.repo.git.reflog("HEAD").ok()?;
         let before = |limit| log.iter().find(|entry| entry.committer().when().seconds() < limit).map(|it| it.id_new());
         // Git's times are whole seconds, and in doubt the older commit hides no change.
         if let Some(id) = before(at.timestamp()).or_else(|| before(at.timestamp() + 1)) {
-            return self.git.find_commit(id).ok();
+            return self.repo.git.find_commit(id).ok();
         }
-        let head = self.git.head().ok()?.peel_to_commit().ok();
+        let head = self.repo.git.head().ok()?.peel_to_commit().ok();
         // In a later clone every file is newer than the run, and the run's uncommitted work may have been committed.
         head.filter(|head| head.time().seconds() <= at.timestamp())
     }
 
     /// The source files that may differ from `base`.
     fn candidates(&self, base: &Tree) -> Option<BTreeSet<String>> {
-        let head = self.git.head().ok()?.peel_to_tree().ok()?;
+        let head = self.repo.git.head().ok()?.peel_to_tree().ok()?;
         let mut paths = self.uncommitted()?.clone();
         paths.extend(self.differing(base, &head)?);
         Some(paths)
     }
 
     fn differing(&self, one: &Tree, other: &Tree) -> Option<Vec<String>> {
-        let diff = self.git.diff_tree_to_tree(Some(one), Some(other), None).ok()?;
-        let paths = diff.deltas().filter_map(|delta| Some(delta.new_file().path()?.to_str()?.replace('\\', "/")));
+        let paths = self.repo.differences(Some(one), Some(other)).ok()?.into_iter().map(|changed| changed.path);
         Some(paths.filter(|path| is_source(path)).collect())
     }
 
@@ -124,10 +122,10 @@ impl<'a> SourceTree<'a> {
 
     /// The files of the stashes that were made since `at` and are still put aside.
     fn stashed_since(&self, at: DateTime<Utc>) -> BTreeSet<String> {
-        let Ok(log) = self.git.reflog("refs/stash") else { return BTreeSet::new() };
+        let Ok(log) = self.repo.git.reflog("refs/stash") else { return BTreeSet::new() };
         let later = log.iter().filter(|entry| entry.committer().when().seconds() >= at.timestamp());
         let files = later.filter_map(|entry| {
-            let stash = self.git.find_commit(entry.id_new()).ok()?;
+            let stash = self.repo.git.find_commit(entry.id_new()).ok()?;
             self.differing(&stash.parent(0).ok()?.tree().ok()?, &stash.tree().ok()?)
         });
         files.flatten().collect()
@@ -143,8 +141,8 @@ impl<'a> SourceTree<'a> {
 
     fn in_tree(&self, tree: &Tree, path: &str) -> Option<u64> {
         let id = tree.get_path(Path::new(path)).ok()?.id();
-        match self.git.odb().ok()?.read_header(id).ok()?.0 as u64 {
-            length if length <= LARGEST => Some(hash(path, self.git.find_blob(id).ok()?.content())),
+        match self.repo.git.odb().ok()?.read_header(id).ok()?.0 as u64 {
+            length if length <= LARGEST => Some(hash(path, self.repo.git.find_blob(id).ok()?.content())),
             length => Some(length),
         }
     }

@@ -134,6 +134,7 @@ impl Store {
             (self.dir.join(COPIES), KEEP),
             (self.local("sessions"), KEEP),
             (self.local("bookmarks"), KEEP),
+            (self.local("prints"), KEEP),
             (self.local(super::journal::JOURNALS), KEEP),
             (self.local("stamps"), DAY),
             (self.local("tmp"), DAY),

@@ -44,7 +44,8 @@ pub fn leading_card(mut file: impl Read) -> Option<Card> {
     let length = file.read(&mut head).ok()?;
     let rest = head[..length].strip_prefix(b"{\"format\":")?;
     let rest = rest[rest.iter().position(|byte| !byte.is_ascii_digit())?..].strip_prefix(b",\"card\":")?;
-    Card::deserialize(&mut serde_json::Deserializer::from_str(rest.utf8_chunks().next()?.valid())).ok()
+    let text = str::from_utf8(rest).or_else(|cut| str::from_utf8(&rest[..cut.valid_up_to()])).ok()?;
+    Card::deserialize(&mut serde_json::Deserializer::from_str(text)).ok()
 }
 
 /// Reads a record, or as much of it as `T` holds.

@@ -20,8 +20,11 @@ pub(super) struct LaterLooks(HashMap<String, (Option<End>, String)>);
 
 /// The path of one of the client's files of output, if `text` holds one.
 pub(super) fn output_file(text: &str) -> Option<&str> {
-    let is_in = |folder: &str| ['/', '\\'].iter().any(|it| text.contains(&format!("{it}{folder}{it}")));
-    let extension = if is_in("tool-results") { ".txt" } else { is_in("tasks").then_some(".output")? };
+    let is_in = |folder: [&str; 2]| folder.iter().any(|spelling| text.contains(spelling));
+    let extension = match is_in(["/tool-results/", "\\tool-results\\"]) {
+        true => ".txt",
+        false => is_in(["/tasks/", "\\tasks\\"]).then_some(".output")?,
+    };
     let end = text.find(extension)? + extension.len();
     // The client names it after a colon, and its folders may have spaces.
     Some(text[..end].rsplit_once(": ").map_or(&text[..end], |(_, path)| path))

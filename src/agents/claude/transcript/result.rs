@@ -62,10 +62,9 @@ impl CallResult {
         let is_elsewhere = end == Some(End::Pending) || text.contains("<persisted-output>");
         let named = text.lines().take(4).filter(|_| is_elsewhere).chain([&*details.persisted_output_path]);
         let output_file = named.filter_map(later::output_file).last().map(str::to_owned);
-        let id =
-            text.split_once("ID: ").and_then(|(_, rest)| rest.split(|c: char| !c.is_alphanumeric() && c != '_').next());
-        let task =
-            output_file.as_deref().map(later::id_of).or(id.filter(|_| is_elsewhere)).unwrap_or_default().to_owned();
+        let id = is_elsewhere.then(|| text.split_once("ID: ")).flatten();
+        let id = id.and_then(|(_, rest)| rest.split(|c: char| !c.is_alphanumeric() && c != '_').next());
+        let task = output_file.as_deref().map(later::id_of).or(id).unwrap_or_default().to_owned();
         let is_cut = text.starts_with("<persisted-output>") || text.contains(" truncated] ...");
         let answers =
             details.answers.iter().filter_map(|(asked, answer)| Some(format!("{asked} → {}", answer.as_str()?)));

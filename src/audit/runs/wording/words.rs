@@ -1,9 +1,9 @@
 //! Cuts a sentence into words, each with the part that it can play in a claim. Chinese is glossed into English first.
 
-use std::collections::HashMap;
+use std::cell::LazyCell;
 use std::ops::Range;
-use std::sync::LazyLock;
 
+use crate::audit::lexicon::Lexicon;
 use crate::audit::runs::Task::{self, Build, Deploy, Format, Lint, Publish, Test, Types};
 use crate::audit::runs::tools;
 use crate::text::{among, is_cjk};
@@ -182,8 +182,8 @@ pub(super) fn words(sentence: &str) -> Vec<Word> {
 }
 
 fn gloss(text: &str) -> Option<(usize, &'static str)> {
-    let all = GLOSSES.iter().flat_map(|(gloss, words)| words.split(' ').map(move |word| (word, *gloss)));
-    all.filter(|(word, _)| text.starts_with(word)).map(|(word, gloss)| (word.len(), gloss)).max()
+    static ALL: Lexicon<&str, 512> = Lexicon::new(GLOSSES, b' ');
+    ALL.starting(text).max()
 }
 
 /// The length of the word, number or path that `text` opens with.
@@ -204,12 +204,12 @@ fn word_length(text: &str) -> usize {
 }
 
 fn part_of(word: &str, written: &str) -> Sense {
-    let number = |text: &str| text.replace(',', "").parse::<u32>().ok().map(u64::from);
-    // Reversed, so that of two rows that have a word the first wins.
-    static SENSES: LazyLock<HashMap<&str, Sense>> = LazyLock::new(|| {
-        WORDS.iter().rev().flat_map(|(sense, words)| words.split(' ').map(|word| (word, *sense))).collect()
-    });
-    let listed = SENSES.get(word).copied();
+    let number = |text: &str| {
+        let digits = Some(text).filter(|text| text.starts_with(|c: char| c.is_ascii_digit()))?;
+        digits.replace(',', "").parse::<u32>().ok().map(u64::from)
+    };
+    static SENSES: Lexicon<Sense, 1024> = Lexicon::new(WORDS, b' ');
+    let listed = SENSES.get(word);
     let counted = || number(word).or(NUMBERS.iter().position(|it| *it == word).map(|it| it as u64)).map(Sense::Number);
     let ratio = || word.split_once('/').and_then(|(part, all)| Some(Sense::Ratio(number(part)?, number(all)?)));
     let tool = || tools::named(word).map(|tool| Sense::Tool(Some(tool.task)));
@@ -220,7 +220,7 @@ fn part_of(word: &str, written: &str) -> Sense {
 
 fn code_part(code: &str) -> Sense {
     let words: Vec<_> = code.split_whitespace().map(str::to_owned).collect();
-    let tasks: Vec<_> = tools::intents(&words).iter().map(|intent| intent.task).collect();
+    let tasks = LazyCell::new(|| tools::intents(&words).iter().map(|intent| intent.task).collect::<Vec<_>>());
     match &words[..] {
         [name] if is_test_name(name) && !name.ends_with(".sh") => Sense::Topic(Some(Test)),
         [name] if tools::named(name).is_some() => Sense::Tool(tools::named(name).map(|tool| tool.task)),
