@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use super::save::CleanNote;
 use super::{App, Caller, optional};
 use crate::agents::transcript;
-use crate::app::check::{self, Scene};
+use crate::app::check::{NoteToCheck, Scene};
 use crate::audit::{Audit, Remark, Review, verdict};
 use crate::session::outcome::Loaded;
 use crate::system::git::WholeStatus;
@@ -20,6 +20,7 @@ impl App {
     pub fn audit_text(&self, caller: &Caller, text: &str, transcript: Option<&Path>) -> Result<Audit> {
         let CleanNote { body, .. } = CleanNote::new(text, Some("-"))?;
         let checkout = caller.project.checkout()?;
+        let note = NoteToCheck::new(&body);
         let activity = match transcript {
             Some(path) => Some(transcript::read(path)?),
             None => caller.session.transcript.as_deref().and_then(|path| optional(self.activity(path))),
@@ -27,11 +28,8 @@ impl App {
         let status = &WholeStatus::new(&checkout.root, self.deadline());
         let repo = &checkout.repo(status.deadline);
         let runs = self.runs(activity.as_ref(), status, repo, self.loaded_by(caller, &checkout).as_ref());
-        let checked = check::examine(
-            &body,
-            Scene { status, repo, folder: &checkout.folder, runs: runs.as_ref() },
-            activity.as_ref(),
-        );
+        let checked =
+            note.examine(Scene { status, repo, folder: &checkout.folder, runs: runs.as_ref() }, activity.as_ref());
         Ok(Audit { passed_over: checked.passed_over, ..verdict::conclude(&body, checked.findings, None, &[]) })
     }
 

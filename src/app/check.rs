@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use crate::activity::Activity;
-use crate::audit::check::{self, Checked};
+use crate::audit::check::{self, Checked, Claims};
 use crate::audit::evidence::{Answer, Evidence};
 use crate::audit::runs::Runs;
 use crate::audit::{Drift, Finding};
 use crate::system::docker::Docker;
 use crate::system::git::{Repo, WholeStatus};
 use crate::system::project::Worktree;
+use crate::system::started::Started;
 
 pub use crate::audit::snapshot::Snapshot;
 
@@ -25,17 +26,32 @@ pub struct Scene<'a> {
     pub runs: Option<&'a Runs>,
 }
 
-/// Audits normalized Markdown, and takes the snapshot for [`at_load`]. `activity` is what the session saw.
-pub fn examine(note: &str, scene: Scene, activity: Option<&Activity>) -> Checked {
-    scene.with_evidence(note, None, |evidence| check::at_save(note, &Evidence { activity, ..evidence }))
+/// Normalized Markdown, whose claims are being read beside other work.
+pub struct NoteToCheck<'a> {
+    note: &'a str,
+    claims: Started<Claims>,
 }
 
-/// Audits a saved note again, and reports what has moved in its checkout.
-pub fn at_load(note: &str, scene: Scene, saved: &[Finding], snapshot: &Snapshot) -> (Vec<Finding>, Vec<Drift>) {
-    let earlier = check::was_audited(saved, snapshot).then_some(snapshot);
-    scene.with_evidence(note, earlier, |evidence| {
-        check::at_load(note, &Evidence { subjects: &snapshot.commits, ..evidence }, saved, snapshot)
-    })
+impl<'a> NoteToCheck<'a> {
+    pub fn new(note: &'a str) -> Self {
+        let text = note.to_owned();
+        NoteToCheck { note, claims: Started::new(move || Claims::of(&text)) }
+    }
+
+    /// Audits it, and takes the snapshot for [`NoteToCheck::at_load`]. `activity` is what the session saw.
+    pub fn examine(self, scene: Scene, activity: Option<&Activity>) -> Checked {
+        let claims = self.claims.finish();
+        scene.with_evidence(self.note, None, |evidence| check::at_save(claims, &Evidence { activity, ..evidence }))
+    }
+
+    /// Audits a saved note again, and reports what has moved in its checkout.
+    pub fn at_load(self, scene: Scene, saved: &[Finding], snapshot: &Snapshot) -> (Vec<Finding>, Vec<Drift>) {
+        let earlier = check::was_audited(saved, snapshot).then_some(snapshot);
+        scene.with_evidence(self.note, earlier, |evidence| {
+            let evidence = Evidence { subjects: &snapshot.commits, ..evidence };
+            check::at_load(|| self.claims.finish(), &evidence, saved, snapshot)
+        })
+    }
 }
 
 impl Scene<'_> {

@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
+use super::standing::standing;
 use super::{App, Caller, Pace, later, optional};
-use crate::app::check::{self, Scene};
+use crate::app::check::{NoteToCheck, Scene};
 use crate::audit::verdict;
 use crate::handover::entry::IndexEntry;
 use crate::handover::passphrase::LAST;
@@ -42,6 +43,7 @@ pub struct Receipt {
     pub session: Option<String>,
     /// Present if it was only lent, and so stays waiting.
     loan: Option<Loan>,
+    begins: bool,
     _notice: Option<DeliveryNotice>,
 }
 
@@ -51,7 +53,12 @@ impl Receipt {
     }
 
     pub(super) fn of(id: &Id, session: Option<&str>, loan: Option<Loan>) -> Receipt {
-        Receipt { id: id.clone(), session: session.map(Into::into), loan, _notice: None }
+        Receipt { id: id.clone(), session: session.map(Into::into), loan, begins: false, _notice: None }
+    }
+
+    /// For a load that answers the session's first message, and so uses that up.
+    pub(super) fn beginning(self) -> Receipt {
+        Receipt { begins: true, ..self }
     }
 
     /// Ends `turn`. Others now wait a moment for the load to be confirmed or given up.
@@ -130,7 +137,7 @@ impl App {
     pub(super) fn open(&self, mut handover: Handover, here: Option<&Checkout>, peek: bool) -> Loaded {
         handover.chain.omit(&self.store.retired());
         let Handover { card, body, .. } = &handover;
-        let machine = self.store.machine();
+        let (note, machine) = (NoteToCheck::new(body), self.store.machine());
         let nearness = here.map(|here| here.nearness(&card.place, &machine));
         let is_gone = !card.place.root.is_dir();
         let root = match here.zip(nearness) {
@@ -145,11 +152,14 @@ impl App {
             None => Repo::open(root, status.deadline),
         };
         let scene = Scene { status, repo, folder: &folder, runs: handover.runs.as_ref() };
-        let (mut claims, mut drift) = check::at_load(body, scene, &handover.claims, &handover.snapshot);
-        drift.extend(self.work_drift(&handover, root, repo.as_ref().ok(), here, &mut claims));
+        let later = later::after_save(card).map(|activity| Later::of(&activity, root)).unwrap_or_default();
+        let standing = repo.as_ref().ok().filter(|_| card.source != Source::Web).map(|git| standing(&handover, git));
+        let work_drift = self.work_drift(&handover, root, standing, here);
+        let (mut claims, mut drift) = note.at_load(scene, &handover.claims, &handover.snapshot);
+        drift.extend(work_drift);
+        standing.into_iter().for_each(|standing| standing.correct(&mut claims));
         let mut audit = verdict::conclude(body, claims, handover.gate, &handover.reviews);
         audit.verdict = card.overdue(audit.verdict, self.now);
-        let later = later::after_save(card).map(|activity| Later::of(&activity, root)).unwrap_or_default();
         let mut loaded = Loaded { handover, audit, drift, later, loan: None, copy: None };
         if !peek {
             let markdown = render::load::copy(&loaded, self.now);
@@ -168,6 +178,7 @@ impl App {
         let archived = transaction.and_then(|transaction| transaction.update(&receipt.id, archive));
         if let Some(session) = &receipt.session {
             optional(self.store.update_session(session, |session| {
+                session.has_begun |= receipt.begins;
                 session.loan = receipt.loan.clone().map(|loan| Loan { has_arrived: true, ..loan });
                 if session.loan.is_some() {
                     return;

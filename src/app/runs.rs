@@ -60,7 +60,7 @@ impl<'a, F: FnOnce() -> Option<(SourceTree<'a>, Vec<TreePrint>)>> Workspace for 
         std::fs::read_to_string(file).ok()
     }
 
-    fn changed_since(&self, at: DateTime<Utc>, edits: &[(DateTime<Utc>, String)]) -> Option<ChangedSince> {
+    fn changed_since(&self, at: DateTime<Utc>, edits: &[(DateTime<Utc>, String)]) -> Option<ChangedSince<'_>> {
         let (tree, prints) = self.tree.as_ref()?;
         // A print is that of the step which ended nearest to it.
         let is_its = |print: &&TreePrint| {

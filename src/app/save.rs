@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use super::{App, Caller, later, optional};
 use crate::activity::Activity;
 use crate::agents::transcript::find;
-use crate::app::check::{self, Scene};
+use crate::app::check::{NoteToCheck, Scene};
 use crate::audit::check::Checked;
 use crate::audit::{Gate, Verdict, verdict};
 use crate::handover::entry::IndexEntry;
@@ -190,12 +190,12 @@ impl App {
             rules,
         } = draft;
         let transcript = transcript.and_then(|path| std::path::absolute(path).ok());
-        let note = Note::parse(&body);
+        let (to_check, note) = (NoteToCheck::new(&body), Note::parse(&body));
         let parent = parent.filter(|parent| parent.card.done_at.is_none());
         let repo = &checkout.repo(status.deadline);
         let runs = self.runs(activity.as_ref(), status, repo, parent.as_ref());
         let scene = Scene { status, repo, folder: &checkout.folder, runs: runs.as_ref() };
-        let Checked { findings: claims, snapshot, .. } = check::examine(&body, scene, activity.as_ref());
+        let Checked { findings: claims, snapshot, .. } = to_check.examine(scene, activity.as_ref());
         let work =
             repo.as_ref().map(|repo| repo.work(status.get().unwrap_or_default(), self.shares())).unwrap_or_default();
         let gate = (mode == Mode::Passphrase).then(|| Gate {

@@ -225,7 +225,7 @@ impl App {
                     self.update_session(caller, withdraw)?;
                     optional(self.put_back(&displaced.id, caller));
                 }
-                self.confirm(self.begin(), Receipt::new(loaded, caller))
+                self.confirm(self.begin(), Receipt::new(loaded, caller).beginning())
             }
             PhraseOutcome::Adopted(card) => {
                 self.confirm(self.begin(), Receipt::of(&card.id, caller.session_id.as_deref(), None))

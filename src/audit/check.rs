@@ -17,16 +17,23 @@ pub struct Checked {
     pub snapshot: Snapshot,
 }
 
-/// A fault in reading a note's wording costs its audit, which is then incomplete, and never the handover.
-fn claims_of(note: &str) -> (Vec<Claim>, Option<Finding>) {
-    match std::panic::catch_unwind(|| read::claims(note)) {
-        Ok(claims) => (claims, None),
-        Err(_) => (Vec::new(), Some(Finding::unread())),
+/// What a note claims, before anything is looked up.
+pub struct Claims {
+    claims: Vec<Claim>,
+    fault: Option<Finding>,
+}
+
+impl Claims {
+    /// A fault in reading a note's wording costs its audit, which is then incomplete, and never the handover.
+    pub fn of(note: &str) -> Claims {
+        match std::panic::catch_unwind(|| read::claims(note)) {
+            Ok(claims) => Claims { claims, fault: None },
+            Err(_) => Claims { claims: Vec::new(), fault: Some(Finding::unread()) },
+        }
     }
 }
 
-pub fn at_save(note: &str, evidence: &Evidence) -> Checked {
-    let (mut claims, fault) = claims_of(note);
+pub fn at_save(Claims { mut claims, fault }: Claims, evidence: &Evidence) -> Checked {
     survey::recognize(&mut claims, evidence.files);
     let mut rulings = rule_all(&claims, evidence);
     company::weigh(&mut rulings);
@@ -45,9 +52,16 @@ pub fn was_audited(saved: &[Finding], snapshot: &Snapshot) -> bool {
     (snapshot.is_audited || !saved.is_empty() || !snapshot.files.is_empty()) && !saved.contains(&Finding::unread())
 }
 
-/// Holds each finding of the save against the checkout as it is now, and reports drift.
-pub fn at_load(note: &str, evidence: &Evidence, saved: &[Finding], snapshot: &Snapshot) -> (Vec<Finding>, Vec<Drift>) {
-    let (mut claims, fault) = claims_of(note);
+/// Holds each finding of the save against the checkout as it is now, and reports drift. What needs no claims is done
+/// before `read` is asked for them.
+pub fn at_load(
+    read: impl FnOnce() -> Claims,
+    evidence: &Evidence,
+    saved: &[Finding],
+    snapshot: &Snapshot,
+) -> (Vec<Finding>, Vec<Drift>) {
+    let moved = Moved::since(snapshot, evidence);
+    let Claims { mut claims, fault } = read();
     if !was_audited(saved, snapshot) {
         survey::recognize(&mut claims, evidence.files);
         // What ordinary work soon changes cannot be held against a note of unknown age.
@@ -58,9 +72,9 @@ pub fn at_load(note: &str, evidence: &Evidence, saved: &[Finding], snapshot: &Sn
         let mut rulings = rule_all(&claims, evidence);
         company::weigh(&mut rulings);
         let findings = rulings.into_iter().filter_map(|(claim, ruling)| judge::first_finding(claim, ruling).ok());
-        return (findings.chain(fault).collect(), Moved::since(snapshot, &claims, evidence).drift(snapshot, evidence));
+        return (findings.chain(fault).collect(), moved.among(&claims, evidence).drift(snapshot, evidence));
     }
-    let moved = Moved::since(snapshot, &claims, evidence);
+    let moved = moved.among(&claims, evidence);
     let mut by_place: HashMap<_, Vec<_>> = HashMap::new();
     claims.iter().for_each(|claim| by_place.entry((claim.line, claim.subject.as_str())).or_default().push(claim));
     let (mut findings, mut open, mut again) = (Vec::from_iter(fault), Vec::new(), Vec::new());
@@ -144,7 +158,7 @@ struct Moved {
 }
 
 impl Moved {
-    fn since(snapshot: &Snapshot, claims: &[Claim], evidence: &Evidence) -> Moved {
+    fn since(snapshot: &Snapshot, evidence: &Evidence) -> Moved {
         let mut moved = Moved::default();
         if !evidence.files.has("") {
             return moved;
@@ -163,11 +177,16 @@ impl Moved {
         };
         moved.others = committed().unwrap_or_default();
         moved.others.retain(|path| !snapshot.files.contains_key(path));
-        if !moved.others.is_empty() {
-            let named = named(claims, evidence.files);
-            moved.changed.extend(moved.others.extract_if(.., |path| named.contains(path)));
-        }
         moved
+    }
+
+    /// Counts as changed what the note names and the save took no fingerprint of.
+    fn among(mut self, claims: &[Claim], evidence: &Evidence) -> Moved {
+        if !self.others.is_empty() {
+            let named = named(claims, evidence.files);
+            self.changed.extend(self.others.extract_if(.., |path| named.contains(path)));
+        }
+        self
     }
 
     fn drift(&self, snapshot: &Snapshot, evidence: &Evidence) -> Vec<Drift> {

@@ -31,16 +31,20 @@ impl<T: Copy, const SLOTS: usize> Lexicon<T, SLOTS> {
         Lexicon { rows, slots }
     }
 
-    /// The length and meaning of each phrase that `text` starts with, in the order of the rows. A phrase of one word
-    /// does not start a longer word.
-    pub fn starting(&self, text: &str) -> impl Iterator<Item = (usize, T)> {
-        let (first, letters) = (hash_of_opening(text.as_bytes()) % SLOTS, letters(text.as_bytes()));
-        let slots = (first..).map(|slot| self.slots[slot % SLOTS]).take_while(|(_, length, _)| *length != 0);
-        slots.filter_map(move |(row, length, start)| {
-            let ((meaning, phrases), length) = (self.rows[usize::from(row)], usize::from(length));
-            let phrase = &phrases.as_bytes()[usize::from(start)..][..length];
-            (length >= letters && text.as_bytes().starts_with(phrase)).then_some((length, meaning))
+    /// The phrases that open with the same word or character as `text`, and a few others, in the order of the rows.
+    pub fn like(&self, text: &str) -> impl Iterator<Item = (&'static str, T)> + use<'_, T, SLOTS> {
+        let slots = (hash_of_opening(text.as_bytes()) % SLOTS..).map(|slot| self.slots[slot % SLOTS]);
+        slots.take_while(|(_, length, _)| *length != 0).map(|(row, length, start)| {
+            let (meaning, phrases) = self.rows[usize::from(row)];
+            (&phrases[usize::from(start)..][..usize::from(length)], meaning)
         })
+    }
+
+    /// The length and meaning of each phrase that `text` starts with, unless that ends inside its first word.
+    pub fn starting(&self, text: &str) -> impl Iterator<Item = (usize, T)> {
+        let letters = letters(text.as_bytes());
+        let found = self.like(text).filter(move |(phrase, _)| phrase.len() >= letters && text.starts_with(phrase));
+        found.map(|(phrase, meaning)| (phrase.len(), meaning))
     }
 
     /// The meaning of the first row that has `phrase`.

@@ -8,5 +8,6 @@ pub mod host;
 pub mod log;
 pub mod process;
 pub mod project;
+pub mod started;
 pub mod store;
 pub mod window;

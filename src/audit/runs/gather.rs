@@ -9,7 +9,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 use super::observe::{self, Observation, Observed};
 use super::shell::ShellCall;
 use super::wording::{self, Setting};
-use super::{Outcome, Run, Runs, Task, Unread, Workspace, is_duplicate, language_of, source, tools};
+use super::{ChangedSince, Outcome, Run, Runs, Task, Unread, Workspace, is_duplicate, language_of, source, tools};
 use crate::activity::{Action, Activity, Command, End, Step, UNDATED, only_looks};
 use crate::redact;
 use crate::text::among;
@@ -191,7 +191,8 @@ impl<'a> Gathering<'a> {
 
     fn edit(&mut self, path: &Path, at: DateTime<Utc>, is_sure: bool) {
         let here = self.activity.locate(path, self.root);
-        for run in self.runs.runs.iter_mut().filter(|run| run.at <= at) {
+        let is_news = |run: &&mut Run| run.at <= at && if is_sure { &run.edited } else { &run.changed }.is_none();
+        for run in self.runs.runs.iter_mut().filter(is_news) {
             let there = run
                 .place
                 .as_ref()
@@ -199,8 +200,8 @@ impl<'a> Gathering<'a> {
             let Some(file) = there.or(here.clone()).filter(|file| run.reads(file)) else { continue };
             let file = redact::line(&file, 80);
             match is_sure {
-                true => drop(run.edited.get_or_insert(file)),
-                false => drop(run.changed.get_or_insert(format!("{file} was changed since"))),
+                true => run.edited = Some(file),
+                false => run.changed = Some(format!("{file} was changed since")),
             }
         }
         if let Some(file) = here.filter(|file| source::is_source(file)) {
@@ -302,13 +303,14 @@ impl<'a> Gathering<'a> {
             .map(|(_, run)| run)
             .filter(|run| !run.is_elsewhere && run.outcome.is_settled() && run.at != UNDATED)
         {
-            let Some(since) = self.workspace.changed_since(run.at, &self.edits) else { continue };
-            let is_idle = |at: &DateTime<Utc>| {
-                !since.is_exact && self.idle.iter().any(|idle| idle.start < *at && *at <= idle.end)
+            let Some(ChangedSince { mut files, is_exact }) = self.workspace.changed_since(run.at, &self.edits) else {
+                continue;
             };
-            let changed = since.files.iter().find(|(file, at)| run.reads(file) && !is_idle(at));
-            run.changed = changed.map(|(file, _)| format!("{} has changed since", redact::line(file, 80)));
-            run.edited.take_if(|_| since.is_exact);
+            let is_idle =
+                |at: &DateTime<Utc>| !is_exact && self.idle.iter().any(|idle| idle.start < *at && *at <= idle.end);
+            let changed = files.find(|(file, at)| run.reads(file) && !is_idle(at));
+            run.changed = changed.map(|(file, _)| format!("{} has changed since", redact::line(&file, 80)));
+            run.edited.take_if(|_| is_exact);
         }
     }
 }

@@ -116,7 +116,7 @@ pub trait Workspace {
 
     /// The source files that differ from what they were at `at`; `None` if that cannot be told. `edits` are the files
     /// that the session is known to have changed, and when.
-    fn changed_since(&self, _at: DateTime<Utc>, _edits: &[(DateTime<Utc>, String)]) -> Option<ChangedSince> {
+    fn changed_since(&self, _at: DateTime<Utc>, _edits: &[(DateTime<Utc>, String)]) -> Option<ChangedSince<'_>> {
         None
     }
 }
@@ -125,10 +125,9 @@ pub trait Workspace {
 impl Workspace for () {}
 
 /// The source files that changed after some time.
-#[derive(Clone, Debug, Default)]
-pub struct ChangedSince {
-    /// Each path from the root, and when it was last written.
-    pub files: Vec<(String, DateTime<Utc>)>,
+pub struct ChangedSince<'a> {
+    /// Each path from the root, and when it was last written. A file is read when its turn comes.
+    pub files: Box<dyn Iterator<Item = (String, DateTime<Utc>)> + 'a>,
     /// Whether their content at that time is known, so that no other file has changed.
     pub is_exact: bool,
 }
@@ -242,7 +241,8 @@ struct Counts {
 
 /// Whether a runner in `command` failed, even if a pipe or `|| true` hid that from the exit code.
 pub fn shows_failure(command: &Command) -> bool {
-    observe::Observation::new(command, Path::new("")).runs(&()).iter().any(|it| it.run.outcome.is_failure())
+    !crate::activity::only_looks(&command.script)
+        && observe::Observation::new(command, Path::new("")).runs(&()).iter().any(|it| it.run.outcome.is_failure())
 }
 
 /// The language of a family; empty if it names none, as format 1's `any` and `types` do not.

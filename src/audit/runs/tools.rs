@@ -1,49 +1,52 @@
 //! What a command's words say it is for. This is the last resort, for tools that succeed in silence: output comes first.
 
 use super::Task::{self, Build, Deploy, Format, Lint, Publish, Test, Types};
+use crate::audit::lexicon::Lexicon;
 use crate::text::among;
 
 /// Tools whose words do not name their task, by family: a language, and after a colon a suite or tool of its own.
 #[rustfmt::skip]
-const TOOLS: &[(Task, &str, &[&str])] = &[
-    (Test, "rust", &["cargo t", "nextest", "cargo llvm-cov"]),
-    (Test, "js", &["jest", "vitest", "mocha", "ava", "jasmine", "node --test", "tsx --test", "npm t"]),
-    (Test, "js:e2e", &["playwright test", "cypress run"]),
-    (Test, "python", &["pytest", "unittest", "tox", "nox"]),
-    (Test, "ruby", &["rspec", "minitest"]),
-    (Test, "php", &["phpunit", "pest"]),
-    (Test, "go", &["gotestsum"]),
-    (Test, "", &["ctest", "bats", "make check"]),
-    (Build, "rust", &["cargo check", "cargo b", "rustc"]),
-    (Build, "go", &["go install"]),
-    (Build, "js", &["webpack", "tsup", "esbuild", "rollup"]),
-    (Build, "java", &["javac"]),
-    (Build, "c", &["gcc", "g++", "clang", "cmake --build", "ninja"]),
-    (Build, ":image", &["docker build", "docker buildx", "podman build", "docker --build", "docker-compose --build"]),
-    (Types, "js", &["tsc", "vue-tsc", "tsgo", "svelte-check", "deno check", "astro check"]),
-    (Types, "python", &["mypy", "pyright", "basedpyright", "ty check"]),
-    (Types, "php", &["phpstan", "psalm"]),
-    (Lint, "rust:clippy", &["clippy"]),
-    (Lint, "go:vet", &["go vet"]),
-    (Lint, "go", &["golangci-lint", "staticcheck"]),
-    (Lint, "js", &["eslint", "oxlint", "biome check", "biome ci"]),
-    (Lint, "python:ruff", &["ruff check"]),
-    (Lint, "python:flake8", &["flake8"]),
-    (Lint, "python:pylint", &["pylint"]),
-    (Lint, "ruby", &["rubocop", "standardrb"]),
-    (Lint, "shell", &["shellcheck"]),
-    (Lint, "", &["pre-commit run", "prek run"]),
-    (Format, "js", &["prettier"]),
-    (Format, "go", &["gofmt", "gofumpt", "goimports"]),
-    (Format, "python", &["black", "isort"]),
-    (Format, "rust", &["rustfmt"]),
-    (Deploy, "", &["kubectl apply", "kubectl rollout", "helm upgrade", "helm install", "terraform apply", "tofu apply",
-        "pulumi up", "railway up", "vercel --prod", "ansible-playbook", "git heroku"]),
-    (Publish, ":image", &["docker push", "podman push"]),
-    (Publish, "python", &["twine upload"]),
-    (Publish, "ruby", &["gem push"]),
-    (Publish, "", &["gh release create", "semantic-release", "goreleaser"]),
+const TOOLS: &[((Task, &str), &str)] = &[
+    ((Test, "rust"), "cargo t|nextest|cargo llvm-cov"),
+    ((Test, "js"), "jest|vitest|mocha|ava|jasmine|node --test|tsx --test|npm t"),
+    ((Test, "js:e2e"), "playwright test|cypress run"),
+    ((Test, "python"), "pytest|unittest|tox|nox"),
+    ((Test, "ruby"), "rspec|minitest"),
+    ((Test, "php"), "phpunit|pest"),
+    ((Test, "go"), "gotestsum"),
+    ((Test, ""), "ctest|bats|make check"),
+    ((Build, "rust"), "cargo check|cargo b|rustc"),
+    ((Build, "go"), "go install"),
+    ((Build, "js"), "webpack|tsup|esbuild|rollup"),
+    ((Build, "java"), "javac"),
+    ((Build, "c"), "gcc|g++|clang|cmake --build|ninja"),
+    ((Build, ":image"), "docker build|docker buildx|podman build|docker --build|docker-compose --build"),
+    ((Types, "js"), "tsc|vue-tsc|tsgo|svelte-check|deno check|astro check"),
+    ((Types, "python"), "mypy|pyright|basedpyright|ty check"),
+    ((Types, "php"), "phpstan|psalm"),
+    ((Lint, "rust:clippy"), "clippy"),
+    ((Lint, "go:vet"), "go vet"),
+    ((Lint, "go"), "golangci-lint|staticcheck"),
+    ((Lint, "js"), "eslint|oxlint|biome check|biome ci"),
+    ((Lint, "python:ruff"), "ruff check"),
+    ((Lint, "python:flake8"), "flake8"),
+    ((Lint, "python:pylint"), "pylint"),
+    ((Lint, "ruby"), "rubocop|standardrb"),
+    ((Lint, "shell"), "shellcheck"),
+    ((Lint, ""), "pre-commit run|prek run"),
+    ((Format, "js"), "prettier"),
+    ((Format, "go"), "gofmt|gofumpt|goimports"),
+    ((Format, "python"), "black|isort"),
+    ((Format, "rust"), "rustfmt"),
+    ((Deploy, ""), "kubectl apply|kubectl rollout|helm upgrade|helm install|terraform apply|tofu apply|\
+        pulumi up|railway up|vercel --prod|ansible-playbook|git heroku"),
+    ((Publish, ":image"), "docker push|podman push"),
+    ((Publish, "python"), "twine upload"),
+    ((Publish, "ruby"), "gem push"),
+    ((Publish, ""), "gh release create|semantic-release|goreleaser"),
 ];
+
+static BY_NAME: Lexicon<(Task, &str), 256> = Lexicon::new(TOOLS, b'|');
 
 /// Words by which a subcommand, a target or a script names its task.
 const TARGETS: [(Task, &str); 7] = [
@@ -148,13 +151,20 @@ pub(super) fn intents(words: &[String]) -> Vec<NamedTask> {
 
 /// What a tool is for that a note calls by its bare name, such as "ruff".
 pub(super) fn named(name: &str) -> Option<NamedTask> {
-    let opening = if name == "vet" { "go vet" } else { name };
-    let is_it = |tool: &&str| match tool.strip_prefix(opening) {
-        Some("") => opening != name || !name.contains(' ') && !among("black pest ava", name),
-        Some(rest) => rest.starts_with(' ') && among("ruff biome playwright cypress pre-commit", name),
-        None => false,
+    let found = match name {
+        "vet" => BY_NAME.get("go vet"),
+        "black" | "pest" | "ava" => None,
+        "ruff" | "biome" | "playwright" | "cypress" | "pre-commit" => commands(name).next().map(|(_, tool)| tool),
+        _ => BY_NAME.get(name).filter(|_| !name.contains(' ')),
     };
-    TOOLS.iter().find(|(.., tools)| tools.iter().any(is_it)).map(|(task, family, _)| narrowed(*task, family, &[]))
+    found.map(|(task, family)| narrowed(task, family, &[]))
+}
+
+/// The listed commands of `program`, each as the words that follow it.
+fn commands(program: &str) -> impl Iterator<Item = (&'static str, (Task, &'static str))> {
+    BY_NAME.like(program).filter_map(move |(command, tool)| {
+        Some((command.strip_prefix(program).filter(|rest| rest.is_empty() || rest.starts_with(' '))?, tool))
+    })
 }
 
 /// Whether `script` seems to name a test, a build or a lint. It parses nothing, so that a hook can ask.
@@ -172,17 +182,12 @@ fn language(words: &[String]) -> &'static str {
 /// The first listed tool among `words`: its position, task and family, and its arguments.
 fn tool(words: &[String]) -> Option<(usize, Task, &'static str, Vec<String>)> {
     (0..words.len().min(12)).filter(|at| *at == 0 || words[at - 1] != "--with").find_map(|at| {
-        let name = program(&words[at]);
-        TOOLS.iter().find_map(|&(task, family, tools)| {
-            let rest = tools.iter().filter(|tool| tool.starts_with(name)).find_map(|tool| {
-                let mut wanted = tool.split(' ');
-                let mut rest = wanted.next().filter(|first| *first == name).map(|_| words[at + 1..].to_vec())?;
-                for word in wanted {
-                    let near = if word.starts_with('-') { rest.len() } else { 3 };
-                    rest.remove(rest.iter().take(near).position(|it| it == word)?);
-                }
-                Some(rest)
-            })?;
+        commands(program(&words[at])).find_map(|(wanted, (task, family))| {
+            let mut rest = words[at + 1..].to_vec();
+            for word in wanted.split_whitespace() {
+                let near = if word.starts_with('-') { rest.len() } else { 3 };
+                rest.remove(rest.iter().take(near).position(|it| it == word)?);
+            }
             Some((at, task, family, rest))
         })
     })

@@ -46,18 +46,19 @@ impl<'a> SourceTree<'a> {
     }
 
     /// What differs from `print`.
-    pub fn changed_from(&self, print: &TreePrint) -> Option<ChangedSince> {
+    pub fn changed_from<'s>(&'s self, print: &'s TreePrint) -> Option<ChangedSince<'s>> {
         let base = self.repo.git.find_commit(print.head.parse().ok()?).ok()?.tree().ok()?;
         let mut paths = self.candidates(&base)?;
         paths.extend(print.uncommitted.keys().cloned());
-        let then = |path: &String| print.uncommitted.get(path).copied().unwrap_or_else(|| self.in_tree(&base, path));
-        let changed = paths.into_iter().filter(|path| then(path) != self.on_disk(path));
-        Some(ChangedSince { files: changed.take(MOST_FILES).map(|path| (path, print.at)).collect(), is_exact: true })
+        let then =
+            move |path: &String| print.uncommitted.get(path).copied().unwrap_or_else(|| self.in_tree(&base, path));
+        let changed = paths.into_iter().filter(move |path| then(path) != self.on_disk(path));
+        Some(ChangedSince { files: Box::new(changed.take(MOST_FILES).map(|path| (path, print.at))), is_exact: true })
     }
 
     /// What was written after `at`, unless it is as it was in the commit of that time. `edits` are the files that are
     /// known to have been changed, and when. `None` if the history does not reach back so far.
-    pub fn changed_since(&self, at: DateTime<Utc>, edits: &[(DateTime<Utc>, String)]) -> Option<ChangedSince> {
+    pub fn changed_since(&self, at: DateTime<Utc>, edits: &[(DateTime<Utc>, String)]) -> Option<ChangedSince<'_>> {
         let commit = self.head_at(at)?;
         let base = commit.tree().ok()?;
         // These may have differed from that commit, so to be like it now is a change.
@@ -66,7 +67,7 @@ impl<'a> SourceTree<'a> {
         let stashed = self.stashed_since(at);
         let mut paths = self.candidates(&base)?;
         paths.extend(earlier.iter().chain(&stashed).cloned());
-        let changed = paths.into_iter().filter_map(|path| {
+        let changed = paths.into_iter().filter_map(move |path| {
             // A file that is gone is dated by its folder.
             let written = self.root.join(&path).ancestors().find_map(|it| it.symlink_metadata().ok()?.modified().ok());
             let written = Some(DateTime::from(written?)).filter(|written| *written > at)?;
@@ -77,7 +78,7 @@ impl<'a> SourceTree<'a> {
                 };
             has_changed.then_some((path, written))
         });
-        Some(ChangedSince { files: changed.take(MOST_FILES).collect(), is_exact: false })
+        Some(ChangedSince { files: Box::new(changed.take(MOST_FILES)), is_exact: false })
     }
 
     /// The commit that was checked out at `at`: by the reflog, or in a later clone by the dates of commits.

@@ -3,13 +3,13 @@
 use std::cell::{Cell, OnceCell};
 use std::io::ErrorKind;
 use std::path::Path;
-use std::thread::{self, JoinHandle};
 use std::time::Instant;
 
 use git2::{AttrCheckFlags, Repository};
 
 use crate::audit::evidence::{Answer, Change, ChangeState, Unknown};
 use crate::system::process;
+use crate::system::started::Started;
 
 /// The status of a whole checkout, which git is asked for once however many need it.
 pub struct WholeStatus<'a> {
@@ -17,7 +17,7 @@ pub struct WholeStatus<'a> {
     pub deadline: Instant,
     /// Whether it will be needed in any case, so that asking about single files would save nothing.
     pub is_needed: bool,
-    started: Cell<Option<JoinHandle<Answer<Vec<Change>>>>>,
+    started: Cell<Option<Started<Answer<Vec<Change>>>>>,
     changes: OnceCell<Answer<Vec<Change>>>,
 }
 
@@ -29,13 +29,12 @@ impl<'a> WholeStatus<'a> {
     /// One that will be needed, and so is asked for now, beside other work.
     pub fn start(root: &'a Path, deadline: Instant) -> Self {
         let folder = root.to_owned();
-        let started = thread::Builder::new().spawn(move || status(&folder, &[], deadline)).ok();
+        let started = Some(Started::new(move || status(&folder, &[], deadline)));
         WholeStatus { is_needed: true, started: started.into(), ..WholeStatus::new(root, deadline) }
     }
 
     pub fn get(&self) -> Answer<&[Change]> {
-        let started = || self.started.take()?.join().ok();
-        let ask = || started().unwrap_or_else(|| status(self.root, &[], self.deadline));
+        let ask = || self.started.take().map_or_else(|| status(self.root, &[], self.deadline), Started::finish);
         self.changes.get_or_init(ask).as_deref().map_err(Clone::clone)
     }
 }

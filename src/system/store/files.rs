@@ -7,6 +7,8 @@ use std::thread;
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result, bail};
+#[cfg(target_os = "linux")]
+use rustix::fs::{CWD, RenameFlags, renameat_with};
 use serde::de::DeserializeOwned;
 use tempfile::NamedTempFile;
 
@@ -14,11 +16,15 @@ use super::Store;
 use crate::handover::Id;
 use crate::refusal::Refusal;
 
-/// Whether a power cut must leave either the old file or the new one, whole.
+/// What a power cut may do to a file that has just been replaced.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Durability {
+    /// It leaves the old file or the new one, whole.
     Flushed,
+    /// The same on the usual file systems, which see to it unasked.
     Cached,
+    /// It may empty the file, which can be made again or is of no use after a restart.
+    Expendable,
 }
 
 fn unless_missing<T>(result: io::Result<T>) -> io::Result<Option<T>> {
@@ -134,6 +140,13 @@ impl Store {
             file.as_file_mut().write_all(bytes)?;
             if durability == Durability::Flushed {
                 file.as_file().sync_data()?;
+            }
+            // A rename over a file makes ext4 start writing to the disk, which takes a fifth of a hook's time.
+            #[cfg(target_os = "linux")]
+            if durability == Durability::Expendable
+                && renameat_with(CWD, file.path(), CWD, path, RenameFlags::EXCHANGE).is_ok()
+            {
+                return Ok(());
             }
             self.rename(file.path(), path).map(|()| file.disable_cleanup(true))
         };

@@ -50,7 +50,7 @@ impl Store {
     }
 
     pub fn update_session<R>(&self, id: &str, change: impl FnOnce(&mut Session) -> R) -> Result<R> {
-        self.update_state(&self.session_path(id), change)
+        self.update_state(&self.session_path(id), Durability::Cached, change)
     }
 
     pub fn window(&self, window: &Window) -> Option<WindowState> {
@@ -58,7 +58,7 @@ impl Store {
     }
 
     pub fn update_window<R>(&self, window: &Window, change: impl FnOnce(&mut WindowState) -> R) -> Result<R> {
-        self.update_state(&self.window_path(window), change)
+        self.update_state(&self.window_path(window), Durability::Expendable, change)
     }
 
     /// What has been retired on this machine. It outlives the handover that retired it, and holds only hashes.
@@ -70,7 +70,7 @@ impl Store {
         if sayings.is_empty() {
             return Ok(());
         }
-        self.update_state(&self.local("retired.json"), |all: &mut Retired| all.append(sayings))
+        self.update_state(&self.local("retired.json"), Durability::Cached, |all: &mut Retired| all.append(sayings))
     }
 
     /// Where the last read of a transcript ended.
@@ -79,7 +79,7 @@ impl Store {
     }
 
     pub fn write_bookmarks(&self, transcript: &Path, bookmarks: &Bookmarks) -> Result<()> {
-        self.write(&self.bookmarks_path(transcript), &serde_json::to_vec(bookmarks)?, Durability::Cached)
+        self.write(&self.bookmarks_path(transcript), &serde_json::to_vec(bookmarks)?, Durability::Expendable)
     }
 
     fn bookmarks_path(&self, transcript: &Path) -> PathBuf {
@@ -103,7 +103,7 @@ impl Store {
     pub fn write_copy(&self, card: &Card, markdown: &str) -> Result<PathBuf> {
         let name = format!("{}-{}-{}.md", slug(card.place.name()), slug(&card.title), card.id);
         let path = self.dir.join(COPIES).join(name);
-        self.write(&path, markdown.as_bytes(), Durability::Cached)?;
+        self.write(&path, markdown.as_bytes(), Durability::Expendable)?;
         if self.is_erased(&card.id) {
             files::remove(&path)?;
             bail!("handover {} has been erased", card.id);
@@ -176,7 +176,12 @@ impl Store {
         self.local("windows").join(format!("{}-{}.json", window.pid, window.started))
     }
 
-    pub(super) fn update_state<T, R>(&self, path: &Path, change: impl FnOnce(&mut T) -> R) -> Result<R>
+    pub(super) fn update_state<T, R>(
+        &self,
+        path: &Path,
+        durability: Durability,
+        change: impl FnOnce(&mut T) -> R,
+    ) -> Result<R>
     where
         T: Clone + Default + PartialEq + Serialize + DeserializeOwned,
     {
@@ -185,7 +190,7 @@ impl Store {
         let mut state = before.clone().unwrap_or_default();
         let outcome = change(&mut state);
         if before.as_ref() != Some(&state) {
-            self.write(path, &serde_json::to_vec(&state)?, Durability::Cached)?;
+            self.write(path, &serde_json::to_vec(&state)?, durability)?;
         }
         Ok(outcome)
     }

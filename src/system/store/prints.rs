@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::{Store, files};
+use super::Store;
+use super::files::{self, Durability};
 use crate::system::git::TreePrint;
 use crate::text::stable_hash;
 
@@ -18,7 +19,7 @@ impl Store {
     }
 
     pub fn add_print(&self, root: &Path, print: TreePrint) -> Result<()> {
-        self.update_state(&self.prints_path(root), |prints: &mut Vec<TreePrint>| {
+        self.update_state(&self.prints_path(root), Durability::Cached, |prints: &mut Vec<TreePrint>| {
             prints.push(print);
             prints.drain(..prints.len().saturating_sub(KEPT));
         })

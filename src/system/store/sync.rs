@@ -59,7 +59,7 @@ impl Store {
     }
 
     pub fn update_sync_state(&self, change: impl FnOnce(&mut SyncState)) -> Result<()> {
-        self.update_state(&self.sync_path("state.json"), change)
+        self.update_state(&self.sync_path("state.json"), Durability::Cached, change)
     }
 
     pub fn marks(&self) -> Result<Vec<UnsentMark>> {
