@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use chrono::{DateTime, TimeDelta, Utc};
 
+use super::call::ShellCall;
 use super::observe::{self, Observation, Observed};
-use super::shell::ShellCall;
 use super::wording::{self, Setting};
 use super::{ChangedSince, Outcome, Run, Runs, Task, Unread, Workspace, is_duplicate, language_of, source, tools};
 use crate::activity::{Action, Activity, Command, End, Step, UNDATED, only_looks};

@@ -4,6 +4,7 @@
 //! `gather` keeps them with what changed after each. `judge` holds the one against the other.
 
 mod about;
+mod call;
 mod counts;
 mod gather;
 mod judge;

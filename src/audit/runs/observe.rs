@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use super::call::{ShellCall, View};
 use super::output::{self, Printout, Sign};
-use super::shell::{self, ShellCall, View};
+use super::shell;
 use super::tools::{self, NamedTask};
 use super::{Counts, Outcome, Run, Task, Workspace, language_of, recipes, remote, same_language};
 use crate::activity::{Command, End};

@@ -1,7 +1,7 @@
 //! Runs that took place on another machine, as far as the session watched them: CI, and deploys over ssh.
 
+use super::call::ShellCall;
 use super::output::Printout;
-use super::shell::ShellCall;
 use super::{Outcome, Run, Task};
 use crate::activity::End;
 use crate::text::among;

@@ -5,59 +5,13 @@ use std::path::{Path, PathBuf};
 
 use tree_sitter::{Node, Parser};
 
+use super::call::ShellCall;
 use super::tools::program;
 use crate::text::among;
 
 /// How deep a script is followed into its own parts and into the scripts that it quotes.
 const DEEPEST: usize = 24;
 const MOST_CALLS: usize = 200;
-
-/// How much of a command's output reached the transcript.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct View {
-    /// At most so many of the first lines, or of the last.
-    pub head: Option<usize>,
-    pub tail: Option<usize>,
-    /// Only lines that were picked out, and whether a failure would have been among them.
-    pub is_filtered: bool,
-    pub drops_failures: bool,
-    /// It went to a file.
-    pub is_hidden: bool,
-}
-
-/// One simple command.
-#[derive(Clone, Debug, Default)]
-pub(super) struct ShellCall {
-    /// Without quotes, assignments and redirections.
-    pub words: Vec<String>,
-    /// `None` if it is on another machine, or the script does not tell.
-    pub folder: Option<PathBuf>,
-    pub is_remote: bool,
-    /// Whether the script's success shows that this succeeded.
-    pub decides: bool,
-    /// Whether it only passes on another's output.
-    pub is_filter: bool,
-    pub view: View,
-    /// The files that its output went to.
-    pub writes: Vec<String>,
-    /// The calls that succeeded if this one ran, and those of which one failed.
-    pub needs: Vec<usize>,
-    pub rescues: Vec<usize>,
-    /// The calls whose status `$?` holds here, and the first of the last pipeline.
-    pub follows: Vec<usize>,
-    pub follows_pipe: Option<usize>,
-}
-
-impl ShellCall {
-    pub fn program(&self) -> &str {
-        self.words.first().map_or("", |word| program(word))
-    }
-
-    /// The arguments that are no flags.
-    pub fn operands(&self) -> impl Iterator<Item = &str> {
-        self.words.iter().skip(1).map(String::as_str).filter(|word| !word.starts_with('-'))
-    }
-}
 
 /// The commands of `script`, which starts in `folder`, in the order in which they are written.
 pub(super) fn calls(script: &str, folder: &Path) -> Vec<ShellCall> {
@@ -124,6 +78,10 @@ fn lay_out<'a>(node: Node<'a>, operator: &mut &'static str, links: &mut Vec<Shel
     }
 }
 
+fn written<'t>(node: Node, text: &'t str) -> &'t str {
+    &text[text.ceil_char_boundary(node.start_byte())..text.ceil_char_boundary(node.end_byte())]
+}
+
 fn children(node: Node) -> Vec<Node> {
     node.children(&mut node.walk()).collect()
 }
@@ -132,8 +90,10 @@ fn children(node: Node) -> Vec<Node> {
 impl Walk {
     fn script(&mut self, script: &str, around: &ShellCall) -> Vec<usize> {
         let mut parser = Parser::new();
+        // The grammar's scanner looks characters up in a table of 256, and crashes on some beyond it.
+        let ascii: Vec<_> = script.bytes().map(|byte| if byte.is_ascii() { byte } else { b'_' }).collect();
         let tree =
-            parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok().and_then(|()| parser.parse(script, None));
+            parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok().and_then(|()| parser.parse(ascii, None));
         let proven = tree.as_ref().map(|tree| self.block(&children(tree.root_node()), script, around));
         // Of a script that was cut or is no shell's, the commands are known, but not whose status came last.
         proven.filter(|_| tree.is_some_and(|tree| !tree.root_node().has_error())).unwrap_or_default()
@@ -182,14 +142,14 @@ impl Walk {
             let start = self.calls.len();
             let own = self.unit(link.node, text, around);
             proven = if self.shell.pipefail { [proven, own].concat() } else { own };
-            if at > 0 && start < self.calls.len() && FILTERS.split(' ').any(|it| it == self.calls[start].program()) {
+            if at > 0 && start < self.calls.len() && self.calls[start].can_filter() {
                 self.calls[start].is_filter = true;
                 let filter = self.calls[start].clone();
-                self.calls[first..start].iter_mut().for_each(|call| pass_through(call, &filter));
+                self.calls[first..start].iter_mut().for_each(|call| call.pass_through(&filter));
             }
             for redirect in link.redirects.iter().chain(&children(link.node)).filter(|it| it.kind() == "file_redirect")
             {
-                let (written, target) = (&text[redirect.byte_range()], redirect.child_by_field_name("destination"));
+                let (written, target) = (written(*redirect, text), redirect.child_by_field_name("destination"));
                 let target = target.map(|target| self.word(target, text)).unwrap_or_default();
                 if written.contains('>') && target.parse::<u8>().is_err() {
                     for call in &mut self.calls[first..] {
@@ -320,7 +280,7 @@ impl Walk {
 
     /// A word without its quotes, and with the variables that the script itself has set.
     fn word(&self, node: Node, text: &str) -> String {
-        let written = &text[node.byte_range()];
+        let written = written(node, text);
         let mut word =
             shlex::split(written).filter(|words| words.len() == 1).map_or(written.into(), |words| words.concat());
         for (name, value) in self.shell.variables.iter().filter(|_| !written.starts_with('\'') && written.contains('$'))
@@ -335,32 +295,9 @@ impl Walk {
     }
 }
 
-/// Programs that pass on some of what is piped into them.
-const FILTERS: &str = "head tail grep egrep rg tee cat sed awk sort uniq cut tr wc jq less";
-
-/// Narrows what is seen of `call`, whose output is piped through `filter`.
-fn pass_through(call: &mut ShellCall, filter: &ShellCall) {
-    let lines = filter.words.iter().find_map(|word| word.trim_start_matches(['-', 'n']).parse().ok());
-    let by_bytes = filter.words.iter().any(|word| word.starts_with("-c"));
-    let lines = Some(if by_bytes { 0 } else { lines.unwrap_or(10) });
-    let arguments = filter.words[1..].join(" ").to_lowercase();
-    match filter.program() {
-        "head" => call.view.head = lines,
-        "tail" => call.view.tail = lines,
-        "tee" => call.writes.extend(filter.operands().map(str::to_owned)),
-        "cat" | "less" | "tr" => {}
-        "grep" | "egrep" | "rg" => {
-            let is_inverted = filter.words.iter().any(|word| word.starts_with('-') && word.contains('v'));
-            let picks_failures = ["fail", "result", "tests", "passed"].iter().any(|word| arguments.contains(word));
-            call.view.is_filtered = true;
-            call.view.drops_failures |= if is_inverted { arguments.contains("fail") } else { !picks_failures };
-        }
-        _ => (call.view.is_filtered, call.view.drops_failures) = (true, true),
-    }
-}
-
 #[cfg(test)]
 mod tests {
+    use super::super::call::View;
     use super::*;
 
     fn call(script: &str) -> ShellCall {

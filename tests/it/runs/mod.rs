@@ -7,6 +7,7 @@
 
 mod disk;
 mod runners;
+mod scripts;
 mod tools;
 
 use serde::Deserialize;
