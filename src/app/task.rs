@@ -27,8 +27,10 @@ impl App {
         card: &Card,
         at: Option<DateTime<Utc>>,
     ) -> Result<Option<Card>> {
-        let mut latest = None;
-        for id in self.line(card)?.iter().rev() {
+        let (mut line, mut latest) = (self.line(card)?, None);
+        // `card` tells a second `restore` whether the first got to its end.
+        line.sort_by_key(|id| at.is_some() || *id != card.id);
+        for id in line.iter().rev() {
             let changed = transaction.update(id, |Handover { card, .. }| {
                 card.done_at = at.map(|at| card.done_at.unwrap_or(at));
                 if at.is_some() && card.is_waiting() {

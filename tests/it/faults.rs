@@ -3,6 +3,7 @@
 //! `CLEAR_RESUME_TEST_ROUNDS` sets how many kills and fuzzed events are tried.
 
 mod portable;
+mod tasks;
 
 use std::collections::{BTreeMap, HashSet};
 use std::io::Write;
