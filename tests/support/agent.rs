@@ -61,7 +61,7 @@ impl Sandbox {
     /// Saves a note from a terminal, and returns its summary.
     #[track_caller]
     pub fn save(&self, note: &str, args: &[&str]) -> Value {
-        run(self.command(BIN).args(["save", "--json"]).args(args), note).json()
+        serde_json::from_str(&run(self.command(BIN).args(["save", "--json"]).args(args), note).ok()).unwrap()
     }
 
     /// Each handover as "slot title status", sorted.

@@ -3,8 +3,9 @@
 use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::sync::mpsc;
 use std::thread;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, bail};
 #[cfg(target_os = "linux")]
@@ -157,16 +158,18 @@ impl Store {
     pub fn acquire(&self, name: &str, patience: Duration) -> Result<File> {
         let path = self.local(name);
         let file = self.open(&path).with_context(|| format!("cannot write to the store {}", self.home.display()))?;
-        let (start, mut pause) = (Instant::now(), Duration::from_micros(100));
-        loop {
-            match file.try_lock() {
-                Ok(()) => return Ok(file),
-                Err(TryLockError::WouldBlock) if start.elapsed() < patience => thread::sleep(pause),
-                Err(TryLockError::WouldBlock) => bail!(Refusal::Busy(path)),
-                Err(TryLockError::Error(error)) => bail!("cannot lock {}: {error}", path.display()),
+        let locked = match file.try_lock() {
+            Ok(()) => Ok(file),
+            Err(TryLockError::Error(error)) => Err(error),
+            Err(TryLockError::WouldBlock) if patience.is_zero() => bail!(Refusal::Busy(path)),
+            // The system queues those who wait, where polling would starve some. A lock that comes too late is let go.
+            Err(TryLockError::WouldBlock) => {
+                let (sender, receiver) = mpsc::channel();
+                thread::Builder::new().spawn(move || sender.send(file.lock().map(|()| file)).is_ok())?;
+                receiver.recv_timeout(patience).map_err(|_| Refusal::Busy(path.clone()))?
             }
-            pause = (pause * 2).min(Duration::from_millis(10));
-        }
+        };
+        locked.with_context(|| format!("cannot lock {}", path.display()))
     }
 }
 
