@@ -16,8 +16,8 @@ use crate::handover::select::Reach;
 use crate::handover::slot::Slot;
 use crate::handover::{Card, SavedFrom, Source};
 use crate::session::outcome::News;
-use crate::system::process;
 use crate::system::store::Store;
+use crate::system::{binary, process};
 
 /// How long a remote has to show that it is there.
 pub(super) const ANSWER_TIME: Duration = Duration::from_secs(20);
@@ -36,13 +36,13 @@ pub(super) type Detached = Receiver<()>;
 
 /// Runs `clear-resume sync <job>` on `store`.
 pub(super) fn launch(store: &Store, job: &[&OsStr]) -> Option<Detached> {
-    let start = || {
-        let program = std::env::current_exe()?;
+    let start = || -> Result<_> {
+        let program = binary::to_start()?;
         let mut command = Command::new(&program);
         // Not in the project's folder, which the child would keep from being deleted on Windows.
         command.current_dir(program.parent().unwrap_or(&program));
         command.arg("sync").args(job).env("CLEAR_RESUME_HOME", store.home());
-        process::detach(&mut command)
+        Ok(process::detach(&mut command)?)
     };
     optional(start().context("cannot start a sync in the background"))
 }

@@ -16,12 +16,11 @@ pub const PROGRAM: &str = "clear-resume";
 pub fn lasting_path(store: &Store) -> Result<PathBuf> {
     let file = running()?;
     let on_path = which::which_all(PROGRAM).into_iter().flatten();
-    let as_started = env::args_os().next().and_then(|name| which::which(name).ok());
     let is_link = |path: &PathBuf| {
         let is_direct = path.is_absolute() && path.components().all(|part| part != Component::ParentDir);
         is_direct && *path != file && dunce::canonicalize(path).is_ok_and(|target| target == file)
     };
-    let link = on_path.chain(as_started).filter(is_link).find(|link| !is_swept(link));
+    let link = on_path.chain(as_started()).filter(is_link).find(|link| !is_swept(link));
     Ok(if is_swept(&file) { copy_path(store) } else { link.unwrap_or(file) })
 }
 
@@ -44,6 +43,15 @@ pub fn keep(store: &Store) -> Result<bool> {
     };
     replace().with_context(|| format!("cannot copy this binary to {}", copy.display()))?;
     Ok(true)
+}
+
+/// This binary, or the one that an upgrade has put in its place meanwhile.
+pub fn to_start() -> Result<PathBuf> {
+    running().or_else(|error| as_started().ok_or(error))
+}
+
+fn as_started() -> Option<PathBuf> {
+    which::which(env::args_os().next()?).ok()
 }
 
 fn running() -> Result<PathBuf> {

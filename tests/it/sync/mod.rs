@@ -10,8 +10,9 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::json;
 
+use crate::support::agent::Server;
 use crate::support::remote::{Remote, clone, eventually, id, sync};
-use crate::support::{Sandbox, assert_has, assert_lacks, files, write};
+use crate::support::{BIN, Sandbox, assert_has, assert_lacks, files, run, write};
 
 #[test]
 fn init_says_what_is_sent_and_merges_what_each_side_has() {
@@ -94,6 +95,21 @@ fn a_save_through_the_server_is_pushed() {
     let remote = Remote::new();
     let machine = remote.joined();
     machine.server().call("save_handover", json!({ "body": "# Tides" })).unwrap();
+    eventually("the push", || remote.history().contains("Tides"));
+}
+
+#[test]
+fn so_is_one_through_a_server_whose_binary_has_been_upgraded() {
+    let remote = Remote::new();
+    let machine = remote.joined();
+    let program = machine.root.join("clear-resume");
+    // Written by another process, since a file that any thread here has open for writing cannot be started.
+    let install = || run(machine.command("cp").arg(BIN).arg(&program), "").ok();
+    install();
+    let mut server = Server::start(machine.command(&program).arg("serve"));
+    fs::remove_file(&program).unwrap();
+    install();
+    server.call("save_handover", json!({ "body": "# Tides" })).unwrap();
     eventually("the push", || remote.history().contains("Tides"));
 }
 
