@@ -5,10 +5,14 @@ use std::collections::BTreeMap;
 use super::{inline, label, report};
 use crate::audit::{ClaimStatus, Verdict, verdict};
 use crate::handover::{Card, Handover, Mode, Source};
+use crate::refusal::Interface;
 use crate::session::outcome::Saved;
 
-/// `replaces` is how this front end spells the argument that names the handover to replace.
-pub fn reply(saved: &Saved, replaces: &str) -> String {
+pub fn reply(saved: &Saved, interface: Interface) -> String {
+    let (replaces, retire) = match interface {
+        Interface::CommandLine => ("--replaces", "--retire"),
+        Interface::Tool => ("`replaces`", "`retire`"),
+    };
     let Saved { handover, audit, .. } = saved;
     let card = &handover.card;
     let verb = if card.source == Source::Rescued { "Rescued" } else { "Saved" };
@@ -33,7 +37,7 @@ pub fn reply(saved: &Saved, replaces: &str) -> String {
     if let Some(why) = &saved.unread {
         lines.push(format!("Saved without the user's words and the trail: {}", inline(why, 300)));
     }
-    lines.push(super::defuse(saved.carried.trim_end().into()));
+    lines.push(super::defuse(saved.carried.trim_end().replacen("words in `retire`", &format!("words in {retire}"), 1)));
     lines.push(destination(card));
     lines.extend(saved.is_shared.then(|| super::sharing::left_behind(&handover.work)));
     lines.extend(saved.is_withheld.then(|| "It is kept out of sync, for good.".into()));

@@ -16,6 +16,7 @@ use crate::app::load::Receipt;
 use crate::app::save;
 use crate::audit::{Audit, ClaimStatus, Verdict};
 use crate::handover::{Id, Mode};
+use crate::refusal::Interface;
 use crate::render::load::Reader;
 use crate::render::{self, report};
 use crate::session::outcome::{Listed, Saved};
@@ -136,7 +137,8 @@ impl Shell {
         if let Some(why) = saved.unread.as_ref().filter(|_| self.output.json) {
             tracing::warn!("{why}");
         }
-        self.output.show(json::SaveOutput::of(saved, self.app.now), || render::save::reply(saved, "--replaces"))
+        self.output
+            .show(json::SaveOutput::of(saved, self.app.now), || render::save::reply(saved, Interface::CommandLine))
     }
 
     pub(super) fn list(&self, ListArgs { query, all, limit, offset, tasks, loaded_since }: ListArgs) -> Result<()> {

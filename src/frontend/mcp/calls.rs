@@ -18,6 +18,7 @@ use crate::app::save::SaveRequest;
 use crate::app::{App, Caller};
 use crate::audit::{ClaimStatus, Remark};
 use crate::handover::Id;
+use crate::refusal::Interface;
 use crate::render::load::Reader;
 use crate::render::{self, report};
 
@@ -74,7 +75,7 @@ impl Call {
                 let SaveInput { body, title, mode, replaces, retire, rules, shared } = decode(arguments)?;
                 let (retire, rules) = (retire.unwrap_or_default(), rules.unwrap_or_default());
                 let request = SaveRequest { body, title, mode, replaces, retire, rules, transcript: None };
-                Ok(render::save::reply(&app.save(&caller(&shared), request)?, "`replaces`").into())
+                Ok(render::save::reply(&app.save(&caller(&shared), request)?, Interface::Tool).into())
             }
             Tool::List => {
                 let ListInput { query, all, shared } = decode(arguments)?;
