@@ -2,6 +2,7 @@
 
 pub mod entry;
 mod forget;
+mod id;
 pub mod import;
 pub mod merge;
 pub mod passphrase;
@@ -14,7 +15,6 @@ pub mod web;
 
 use std::fmt;
 use std::path::PathBuf;
-use std::str::FromStr;
 
 use chrono::{DateTime, TimeDelta, Utc};
 use schemars::JsonSchema;
@@ -29,6 +29,7 @@ use crate::memory::chain::CarriedKind;
 use crate::memory::chain::Chain;
 use crate::memory::trail::Trail;
 use crate::note::{Note, Role};
+pub use id::Id;
 
 /// The format that this release writes, and the newest that it reads.
 pub const FORMAT: u32 = 2;
@@ -233,11 +234,6 @@ pub enum SavedFrom {
     Terminal,
 }
 
-/// Ten lower-case letters and digits; safe as a file name and in a shell.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
-#[serde(try_from = "String")]
-pub struct Id(String);
-
 /// The format of a record, whatever else it holds.
 pub fn format_of(bytes: &[u8]) -> serde_json::Result<u32> {
     #[derive(Deserialize)]
@@ -272,35 +268,6 @@ impl Handover {
             return Note::parse(&self.body).items(Role::Decisions).collect();
         }
         self.chain.items().filter(|item| item.kind == CarriedKind::Decision).map(|item| &*item.text).collect()
-    }
-}
-
-impl Id {
-    pub fn random() -> Id {
-        Id::from_bits(fastrand::u64(..))
-    }
-
-    /// The id that the low 50 bits spell.
-    pub fn from_bits(bits: u64) -> Id {
-        const DIGITS: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
-        Id((0..10).map(|place| char::from(DIGITS[(bits >> (5 * place)) as usize % 32])).collect())
-    }
-}
-
-impl FromStr for Id {
-    type Err = &'static str;
-
-    fn from_str(name: &str) -> Result<Self, Self::Err> {
-        let valid = name.len() == 10 && name.bytes().all(|byte| byte.is_ascii_alphanumeric());
-        valid.then(|| Id(name.to_ascii_lowercase())).ok_or("an id is ten letters and digits")
-    }
-}
-
-impl TryFrom<String> for Id {
-    type Error = &'static str;
-
-    fn try_from(name: String) -> Result<Self, Self::Error> {
-        name.parse()
     }
 }
 
@@ -395,12 +362,6 @@ impl Place {
     /// The last part of `root`, whichever system it was saved on.
     pub fn name(&self) -> &str {
         self.root.to_str().and_then(|root| root.rsplit(['/', '\\']).find(|part| !part.is_empty())).unwrap_or("/")
-    }
-}
-
-impl fmt::Display for Id {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(&self.0)
     }
 }
 

@@ -135,11 +135,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(crate::seeded())]
 
         #[test]
         fn only_the_bare_phrase_drops(message in "(<ide_a>|</ide_a>|drop|移除|next|继续|[ .。/AaB]|\\PC){0,8}") {

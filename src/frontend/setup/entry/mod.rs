@@ -86,7 +86,6 @@ fn split_bom(text: &str) -> (&str, &str) {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::{Config, RngSeed};
 
     use super::*;
     use crate::system::host::System;
@@ -114,7 +113,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+        #![proptest_config(crate::seeded())]
 
         #[test]
         fn an_entry_goes_in_once_and_out_again_and_the_rest_stays(text in document(), is_server: bool) {
