@@ -155,15 +155,17 @@ impl Activity {
         let launched = self.launch.as_ref().and_then(|launch| {
             Some(launch.real.as_deref().unwrap_or(root).join(path.strip_prefix(&launch.written).ok()?))
         });
-        let mut whole = PathBuf::new();
-        for part in launched.unwrap_or_else(|| root.join(path)).components() {
+        let path = launched.unwrap_or_else(|| root.join(path));
+        let mut whole = Vec::with_capacity(16);
+        for part in path.components() {
             match part {
-                Component::ParentDir => drop(whole.pop()),
+                Component::ParentDir => drop(whole.pop_if(|last| matches!(last, Component::Normal(_)))),
                 part => whole.push(part),
             }
         }
-        let parts: Vec<_> = whole.strip_prefix(root).ok()?.iter().map(|part| part.to_string_lossy()).collect();
-        let inside = parts.join("/");
+        let mut parts = whole.into_iter();
+        root.components().all(|part| parts.next() == Some(part)).then_some(())?;
+        let inside = parts.map(|part| part.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/");
         (!inside.starts_with(".claude/worktrees/") && !inside.starts_with(".worktrees/")).then_some(inside)
     }
 }
