@@ -34,11 +34,15 @@ pub fn project(files: usize) -> Sandbox {
     }
     run(sandbox.command("git").args(["fast-import", "--quiet"]), stream).ok();
     sandbox.git(&["reset", "-q", "--hard"]);
-    // Git reads every file that is as new as its index.
-    std::thread::sleep(std::time::Duration::from_millis(1100));
-    sandbox.git(&["update-index", "-q", "--really-refresh", "--force-write-index"]);
+    settle_index(&sandbox);
     fs::write(sandbox.project.join(path(40)), source(40, 99)).unwrap();
     sandbox
+}
+
+/// Git reads every file that is as new as its index.
+pub fn settle_index(sandbox: &Sandbox) {
+    std::thread::sleep(std::time::Duration::from_millis(1100));
+    sandbox.git(&["update-index", "-q", "--really-refresh", "--force-write-index"]);
 }
 
 /// A note of `claims` claims. A `varied` one also speaks of symbols, uncommitted work, the branch and tests.

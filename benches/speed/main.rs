@@ -2,6 +2,7 @@
 
 mod inputs;
 mod names;
+mod public;
 mod readers;
 mod shipped;
 #[path = "../../tests/support/mod.rs"]
@@ -46,6 +47,7 @@ fn main() -> ExitCode {
     }
     readers::formats(&mut table);
     large_repository(&mut table);
+    public::rows(&mut table);
     if table.misses == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
@@ -63,8 +65,9 @@ fn call(server: &mut Server, tool: &str, arguments: Value) -> Duration {
     start.elapsed()
 }
 
+/// It is moved aside: for a minute after many files are deleted, ext4 is slow to make new ones.
 fn empty_store(sandbox: &Sandbox) {
-    let _ = std::fs::remove_dir_all(sandbox.store());
+    let _ = std::fs::rename(sandbox.store(), sandbox.root.join(format!("store{}", fastrand::u64(..))));
 }
 
 impl Bench<'_> {

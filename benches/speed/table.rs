@@ -23,9 +23,14 @@ pub struct Table {
 
 /// How long `command` takes from its start to its end. It must succeed.
 pub fn time(command: &mut Command, input: &str) -> Duration {
+    // For a command with a folder of its own this static program would fork, which `node -e 0` is spared.
+    let mut spawned = Command::new(command.get_program());
+    spawned.args(command.get_args()).env_clear().envs(command.get_envs().filter_map(|(name, it)| Some((name, it?))));
+    std::env::set_current_dir(command.get_current_dir().unwrap_or(&std::env::temp_dir())).unwrap();
     let start = Instant::now();
-    let ran = run(command, input);
+    let ran = run(&mut spawned, input);
     let elapsed = start.elapsed();
+    std::env::set_current_dir(std::env::temp_dir()).unwrap();
     ran.ok();
     elapsed
 }
@@ -40,6 +45,9 @@ impl Table {
         if !name.contains(&self.filter) {
             return;
         }
+        // Otherwise a save would wait for the disk to take the inputs that were just made.
+        #[cfg(unix)]
+        rustix::fs::sync();
         let (mut ours, mut theirs, start) = (Vec::new(), Vec::new(), Instant::now());
         while theirs.len() < 5 || (theirs.len() < 30 && start.elapsed() < Duration::from_secs(3)) {
             theirs.push(time(yardstick, ""));
