@@ -33,11 +33,16 @@ impl App {
     pub fn list(&self, caller: &Caller, request: ListRequest) -> Result<Listed> {
         self.store.settle();
         let unfetched = self.refresh_web(caller, None).err();
-        let waiting = self.store.waiting()?;
+        let (checkout, machine) = (caller.project.checkout_if_any()?, self.store.machine());
+        let end = request.limit.map_or(usize::MAX, |limit| limit.saturating_add(request.offset));
+        // Those of other projects come last, so a page has room for only the newest of them.
+        let mut far = 0..=end;
+        let is_near = |entry: &IndexEntry| checkout.as_ref().is_some_and(|here| here.may_be_near(entry));
+        let reads_all = request.query.is_some() || request.loaded_since.is_some() || request.limit.is_none();
+        let waiting = self.store.waiting_where(|entry| reads_all || is_near(entry) || far.next().is_some())?;
         let mut problems = waiting.problems;
         problems.extend(unfetched.map(|error| format!("{error:#}")));
 
-        let (checkout, machine) = (caller.project.checkout_if_any()?, self.store.machine());
         let (query, mut tasks) = (request.query.map(Query::new), OneEach::default());
         let reads_archive = request.all || request.loaded_since.is_some();
         let row = |card: Card, snippet| ListedCard {
@@ -67,7 +72,6 @@ impl App {
         let mut rows: Vec<_> = waiting.cards.into_iter().filter_map(shown).collect();
         rows.sort_by_cached_key(|row| row.nearness);
 
-        let end = request.limit.map_or(usize::MAX, |limit| limit.saturating_add(request.offset));
         if reads_archive || request.by_task && query.is_some() && rows.is_empty() {
             let catalog = self.store.catalog()?;
             let misses = query.as_ref().map(|query| self.store.sift(&catalog, query)).unwrap_or_default();

@@ -181,3 +181,16 @@ fn no_command_reads_every_record() {
     }
     assert_eq!(opened(&["list", "--all", "--json"], "", "archive"), CROWD - 1);
 }
+
+#[test]
+fn a_page_is_a_part_of_the_whole_list() {
+    let sandbox = crowded();
+    sandbox.age(&sandbox.save("# Old, and of this project\nx", &[]), 100);
+    let whole = sandbox.cli(&["list", "--all", "--json"]).json();
+    for offset in [0, 1, 60, 118] {
+        let page = sandbox.cli(&["list", "--all", "--json", "--limit", "5", "--offset", &offset.to_string()]).json();
+        let ids = |rows: &[Value]| rows.iter().map(|row| row["id"].clone()).collect::<Vec<_>>();
+        assert_eq!(ids(page.as_array().unwrap()), ids(&whole.as_array().unwrap()[offset..offset + 5]));
+    }
+    assert_eq!(whole[0]["title"], "Old, and of this project");
+}
