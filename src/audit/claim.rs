@@ -30,7 +30,7 @@ pub enum Stance {
     Passing,
     /// It may be about another place or time: unchecked unless it holds.
     Unsure,
-    /// Named among plans, with no word of making it: a warning only where the names around it hold.
+    /// Named in a plan or a sketch, with no word of making it: a warning only where the names around it hold.
     Presumed,
     /// Open to another reading: a warning at most.
     Implied,
@@ -65,11 +65,10 @@ pub enum Assertion {
     Tag {
         name: String,
     },
-    /// `title` is the text after the id, which may quote the commit's subject.
     Commit {
         id: String,
         place: Whereabouts,
-        title: String,
+        title: Title,
     },
     Branch {
         name: String,
@@ -127,6 +126,7 @@ pub enum Sort {
     Flag,
     Route,
     Colour,
+    Port,
 }
 
 /// Where a name is said to be.
@@ -154,6 +154,14 @@ pub enum FileState {
     Untracked,
     Staged,
     ChangedIn(String),
+}
+
+/// The text after a commit's id.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Title {
+    pub text: String,
+    /// Whether quotes or a log's layout give it as the commit's subject. Otherwise it may describe the commit.
+    pub is_quoted: bool,
 }
 
 /// Where a commit is said to be.
@@ -248,7 +256,7 @@ impl Assertion {
             Assertion::Name(Name { sort: Sort::Variable, .. }) => Kind::Variable,
             Assertion::Name(Name { sort: Sort::Flag, .. }) => Kind::Flag,
             Assertion::Name(Name { sort: Sort::Route, .. }) => Kind::Route,
-            Assertion::Name(Name { sort: Sort::Colour, .. }) | Assertion::Value { .. } => Kind::Value,
+            Assertion::Name(Name { sort: Sort::Colour | Sort::Port, .. }) | Assertion::Value { .. } => Kind::Value,
             Assertion::Dependency { .. } => Kind::Dependency,
             Assertion::Script { .. } => Kind::Script,
             Assertion::Tag { .. } => Kind::Tag,

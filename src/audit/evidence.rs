@@ -74,6 +74,8 @@ pub trait Files {
     /// The names in a few files that the note is about: those that it names, and those in which its names were found.
     fn names_nearby(&self) -> &BTreeSet<String>;
     fn manifests(&self) -> &[Manifest];
+    /// The first few files that say how the project is built and run, nearest to the root first.
+    fn build_files(&self) -> &[String];
     /// The first file of each word that was found, and the other files that evidence came from.
     fn homes(&self) -> (BTreeMap<String, String>, BTreeSet<String>);
     fn is_the_note(&self, path: &str) -> bool;
@@ -177,6 +179,9 @@ impl std::fmt::Display for Commit {
         write!(out, "{} \"{}\"", short(&self.id), text::line(self.subject(), 50))
     }
 }
+
+/// The usual names of the branch that work is merged into.
+pub const TRUNKS: [&str; 4] = ["main", "master", "trunk", "develop"];
 
 /// An id as git shows it.
 pub fn short(id: &str) -> &str {

@@ -14,6 +14,8 @@ pub struct Manifest {
     /// Each with its requirement as written, which may be empty.
     pub packages: Vec<(String, String)>,
     pub scripts: Vec<String>,
+    /// The commands that installing the project provides.
+    pub programs: Vec<String>,
 }
 
 pub fn lists_packages(path: &str) -> bool {
@@ -27,8 +29,14 @@ pub fn is_manifest(path: &str) -> bool {
     lists_packages(path) || among("Makefile makefile GNUmakefile justfile Justfile", paths::basename(path))
 }
 
-pub fn is_lock(path: &str) -> bool {
-    path.ends_with(".lock") || among("package-lock.json pnpm-lock.yaml go.sum", paths::basename(path))
+/// Whether it may give the version of a language, a server or a fetched library.
+pub fn is_build_file(path: &str) -> bool {
+    let base = paths::basename(path);
+    lists_packages(path)
+        || among("CMakeLists.txt Package.swift Podfile .nvmrc .tool-versions runtime.txt rust-toolchain.toml", base)
+        || base.starts_with("Dockerfile")
+        || base.starts_with('.') && base.ends_with("-version")
+        || (base.contains("compose") || path.starts_with(".github/workflows/")) && base.ends_with("ml")
 }
 
 impl Manifest {
@@ -66,6 +74,8 @@ impl Manifest {
         };
         (manifest.name, manifest.version) = (own("name"), own("version"));
         manifest.scripts.extend(tree["scripts"].as_object().into_iter().flat_map(|scripts| scripts.keys().cloned()));
+        let programs = [&tree["bin"], &tree["project"]["scripts"], &tree["tool"]["poetry"]["scripts"]];
+        manifest.programs = programs.iter().filter_map(|it| it.as_object()).flat_map(|it| it.keys().cloned()).collect();
         manifest.collect(&tree, false);
         manifest
     }

@@ -34,6 +34,10 @@ pub fn is_prose(path: &str) -> bool {
         || (extension(path) == Some("txt") && !path.contains("requirements") && !path.ends_with("CMakeLists.txt"))
 }
 
+pub fn is_lock(path: &str) -> bool {
+    [".lock", "-lock.json", "-lock.yaml", "go.sum"].iter().any(|end| path.ends_with(end))
+}
+
 pub fn is_settings(path: &str) -> bool {
     basename(path).starts_with(".env")
         || matches!(

@@ -11,6 +11,8 @@ pub enum Occurrence {
     Alike,
     Comment,
     Prose,
+    /// In a lock file, which lists what other people wrote.
+    Locked,
     /// Inside a longer word of prose, which tells nothing.
     Stray,
 }
@@ -28,13 +30,9 @@ pub fn occurrence(word: &str, path: &str, text: &str, at: usize) -> Occurrence {
     let runs_on = word.starts_with(is_part) && text[..at].ends_with(is_part)
         || word.ends_with(is_part) && text[at + word.len()..].starts_with(is_part);
     match () {
-        _ if paths::is_prose(path) => {
-            if runs_on {
-                Occurrence::Stray
-            } else {
-                Occurrence::Prose
-            }
-        }
+        _ if runs_on && (paths::is_prose(path) || paths::is_lock(path)) => Occurrence::Stray,
+        _ if paths::is_prose(path) => Occurrence::Prose,
+        _ if paths::is_lock(path) => Occurrence::Locked,
         _ if runs_on || !word.starts_with('#') && !text[at..].starts_with(word) => Occurrence::Alike,
         _ if is_commented(path, text, at) => Occurrence::Comment,
         _ => Occurrence::Code,
@@ -80,9 +78,12 @@ pub fn is_declared(word: &str, path: &str, text: &str) -> bool {
     })
 }
 
-fn is_commented(path: &str, text: &str, at: usize) -> bool {
+pub fn is_commented(path: &str, text: &str, at: usize) -> bool {
     let marks: &[&str] = match paths::extension(path) {
-        Some("py" | "sh" | "bash" | "rb" | "yml" | "yaml" | "toml" | "r" | "R" | "ex" | "ps1" | "env" | "example")
+        Some(
+            "txt" | "py" | "sh" | "bash" | "rb" | "yml" | "yaml" | "toml" | "r" | "R" | "ex" | "ps1" | "env"
+            | "example",
+        )
         | None => &["#"],
         Some("sql" | "lua" | "hs") => &["-- "],
         Some("ini" | "cfg" | "conf" | "properties") => &["#", ";"],

@@ -192,7 +192,7 @@ fn what_another_time_or_place_explains_is_only_doubted() {
     sandbox.commit("HANDOFF.md", note, "Hand over");
     assert_has(
         &audit(&sandbox, note),
-        "warning: src/lib.rs is committed, with no changes since; the note was committed",
+        "unchecked: src/lib.rs is committed, with no changes since; the note was committed",
     );
 }
 

@@ -3,13 +3,18 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Ruling;
+use super::history::NO_COMMIT;
+use super::names::{NEAREST, NOT_IN, NOT_IN_CODE};
 use crate::audit::Kind;
-use crate::audit::claim::{Assertion, Claim, FileState, Home, Stance};
+use crate::audit::claim::{Assertion, Claim, FileState, Home, Sort, Stance};
 
 const SEVERAL: usize = 3;
 
 pub fn weigh(rulings: &mut [(&Claim, Ruling)]) {
     commits(rulings);
+    folders(rulings);
+    examples(rulings);
+    routes(rulings);
     lists(rulings);
     strangers(rulings);
     files_beside_names(rulings);
@@ -19,65 +24,171 @@ pub fn weigh(rulings: &mut [(&Claim, Ruling)]) {
 /// rewritten history, than invented. That is said once.
 fn commits(rulings: &mut [(&Claim, Ruling)]) {
     let of_commits = || rulings.iter().filter(|(claim, _)| claim.assertion.kind() == Kind::Commit);
-    let missing: HashSet<_> =
-        of_commits().filter(|it| matches!(it.1, Ruling::Fails(_))).map(|it| &it.0.subject).collect();
+    let is_absent = |ruling: &Ruling| matches!(ruling, Ruling::Fails(found) | Ruling::Doubtful(found) if found.starts_with(NO_COMMIT));
+    let missing: HashSet<_> = of_commits().filter(|it| is_absent(&it.1)).map(|it| &it.0.subject).collect();
     if missing.len() < SEVERAL || of_commits().any(|it| matches!(it.1, Ruling::Holds(_))) {
         return;
     }
-    let failed =
-        rulings.iter_mut().filter(|it| it.0.assertion.kind() == Kind::Commit && matches!(it.1, Ruling::Fails(_)));
+    let failed = rulings
+        .iter_mut()
+        .filter(|it| it.0.assertion.kind() == Kind::Commit && is_absent(&it.1) && it.0.stance >= Stance::Implied);
     for (index, (_, ruling)) in failed.enumerate() {
-        let found = "no such commit; none of the note's commits is here".to_owned();
+        let found = format!("{NO_COMMIT}; none of the note's commits is here");
         *ruling = if index == 0 { Ruling::Doubtful(found) } else { Ruling::Unseen(found) };
     }
 }
 
-/// A list that is mostly absent is a design or another project's. A plain word is suspect where its like are all found.
+/// What is drawn below a missing folder is missing with it, which is said once.
+fn folders(rulings: &mut [(&Claim, Ruling)]) {
+    let mut missing = None;
+    for (claim, ruling) in rulings.iter_mut().filter(|(claim, ruling)| claim.rule == "listed" && ruling.is_miss()) {
+        match missing.filter(|folder| claim.subject.starts_with(folder)) {
+            Some(folder) => *ruling = Ruling::Unseen(format!("there is no {folder}")),
+            None => {
+                missing = Some(claim.subject.as_str()).filter(|it| it.ends_with('/') && claim.stance >= Stance::Implied)
+            }
+        }
+    }
+}
+
+/// A name that the note gives several values has former ones, or examples. One that differs from a true one is warned of.
+fn examples(rulings: &mut [(&Claim, Ruling)]) {
+    let mut values = HashMap::<_, [HashSet<_>; 2]>::new();
+    for (claim, ruling) in rulings.iter() {
+        if let Assertion::Value { name, value, .. } = &claim.assertion {
+            values.entry(name.clone()).or_default()[usize::from(ruling.is_miss())].insert(value.clone());
+        }
+    }
+    for (claim, ruling) in rulings.iter_mut() {
+        if let (Assertion::Value { name, .. }, Ruling::Fails(found) | Ruling::Doubtful(found)) =
+            (&claim.assertion, &ruling)
+        {
+            match &values[name] {
+                [_, missed] if missed.len() > 1 || claim.softened_by == "former-value" => {
+                    *ruling = Ruling::Unseen(found.clone())
+                }
+                [held, _] if !held.is_empty() => *ruling = Ruling::Doubtful(found.clone()),
+                _ => {}
+            }
+        }
+    }
+}
+
+/// Where the code spells the steps of a note's routes with their slashes, a step that is only a word somewhere is none.
+fn routes(rulings: &mut [(&Claim, Ruling)]) {
+    let routes = rulings.iter_mut().filter(|(claim, _)| claim.assertion.kind() == Kind::Route);
+    let (mut words, spelled): (Vec<_>, Vec<_>) = routes
+        .filter(|(_, ruling)| matches!(ruling, Ruling::Holds(_) | Ruling::Alike(_)))
+        .partition(|(_, ruling)| matches!(ruling, Ruling::Alike(found) if found.contains(NOT_IN_CODE)));
+    if let [(_, ruling)] = &mut words[..]
+        && spelled.len() > 1
+    {
+        *ruling = Ruling::Doubtful(format!("{NOT_IN_CODE}, unlike the note's other routes"));
+    }
+}
+
+/// How many different names were found, and how many left no trace.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    held: usize,
+    missed: usize,
+}
+
+impl Tally {
+    /// Whether a miss stands out.
+    fn is_sound(self) -> bool {
+        self.missed == 1 || self.missed <= SEVERAL && self.held >= self.missed * SEVERAL
+    }
+}
+
+/// The names of a note, or of one of its groups; of any kind, or of one.
+type Circle = (Option<Option<usize>>, Option<Kind>);
+
+fn circles(claim: &Claim) -> [Circle; 4] {
+    let (group, kind) = (Some(claim.group), Some(claim.assertion.kind()));
+    [(group, None), (group, kind), (None, None), (None, kind)]
+}
+
+/// A list that is mostly absent is a design or another project's. Where all else is found, a miss is suspect, though its
+/// wording or its shape alone would have let it pass.
 fn lists(rulings: &mut [(&Claim, Ruling)]) {
     let is_name = |claim: &Claim| {
-        matches!(
-            claim.assertion,
-            Assertion::Name(_)
-                | Assertion::File { .. }
-                | Assertion::Script { .. }
-                | Assertion::Dependency { version: None, .. }
+        !matches!(
+            claim.assertion.kind(),
+            Kind::Command | Kind::Pushed | Kind::Merged | Kind::Clean | Kind::Image | Kind::Container
         )
     };
-    let (mut groups, mut lines) = (HashMap::<_, [usize; 2]>::new(), HashMap::<_, [usize; 2]>::new());
+    let (mut tallies, mut seen) = (HashMap::<Circle, Tally>::new(), HashSet::new());
     for (claim, ruling) in rulings.iter().filter(|(claim, _)| is_name(claim)) {
-        let is_missed = match ruling {
-            Ruling::Holds(_) | Ruling::Alike(_) => false,
-            Ruling::Fails(_) | Ruling::Doubtful(_) | Ruling::Untraced(_) => true,
+        let is_missed = ruling.is_miss() && claim.stance >= Stance::Presumed;
+        if is_missed || matches!(ruling, Ruling::Holds(_) | Ruling::Alike(_)) {
+            for circle in circles(claim).into_iter().filter(|circle| seen.insert((*circle, &claim.subject))) {
+                let tally = tallies.entry(circle).or_default();
+                *if is_missed { &mut tally.missed } else { &mut tally.held } += 1;
+            }
+        }
+    }
+    for (claim, ruling) in rulings.iter_mut().filter(|(claim, _)| is_name(claim) && claim.stance >= Stance::Presumed) {
+        let tallies = circles(claim).map(|circle| tallies.get(&circle).copied().unwrap_or_default());
+        let [group, peers, note, _] = tallies;
+        let is_told = claim.stance == Stance::Stated
+            || match &claim.assertion {
+                Assertion::Name(name) => name.is_made,
+                Assertion::Dependency { version, .. } => version.is_some(),
+                said => matches!(said.kind(), Kind::Commit | Kind::Branch | Kind::Tag | Kind::Value),
+            };
+        *ruling = match &*ruling {
+            Ruling::Fails(found) | Ruling::Doubtful(found) if claim.stance == Stance::Presumed => {
+                let has_company = match claim.assertion.kind() {
+                    Kind::Symbol if claim.rule == "mentioned" || !found.contains(NEAREST) => group.held > 1,
+                    Kind::Value | Kind::Dependency | Kind::Branch => group.held > 0,
+                    _ => group.held > 0 || note.held > SEVERAL,
+                };
+                match group.is_sound() && has_company {
+                    true => continue,
+                    false if group.missed < SEVERAL && claim.rule != "mentioned" => Ruling::Untraced(found.clone()),
+                    false => Ruling::NoClaim,
+                }
+            }
+            Ruling::Doubtful(found)
+                if claim.assertion.kind() == Kind::Variable && peers.missed == 1 && found.contains(NEAREST) =>
+            {
+                continue;
+            }
+            Ruling::Doubtful(found) if group.missed >= SEVERAL && group.missed * 2 > group.held && !is_told => {
+                Ruling::Untraced(found.clone())
+            }
+            Ruling::Untraced(found) if group.is_sound() && stands_out(claim, tallies) => {
+                Ruling::Doubtful(found.clone())
+            }
+            Ruling::Untraced(_) if claim.stance == Stance::Presumed => Ruling::NoClaim,
             _ => continue,
         };
-        groups.entry(claim.group).or_default()[usize::from(is_missed)] += 1;
-        lines.entry((peers(claim), claim.assertion.kind())).or_default()[usize::from(is_missed)] += 1;
     }
-    for (claim, ruling) in rulings.iter_mut().filter(|(claim, _)| is_name(claim)) {
-        let [held, missed] = groups.get(&claim.group).copied().unwrap_or_default();
-        let [peers_held, peers_missed] =
-            lines.get(&(peers(claim), claim.assertion.kind())).copied().unwrap_or_default();
-        let is_told =
-            claim.stance == Stance::Stated || matches!(&claim.assertion, Assertion::Name(name) if name.is_made);
-        let is_plain = matches!(&claim.assertion, Assertion::Name(name) if name.is_vague && (name.is_compound() || name.text.starts_with("--")));
-        match ruling {
-            Ruling::Fails(found) | Ruling::Doubtful(found)
-                if claim.stance == Stance::Presumed && (missed > 1 || held == 0) =>
-            {
-                *ruling = if missed > 2 { Ruling::NoClaim } else { Ruling::Untraced(found.clone()) };
-            }
-            Ruling::Untraced(_) if claim.stance == Stance::Presumed => *ruling = Ruling::NoClaim,
-            Ruling::Doubtful(found) if missed >= SEVERAL && missed * 2 > held && !is_told => {
-                *ruling = Ruling::Untraced(found.clone())
-            }
-            Ruling::Untraced(found) if is_plain && claim.rule != "named" && peers_held >= 1 && peers_missed == 1 => {
-                *ruling = Ruling::Doubtful(found.clone());
-            }
-            Ruling::Untraced(found) if claim.assertion.kind() == Kind::Flag && peers_held >= 1 && peers_missed == 1 => {
-                *ruling = Ruling::Doubtful(found.clone());
-            }
-            _ => {}
+}
+
+/// Whether a name that could be anyone's is shown by its like to be meant as the project's.
+fn stands_out(claim: &Claim, [group, peers, _, kin]: [Tally; 4]) -> bool {
+    match &claim.assertion {
+        Assertion::File { path, .. } if path.ends_with('/') => {
+            group.held > 0 || claim.stance > Stance::Presumed && kin.held > SEVERAL
         }
+        Assertion::File { .. } => peers.held >= SEVERAL && claim.rule == "listed",
+        Assertion::Name(name) => match name.sort {
+            Sort::Flag => peers.held > 0 || claim.rule == "named" && kin.held > 0,
+            Sort::Route => {
+                (peers.held > 0 || kin.held > 1 && claim.stance > Stance::Presumed) && !name.text.contains(':')
+            }
+            _ if !name.is_compound() || name.text.contains(char::is_numeric) => false,
+            _ if !matches!(claim.rule, "named" | "mentioned") => peers.held > 0,
+            Sort::Variable => peers.held > 0,
+            _ => {
+                peers.held > SEVERAL
+                    && (name.text.contains('_') || name.text.starts_with(char::is_lowercase))
+                    && !name.text.contains(['-', '.'])
+            }
+        },
+        _ => false,
     }
 }
 
@@ -85,12 +196,11 @@ fn lists(rulings: &mut [(&Claim, Ruling)]) {
 /// libraries in words that no rule knows: the first is warned of, and the writer is asked about the rest.
 fn strangers(rulings: &mut [(&Claim, Ruling)]) {
     let is_only_named = |(claim, ruling): &(&Claim, Ruling)| {
-        claim.rule == "named"
-            && claim.assertion.kind() == Kind::Symbol
-            && claim.stance == Stance::Implied
+        matches!(claim.rule, "named" | "mentioned")
+            && matches!(claim.assertion.kind(), Kind::Symbol | Kind::Variable | Kind::Config)
             && matches!(ruling, Ruling::Doubtful(_))
     };
-    let is_strange = |ruling: &Ruling| matches!(ruling, Ruling::Doubtful(found) if found == super::names::NOT_IN_CODE);
+    let is_strange = |ruling: &Ruling| matches!(ruling, Ruling::Doubtful(found) if found == NOT_IN_CODE);
     let strange = rulings.iter().filter(|it| is_only_named(it) && is_strange(&it.1)).map(|it| &it.0.subject);
     let are_many = strange.collect::<HashSet<_>>().len() > SEVERAL;
     let (mut named, mut is_warned) = (HashSet::new(), false);
@@ -105,11 +215,6 @@ fn strangers(rulings: &mut [(&Claim, Ruling)]) {
     }
 }
 
-/// A flag's like are those of its line; any other name's are those of its list or block.
-fn peers(claim: &Claim) -> (Option<usize>, usize) {
-    (claim.group, if claim.assertion.kind() == Kind::Flag { claim.line } else { 0 })
-}
-
 /// That a file exists does not bear out a line whose names are all in other files.
 fn files_beside_names(rulings: &mut [(&Claim, Ruling)]) {
     let mut has_any: HashMap<_, bool> = HashMap::new();
@@ -118,8 +223,7 @@ fn files_beside_names(rulings: &mut [(&Claim, Ruling)]) {
             && let Home::Beside(file) | Home::In(file) = &name.home
             && (!name.is_vague || name.is_compound() && matches!(name.home, Home::In(_)))
         {
-            let is_elsewhere =
-                matches!(ruling, Ruling::Holds(found) | Ruling::Unseen(found) if found.contains(super::names::NOT_IN));
+            let is_elsewhere = matches!(ruling, Ruling::Holds(found) | Ruling::Unseen(found) if found.contains(NOT_IN));
             *has_any.entry((claim.line, file.as_str())).or_default() |= !is_elsewhere;
         }
     }

@@ -31,6 +31,9 @@ pub fn file(name: &str, state: &FileState, stance: Stance, evidence: &Evidence) 
             FileState::Uncommitted | FileState::Staged if matches!(files.change(name), Ok(Some(_))) => {
                 Ok(Ruling::Holds("deleted, and not committed".into()))
             }
+            FileState::Uncommitted | FileState::Untracked if files.is_note_committed() => {
+                Ok(Ruling::Unseen("not here; a checkout lacks what was never committed".into()))
+            }
             _ if name.contains('/') && is_branch(name, evidence) => Ok(Ruling::NoClaim),
             _ if stance < Stance::Presumed => Ok(Ruling::Unseen("no such file".into())),
             _ => Ok(match missing(name, !matches!(state, FileState::Exists | FileState::HasLines(_)), evidence) {
@@ -86,10 +89,10 @@ fn best_by<'a>(located: &'a Located, files: &dyn Files, off: impl Fn(usize) -> u
 
 /// What other files would call it. A folder's own name is too common a word.
 pub fn word(name: &str) -> &str {
-    if paths::extension(name).is_some() {
-        paths::basename(name)
-    } else {
-        name.trim_start_matches("./").trim_end_matches('/')
+    match name.trim_start_matches("./") {
+        name if paths::extension(name).is_some() => paths::basename(name),
+        name if name.trim_end_matches('/').contains('/') => name.trim_end_matches('/'),
+        name => name,
     }
 }
 
@@ -140,6 +143,8 @@ fn missing(name: &str, worked_on: bool, evidence: &Evidence) -> Ruling {
         _ if paths::is_glob(name) => Ruling::Unseen("nothing matches it now".into()),
         Some(_) if extension.is_empty() && (has_folder() || worked_on) => Ruling::Doubtful(found),
         _ if extension.is_empty() => Ruling::Untraced(found),
+        // The same file under another root may be what was meant.
+        Some(top) if is_moved && !worked_on && is_ours(top) => Ruling::Doubtful(found),
         Some(top) if is_ours(top) || (worked_on && among(USUAL_FOLDERS, top)) => Ruling::Fails(found),
         Some(top) if worked_on || among(USUAL_FOLDERS, top) || is_moved && is_usual_type() => Ruling::Doubtful(found),
         None if worked_on && !among(DATA_EXTENSIONS, extension) && is_usual_type() => Ruling::Fails(found),

@@ -1,14 +1,18 @@
 //! Claims that a commit, a branch or a tag exists, and where.
 
 use super::Ruling;
-use crate::audit::claim::{BranchState, Whereabouts};
+use crate::audit::claim::{BranchState, Stance, Title, Whereabouts};
 use crate::audit::evidence::{Answer, Commit, Evidence, History, Ref, RefKind, short};
 use crate::audit::likeness;
 use crate::audit::paths;
 use crate::audit::snapshot::fingerprint;
+use crate::audit::source::Occurrence;
 use crate::text;
 
-pub fn commit(id: &str, place: &Whereabouts, title: &str, evidence: &Evidence) -> Answer<Ruling> {
+/// How evidence starts where an id names no commit.
+pub const NO_COMMIT: &str = "no such commit";
+
+pub fn commit(id: &str, place: &Whereabouts, title: &Title, evidence: &Evidence) -> Answer<Ruling> {
     let git = evidence.history.clone()?;
     if let Whereabouts::Repository(path) = place
         && let Some(commit) = evidence.files.commit_beside(path, id)
@@ -20,7 +24,8 @@ pub fn commit(id: &str, place: &Whereabouts, title: &str, evidence: &Evidence) -
         let modules = evidence.files.text(".gitmodules").unwrap_or_default();
         let mut modules = modules.lines().filter_map(|line| line.trim().strip_prefix("path = "));
         return Ok(
-            match (absent(id, subject, title, git), modules.find(|it| !evidence.files.has(&format!("{it}/.git")))) {
+            match (absent(id, subject, &title.text, git), modules.find(|it| !evidence.files.has(&format!("{it}/.git"))))
+            {
                 (Ruling::Fails(found), Some(module)) => {
                     Ruling::Doubtful(format!("{found}; the submodule {module} is not checked out"))
                 }
@@ -76,48 +81,49 @@ fn adds_only_the_note(head: &str, id: &str, evidence: &Evidence) -> Answer<bool>
     Ok(git.ahead(head, id)? == 1 && git.touched(head, None)?.iter().any(|path| evidence.files.is_the_note(path)))
 }
 
-/// Weighs words that open as the commit's subject does, and go on with something that the commit never speaks of.
-/// Words that only describe it, or shorten it, are no quotation.
-fn misquoted(commit: &Commit, title: &str, git: &dyn History) -> Option<Ruling> {
-    let (said, subject) = (
-        likeness::parts(
-            title
-                .split(['(', '（'])
-                .next()
-                .filter(|it| it.contains(' '))
-                .unwrap_or(title)
-                .split(" (")
-                .next()?
-                .split(" — ")
-                .next()?,
-        ),
-        likeness::parts(commit.subject()),
-    );
+/// Weighs a title that speaks of something that the commit never does. Words that only describe the commit, or shorten
+/// its subject, are no misquotation.
+fn misquoted(commit: &Commit, title: &Title, git: &dyn History) -> Option<Ruling> {
+    let whole = likeness::parts(&title.text);
+    let subject = likeness::parts(commit.subject());
+    // A remark may follow the subject.
+    let cut = [" (", "（", " — "].iter().fold(title.text.as_str(), |text, mark| {
+        if commit.subject().contains(mark) { text } else { text.split(mark).next().unwrap_or(text) }
+    });
+    let said = likeness::parts(cut);
     let opening = said.iter().zip(&subject).take_while(|(one, other)| one == other).count();
     let ending = said.iter().rev().zip(subject.iter().rev()).take_while(|(one, other)| one == other).count();
-    if opening + ending == 0
-        || opening + ending >= said.len().min(subject.len())
-        || !title.is_ascii() && opening + ending < 2
-    {
+    if whole.starts_with(&subject) || opening + ending >= said.len().min(subject.len()) {
         return None;
     }
     let known =
         format!("{} {}", commit.message, git.touched(&commit.id, None).unwrap_or_default().join(" ")).to_lowercase();
     let is_strange = |word: &&String| word.len() > 2 && !known.contains(text::prefix(word, 4));
-    let (ours, theirs) = (&said[opening..said.len() - ending], &subject[opening..subject.len() - ending]);
+    let ours = &said[opening..said.len() - ending];
     let strange = ours.iter().filter(is_strange).count();
     let is_replaced =
         strange * 2 > ours.len() || strange == ours.iter().filter(|word| word.len() > 3).count() && strange > 0;
     let evidence = format!("its subject is \"{}\"", text::line(commit.subject(), 100));
+    let has_its_label =
+        cut.split_once(": ").is_some_and(|(label, _)| commit.subject().starts_with(&format!("{label}: ")));
+    let is_translated = cut.is_ascii() != commit.subject().is_ascii() && opening + ending < 2;
     match opening + ending {
-        _ if !is_replaced || theirs.len() > ours.len() + 3 => None,
-        1 if opening == 1 && strange == ours.len() && strange > 1 => Some(Ruling::Fails(evidence)),
-        1 => None,
-        _ => Some(Ruling::Doubtful(evidence)),
+        _ if !is_replaced || is_translated => None,
+        1 if strange == ours.len()
+            && strange > 1
+            && cut.split(' ').next() == commit.subject().split(' ').next()
+            && !has_its_label =>
+        {
+            Some(Ruling::Fails(evidence))
+        }
+        shared if shared > 1 || title.is_quoted || has_its_label => Some(Ruling::Doubtful(evidence)),
+        _ => {
+            (strange > 2 && strange * 4 >= ours.len() * 3).then(|| Ruling::Alike(format!("it exists, but {evidence}")))
+        }
     }
 }
 
-pub fn tag(name: &str, evidence: &Evidence) -> Answer<Ruling> {
+pub fn tag(name: &str, stance: Stance, evidence: &Evidence) -> Answer<Ruling> {
     let (git, version) = (evidence.history.clone()?, name.trim_start_matches('v'));
     let tags: Vec<_> = git.refs().iter().filter(|found| found.kind == RefKind::Tag).map(|found| &found.name).collect();
     let is_it = |tag: &&&String| {
@@ -132,12 +138,19 @@ pub fn tag(name: &str, evidence: &Evidence) -> Answer<Ruling> {
     let log = git.log(&git.head().unwrap_or_default(), None);
     let is_known = evidence.files.manifests().iter().any(|it| it.version == version)
         || log.iter().any(|it| it.message.contains(version));
+    let is_traceless = || {
+        evidence.files.search(version).is_ok_and(|it| {
+            it.files.is_empty() && it.trace.is_none_or(|it| matches!(it.0, Occurrence::Alike | Occurrence::Locked))
+        })
+    };
+    // A version that is only named may be another product's, unless the project's own start alike.
+    let mut own =
+        tags.iter().map(|tag| tag.as_str()).chain(evidence.files.manifests().iter().map(|it| it.version.as_str()));
+    let is_of_series = own.any(|own| own.trim_start_matches('v').split('.').next() == version.split('.').next());
     Ok(match tags.iter().max_by_key(order) {
+        _ if stance <= Stance::Presumed && !(is_of_series && is_traceless()) => Ruling::NoClaim,
         Some(last) if !is_known => Ruling::Doubtful(format!("no such tag; the last is {last}")),
-        None if !is_known
-            && version.matches('.').count() == 2
-            && evidence.files.search(version).is_ok_and(|it| it.files.is_empty() && it.trace.is_none()) =>
-        {
+        None if !is_known && version.matches('.').count() == 2 && is_traceless() => {
             Ruling::Doubtful("no tag, commit or file has that version".into())
         }
         _ => Ruling::Unseen("this clone has no such tag".into()),
@@ -158,13 +171,13 @@ fn absent(id: &str, subject: Option<&String>, wording: &str, git: &dyn History) 
     let wording = wording.to_lowercase();
     let is_quoted = |subject: &str| subject.len() >= 12 && wording.contains(&subject.to_lowercase());
     if let Some(twin) = log.iter().find(|commit| commit.message.contains(id) || lines(commit).any(is_quoted)) {
-        return Ruling::Doubtful(format!("no such commit; probably rewritten as {twin}"));
+        return Ruling::Doubtful(format!("{NO_COMMIT}; probably rewritten as {twin}"));
     }
     let slip = log.iter().find(|commit| likeness::is_slip(short(id), short(&commit.id)));
     Ruling::Fails(match (slip, log.first()) {
-        (Some(near), _) => format!("no such commit; the nearest is {near}"),
-        (None, Some(head)) => format!("no such commit; HEAD is {head}"),
-        (None, None) => "no such commit; the branch has none yet".into(),
+        (Some(near), _) => format!("{NO_COMMIT}; the nearest is {near}"),
+        (None, Some(head)) => format!("{NO_COMMIT}; HEAD is {head}"),
+        (None, None) => format!("{NO_COMMIT}; the branch has none yet"),
     })
 }
 

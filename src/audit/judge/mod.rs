@@ -6,13 +6,14 @@ mod files;
 mod history;
 mod names;
 mod packages;
+mod pins;
 mod sharing;
 pub mod survey;
 mod values;
 
 use crate::audit::claim::{Assertion, Claim, Revision, Stance};
 use crate::audit::evidence::{Answer, Evidence, Unknown};
-use crate::audit::{ClaimStatus, Finding, runs};
+use crate::audit::{ClaimStatus, Finding, Kind, runs};
 use crate::text;
 
 pub use history::twin;
@@ -38,6 +39,11 @@ pub enum Ruling {
 }
 
 impl Ruling {
+    /// Whether what it names was looked for and left no trace.
+    fn is_miss(&self) -> bool {
+        matches!(self, Ruling::Fails(_) | Ruling::Doubtful(_) | Ruling::Untraced(_))
+    }
+
     /// `Holds` or `Fails`, on the same evidence.
     fn of(holds: bool, evidence: String) -> Ruling {
         if holds { Ruling::Holds(evidence) } else { Ruling::Fails(evidence) }
@@ -52,11 +58,13 @@ impl Ruling {
 /// What the evidence says of a claim.
 pub fn rule(claim: &Claim, evidence: &Evidence) -> Ruling {
     match try_rule(claim, evidence) {
+        Ok(Ruling::Fails(found)) if claim.assertion.is_pending() && evidence.files.is_note_committed() => {
+            Ruling::Unseen(format!("{found}; the note was committed, perhaps with that work"))
+        }
         Ok(Ruling::Fails(found))
-            if (claim.assertion.is_pending() || claim.assertion.kind() == crate::audit::Kind::Branch)
-                && evidence.files.is_note_committed() =>
+            if matches!(claim.assertion.kind(), Kind::Branch | Kind::Commit) && evidence.files.is_note_committed() =>
         {
-            Ruling::Doubtful(format!("{found}; the note was committed, perhaps with that work"))
+            Ruling::Doubtful(format!("{found}; the note was committed, perhaps before a merge or a rebase"))
         }
         ruling => ruling.unwrap_or_else(Ruling::Unknown),
     }
@@ -71,11 +79,14 @@ fn try_rule(claim: &Claim, evidence: &Evidence) -> Answer<Ruling> {
         Assertion::Value { name, value, home, is_default } => {
             values::value(name, value, home.as_deref(), *is_default, evidence.files)
         }
-        Assertion::Dependency { name, version, is_there, .. } => {
-            packages::dependency(name, version.as_deref(), *is_there, evidence)
+        Assertion::Dependency { name, version: Some(version), is_vague, is_there: true } => {
+            packages::version(name, version, *is_vague, claim.stance, evidence)
+        }
+        Assertion::Dependency { name, is_there, is_vague, .. } => {
+            packages::dependency(name, *is_there, *is_vague, evidence)
         }
         Assertion::Script { runner, name } => packages::script(runner, name, evidence.files),
-        Assertion::Tag { name } => history::tag(name, evidence),
+        Assertion::Tag { name } => history::tag(name, claim.stance, evidence),
         Assertion::Commit { id, place, title } => history::commit(id, place, title, evidence),
         Assertion::Branch { name, state } => history::branch(name, *state, evidence),
         Assertion::Pushed { what: what @ Revision::Head, to, pushed: false } => {

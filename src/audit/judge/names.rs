@@ -13,6 +13,12 @@ pub const NOT_IN: &str = "not in ";
 /// All the evidence there is against a name with no file, no trace and no near neighbour.
 pub const NOT_IN_CODE: &str = "not in the project's code";
 
+/// How evidence offers the name that may have been meant.
+pub const NEAREST: &str = "the nearest is";
+
+/// How many of the files that one name can mean are looked into.
+const MOST_HOMES: usize = 20;
+
 /// How far from its stated lines a name may be, and how far above them the function that holds them may start.
 const NEAR_LINES: usize = 15;
 const BODY_LINES: usize = 150;
@@ -26,9 +32,27 @@ fn steps(route: &str) -> Vec<&str> {
 pub fn word(name: &Name) -> String {
     match name.sort {
         Sort::Route => format!("/{}", steps(&name.text).last().unwrap_or(&"")),
-        Sort::Colour | Sort::Flag => name.text.clone(),
+        Sort::Colour | Sort::Flag | Sort::Port => name.text.clone(),
         _ => source::last_part(&name.text).to_owned(),
     }
+}
+
+/// The earlier steps of a route, and the types that qualify a symbol, which the code must have too.
+pub fn other_parts(name: &Name) -> Vec<Name> {
+    let mut parts: Vec<_> = match name.sort {
+        Sort::Route => steps(&name.text).iter().map(|step| format!("/{step}")).collect(),
+        Sort::Symbol => name.text.split(['.', ':', '#']).map(str::to_owned).collect(),
+        _ => Vec::new(),
+    };
+    parts.pop();
+    parts.retain(|part| if name.sort == Sort::Route { part.len() > 4 } else { likeness::parts(part).len() > 1 });
+    let is_vague = name.sort != Sort::Route && name.is_vague;
+    let home = match &name.home {
+        Home::In(file) | Home::Beside(file) => Home::Beside(file.clone()),
+        _ => Home::Anywhere,
+    };
+    let part = |text| Name { text, home: home.clone(), lines: None, is_vague, is_made: false, ..name.clone() };
+    parts.into_iter().map(part).collect()
 }
 
 /// Other ways in which code can spell it. Finding one excuses a miss, and verifies nothing.
@@ -52,12 +76,12 @@ pub fn spellings(name: &Name) -> Vec<String> {
 pub fn at_home(name: &Name, files: &dyn Files) -> Option<(String, usize)> {
     let (Home::In(file) | Home::Beside(file)) = &name.home else { return None };
     let word = word(name);
-    files.locate(file).ok()?.paths.into_iter().take(20).find_map(|path| {
+    files.locate(file).ok()?.paths.into_iter().take(MOST_HOMES).find_map(|path| {
         let text = files.text(&path).ok()?;
         let is_template = [".example", ".sample", ".template"].iter().any(|mark| path.contains(mark));
         let counts = |(_, how): &(usize, Occurrence)| match how {
             Occurrence::Code => true,
-            _ => name.is_there && matches!(name.home, Home::In(_)) && (is_template || *how == Occurrence::Prose),
+            _ => name.is_there && matches!(name.home, Home::In(_)) && (is_template || *how >= Occurrence::Prose),
         };
         let lines: Vec<_> = source::find(&word, &path, &text)
             .filter(counts)
@@ -74,6 +98,24 @@ fn is_near(name: &Name, line: usize) -> bool {
 }
 
 pub fn name(name: &Name, evidence: &Evidence) -> Answer<Ruling> {
+    let ruling = last_part(name, evidence)?;
+    if ruling.is_miss() || !name.is_there || name.sort == Sort::Route && matches!(ruling, Ruling::Holds(_)) {
+        return Ok(ruling);
+    }
+    for part in other_parts(name) {
+        match last_part(&part, evidence)? {
+            Ruling::Doubtful(found) => return Ok(Ruling::Doubtful(format!("{} is {found}", part.text))),
+            Ruling::Untraced(found) => return Ok(Ruling::Untraced(format!("{} is {found}", part.text))),
+            Ruling::Alike(found) if name.sort == Sort::Route && found.starts_with(NOT_IN) => {
+                return Ok(Ruling::Alike(format!("{} is {found}", part.text)));
+            }
+            _ => {}
+        }
+    }
+    Ok(ruling)
+}
+
+fn last_part(name: &Name, evidence: &Evidence) -> Answer<Ruling> {
     let (files, word) = (evidence.files, word(name));
     if let Some((path, line)) = at_home(name, files).filter(|_| name.sort != Sort::Route) {
         let found = format!("found at {path}:{line}");
@@ -87,7 +129,10 @@ pub fn name(name: &Name, evidence: &Evidence) -> Answer<Ruling> {
         });
     }
     let home = match &name.home {
-        Home::In(file) => files.locate(file)?.paths.into_iter().next().filter(|path| files.text(path).is_ok()),
+        Home::In(file) => {
+            let paths = files.locate(file)?.paths;
+            paths.first().filter(|path| paths.len() <= MOST_HOMES && files.text(path).is_ok()).cloned()
+        }
         _ => None,
     };
     if !name.is_there {
@@ -119,7 +164,9 @@ fn misplaced(name: &Name, home: &str, other: &str, found: &[String], files: &dyn
             Ruling::Unseen(evidence)
         }
         Some(_) if !paths::is_test(home) => Ruling::Fails(evidence),
-        _ if name.is_made => Ruling::Doubtful(evidence),
+        _ if name.is_made || likeness::parts(&word(name)).len() > 1 && !paths::is_test(home) => {
+            Ruling::Doubtful(evidence)
+        }
         _ => Ruling::Unseen(evidence),
     }
 }
@@ -182,7 +229,7 @@ fn route(name: &Name, found: &[String], files: &dyn Files) -> Ruling {
     match found.iter().find(is_whole) {
         Some(path) => Ruling::Holds(format!("found in {path}")),
         None if name.is_vague => Ruling::NoClaim,
-        None => Ruling::Unseen(format!("{} is in {}; the whole of {fixed} is not spelled out", word(name), found[0])),
+        None => Ruling::Alike(format!("{} is in {}; the whole of {fixed} is not spelled out", word(name), found[0])),
     }
 }
 
@@ -192,7 +239,10 @@ fn missing(name: &Name, home: Option<&str>, evidence: &Evidence) -> Answer<Rulin
     let bare = word.trim_start_matches('/');
     let is_stem = |path: &&String| path.split('/').any(|part| part.split('.').next() == Some(bare));
     if let Some(path) = files.listing().iter().find(is_stem) {
-        let is_whole = name.sort == Sort::Route && path.contains(&name.text) || word == name.text && home.is_none();
+        let is_whole = match name.sort {
+            Sort::Route => path.contains(&format!("{}/", name.text)),
+            _ => word == name.text && home.is_none(),
+        };
         return Ok(if is_whole {
             Ruling::Holds(format!("it is part of the path {path}"))
         } else {
@@ -202,7 +252,8 @@ fn missing(name: &Name, home: Option<&str>, evidence: &Evidence) -> Answer<Rulin
     // One step of a route is too common a word for anything but code or the whole route to excuse it.
     let is_telling =
         |(_, path): &(_, String)| name.sort != Sort::Route || files.text(path).is_ok_and(|it| it.contains(&name.text));
-    let mut traces = Vec::from_iter(files.search(&word)?.trace.filter(is_telling));
+    let is_digits = |(how, _): &(Occurrence, _)| name.sort == Sort::Port && *how == Occurrence::Alike;
+    let mut traces = Vec::from_iter(files.search(&word)?.trace.filter(|it| is_telling(it) && !is_digits(it)));
     for other in spellings(name) {
         let found = files.search(&other)?;
         let alike = found.trace.filter(|it| it.0 == Occurrence::Alike && name.sort != Sort::Route).map(|it| it.1);
@@ -212,7 +263,7 @@ fn missing(name: &Name, home: Option<&str>, evidence: &Evidence) -> Answer<Rulin
     let is_made_here = name.is_made && home.is_some();
     let is_word = name.is_vague && !name.is_made && name.sort != Sort::Flag;
     let nearest = std::cell::LazyCell::new(|| nearest(name, &word, home, files));
-    let with_nearest = || nearest.as_ref().map_or(absent.clone(), |near| format!("{absent}; the nearest is {near}"));
+    let with_nearest = || nearest.as_ref().map_or(absent.clone(), |near| format!("{absent}; {NEAREST} {near}"));
     Ok(match traces.into_iter().min() {
         Some((Occurrence::Comment, path)) if name.is_made => {
             Ruling::Doubtful(format!("{path} has it only in a comment"))
@@ -220,14 +271,14 @@ fn missing(name: &Name, home: Option<&str>, evidence: &Evidence) -> Answer<Rulin
         Some(_) if is_made_here && home.is_some_and(|home| !is_spelled_otherwise(name, home, files)) => {
             Ruling::Doubtful(with_nearest())
         }
-        trace if is_word && (trace.is_some() || name.sort == Sort::Route) => Ruling::NoClaim,
+        Some(_) if is_word => Ruling::NoClaim,
         Some((Occurrence::Alike, path)) => Ruling::Alike(format!("{absent} as written; {path} has its like")),
         Some((_, path)) => Ruling::Unseen(format!("{absent}; {path} only mentions it")),
         None if let Some((path, commit)) = files.had(&word) => {
             Ruling::Unseen(format!("{absent} now; {path} had it in {commit}"))
         }
         None if is_made_here => Ruling::Fails(with_nearest()),
-        None if is_in_log(bare, evidence) => Ruling::Unseen(format!("{absent}; only git's log or refs have it")),
+        None if is_in_log(&word, evidence) => Ruling::Unseen(format!("{absent}; only git's log or refs have it")),
         None if was_seen(&word, evidence) => {
             Ruling::Unseen(format!("{absent}; the session saw it in a command's output"))
         }
@@ -244,7 +295,7 @@ fn missing(name: &Name, home: Option<&str>, evidence: &Evidence) -> Answer<Rulin
 }
 
 fn is_own_program(program: &str, files: &dyn Files) -> bool {
-    files.manifests().iter().any(|it| it.name == program)
+    files.manifests().iter().any(|it| it.name == program || it.programs.iter().any(|it| it == program))
         || files.listing().iter().any(|it| paths::basename(it) == program)
 }
 
@@ -277,7 +328,7 @@ fn nearest(name: &Name, word: &str, home: Option<&str>, files: &dyn Files) -> Op
         words.filter(is_akin).filter_map(|it| Some((likeness(it)?, it))).max().map(|it| it.1.to_owned())
     };
     match home {
-        _ if matches!(name.sort, Sort::Route | Sort::Colour) => None,
+        _ if matches!(name.sort, Sort::Route | Sort::Colour | Sort::Port) => None,
         Some(home) => best(&mut source::names(&files.text(home).ok()?)),
         None => best(&mut files.names_nearby().iter().map(String::as_str)),
     }

@@ -1,6 +1,7 @@
 //! Claims that the manifests have a package, a version of it, or a script.
 
-use super::{Ruling, some_of};
+use super::{Ruling, pins, some_of};
+use crate::audit::claim::Stance;
 use crate::audit::evidence::{Answer, Evidence, Files};
 use crate::audit::likeness;
 use crate::audit::manifest::{self, Manifest};
@@ -52,18 +53,20 @@ pub fn has_kin(name: &str, files: &dyn Files) -> bool {
     name.find('-').is_some_and(|at| packages.filter(|(other, _)| other.starts_with(&name[..=at])).count() > 1)
 }
 
-pub fn dependency(name: &str, version: Option<&str>, is_there: bool, evidence: &Evidence) -> Answer<Ruling> {
+fn shown((manifest, package, version): &(&Manifest, &str, &str)) -> String {
+    format!("{} has {package} {version}", manifest.path).trim_end().to_owned()
+}
+
+pub fn dependency(name: &str, is_there: bool, is_vague: bool, evidence: &Evidence) -> Answer<Ruling> {
     let files = evidence.files;
     let declared = declared(name, files);
-    let shown = |(manifest, package, version): &(&Manifest, &str, &str)| {
-        format!("{} has {package} {version}", manifest.path).trim_end().to_owned()
-    };
     let Some(first) = declared.first() else {
         let listing = files.manifests().iter().filter(|it| !it.packages.is_empty());
-        let absent = format!("not in {}", some_of(listing.clone().map(|it| &it.path)));
+        let manifests = some_of(listing.map(|it| &it.path));
+        let absent = format!("not in {}", if manifests.is_empty() { "any manifest" } else { &manifests });
         let found = files.search(name)?;
         return Ok(match found.files.first().or(found.trace.as_ref().map(|(_, path)| path)) {
-            _ if listing.count() == 0 => Ruling::NoClaim,
+            _ if manifests.is_empty() && (is_vague || !is_there) => Ruling::NoClaim,
             _ if !is_there => Ruling::Holds(absent),
             Some(_) => Ruling::NoClaim,
             None if super::names::was_seen(name, evidence) => {
@@ -72,56 +75,81 @@ pub fn dependency(name: &str, version: Option<&str>, is_there: bool, evidence: &
             None => Ruling::Doubtful(format!("{absent}, nor anywhere else in the project")),
         });
     };
-    let Some(version) = version.filter(|_| is_there) else {
-        return Ok(if declared.len() == 1 {
-            Ruling::of(is_there, shown(first))
-        } else {
-            Ruling::mild(is_there, shown(first))
+    Ok(if declared.len() == 1 { Ruling::of(is_there, shown(first)) } else { Ruling::mild(is_there, shown(first)) })
+}
+
+pub fn version(name: &str, version: &str, is_vague: bool, stance: Stance, evidence: &Evidence) -> Answer<Ruling> {
+    let (files, said) = (evidence.files, numbers(version));
+    let declared = declared(name, files);
+    if let Some(exact) = declared.iter().find(|(.., required)| numbers(required).starts_with(&said)) {
+        return Ok(if said.is_empty() { Ruling::NoClaim } else { Ruling::Holds(shown(exact)) });
+    }
+    // A plan may name a later version, but hardly an earlier one.
+    let is_planned = |required: &str| stance <= Stance::Presumed && said > numbers(required);
+    let Some(first) = declared.first().filter(|_| !among(SERVERS, &plain(name))) else {
+        if !is_vague && declared.is_empty() {
+            return dependency(name, true, is_vague, evidence);
+        }
+        let mut pins = pins::pinned(name, files);
+        pins.retain(|(path, _)| !declared.iter().any(|(manifest, ..)| manifest.path == *path));
+        let agrees = |(_, pin): &(_, String)| numbers(pin).starts_with(&said) || allows(pin, &said) || is_planned(pin);
+        return Ok(match pins.first() {
+            Some((path, pin)) if !pins.iter().any(agrees) => Ruling::Doubtful(format!("{path} has {name} {pin}")),
+            _ => Ruling::NoClaim,
         });
     };
-    let said = numbers(version);
-    if let Some(exact) = declared.iter().find(|(.., required)| numbers(required).starts_with(&said)) {
-        return Ok(Ruling::Holds(shown(exact)));
-    }
-    let allows = |(.., required): &(_, _, &str)| {
-        let least = numbers(required);
-        least.is_empty()
-            || said.starts_with(&least)
-            || said > least && (required.starts_with('>') || least[0] == said[0] && required.starts_with(['^', '~']))
-    };
-    Ok(match () {
-        _ if said.is_empty() || among(SERVERS, &plain(name)) => Ruling::NoClaim,
-        _ if let Some(lock) = locked(first, version, files) => match declared.iter().any(allows) {
-            true => Ruling::Holds(format!("{lock} has {} {version}", first.1)),
-            false => Ruling::Doubtful(shown(first)),
-        },
-        _ if declared.iter().any(allows) => Ruling::Unseen(shown(first)),
-        _ if declared.iter().any(|(.., required)| numbers(required).first() == said.first()) => {
-            Ruling::Doubtful(shown(first))
+    let is_allowed = declared.iter().any(|(.., required)| allows(required, &said));
+    let is_same_major = declared.iter().any(|(.., required)| numbers(required).first() == said.first());
+    let locked = locked(first.1, files);
+    Ok(match (locked.iter().find(|(_, held)| held.starts_with(&said)), locked.first()) {
+        (Some((lock, _)), _) if is_allowed => Ruling::Holds(format!("{lock} has {} {version}", first.1)),
+        _ if is_planned(first.2) => Ruling::NoClaim,
+        (None, Some((lock, held))) if is_allowed && !is_same_major && locked.iter().all(|it| it.1[0] != said[0]) => {
+            Ruling::Doubtful(format!("{lock} has {} {}", first.1, held[0]))
         }
-        _ => Ruling::Fails(shown(first)),
+        _ if is_allowed => Ruling::Unseen(shown(first)),
+        (None, _) if !is_same_major => Ruling::Fails(shown(first)),
+        _ => Ruling::Doubtful(shown(first)),
     })
+}
+
+/// Whether a requirement leaves room for a version.
+fn allows(required: &str, said: &[u64]) -> bool {
+    let least = numbers(required);
+    least.is_empty()
+        || said.starts_with(&least)
+        || *said > *least && (required.starts_with('>') || least[0] == said[0] && required.starts_with(['^', '~']))
 }
 
 /// The leading numbers of `^7.2.x`.
 fn numbers(version: &str) -> Vec<u64> {
     let version = version.trim_start_matches(|c: char| "^~>=v ".contains(c));
-    version.split(['.', ',', ' ', '-']).map_while(|part| part.parse().ok()).collect()
+    version
+        .split(|c: char| !c.is_ascii_digit() && c != '.')
+        .next()
+        .unwrap_or_default()
+        .split('.')
+        .map_while(|part| part.parse().ok())
+        .collect()
 }
 
-/// The lock file in which the version follows the package's name, as it does in every format.
-fn locked((_, package, _): &(&Manifest, &str, &str), version: &str, files: &dyn Files) -> Option<String> {
-    let has_it = |path: &&String| {
-        files.text(path).is_ok_and(|text| {
-            memchr::memmem::find_iter(text.as_bytes(), package).any(|at| {
-                let after = &text[at + package.len()..text.floor_char_boundary(at + package.len() + 60)];
-                let digits = after.trim_start_matches(|c: char| !c.is_ascii_digit());
-                after.starts_with(['"', '@'])
-                    && digits.strip_prefix(version).is_some_and(|rest| !rest.starts_with(char::is_numeric))
-            })
-        })
-    };
-    files.listing().iter().filter(|path| manifest::is_lock(path)).take(8).find(has_it).cloned()
+/// The versions that lock files give a package: each follows the name, in every format.
+fn locked<'a>(package: &str, files: &'a dyn Files) -> Vec<(&'a str, Vec<u64>)> {
+    let mut found = Vec::new();
+    for path in files.listing().iter().filter(|path| paths::is_lock(path)).take(8) {
+        let text = files.text(path).unwrap_or_default();
+        for at in memchr::memmem::find_iter(text.as_bytes(), package).take(2000) {
+            let after = &text[at + package.len()..text.floor_char_boundary(at + package.len() + 60)];
+            let (between, digits) = after.split_at(after.find(|c: char| c.is_ascii_digit()).unwrap_or(0));
+            if (between == "@" || between.starts_with('"') && between.contains("version"))
+                && text[..at].ends_with(['"', '\'', '/', ' '])
+            {
+                found.push((path.as_str(), numbers(digits)));
+            }
+        }
+    }
+    found.retain(|(_, version)| !version.is_empty());
+    found
 }
 
 pub fn script(runner: &str, name: &str, files: &dyn Files) -> Answer<Ruling> {

@@ -3,9 +3,7 @@
 use super::Ruling;
 use super::history::{commits, first_containing};
 use crate::audit::claim::Revision;
-use crate::audit::evidence::{Absorbed, Answer, Commit, History, Ref, RefKind, short};
-
-const TRUNKS: [&str; 4] = ["main", "master", "trunk", "develop"];
+use crate::audit::evidence::{Absorbed, Answer, Commit, History, Ref, RefKind, TRUNKS, short};
 
 /// A revision that was found.
 struct Tip {

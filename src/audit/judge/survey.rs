@@ -31,21 +31,31 @@ pub fn recognize(claims: &mut Vec<Claim>, files: &dyn Files) {
         Assertion::Dependency { name, .. } => Some(!packages::declared(name, files).is_empty()),
         _ => None,
     };
-    let mut lists: HashMap<_, (usize, usize)> = HashMap::new();
-    for (group, is_declared) in claims.iter().filter_map(|claim| Some((claim.group, is_declared(claim)?))) {
-        let (declared, all) = lists.entry(group).or_default();
-        (*declared, *all) = (*declared + usize::from(is_declared), *all + 1);
+    let (mut lists, mut lines) = (HashMap::<_, (usize, usize)>::new(), HashSet::new());
+    for (claim, is_declared) in claims.iter().filter_map(|claim| Some((claim, is_declared(claim)?))) {
+        lines.extend(is_declared.then_some(claim.line));
+        if claim.rule != "product-named" {
+            let (declared, all) = lists.entry(claim.group).or_default();
+            (*declared, *all) = (*declared + usize::from(is_declared), *all + 1);
+        }
     }
     claims.retain(|claim| match &claim.assertion {
         Assertion::Dependency { is_vague: true, version, .. } if is_declared(claim) == Some(false) => {
-            let (declared, all) = lists[&claim.group];
-            version.is_none() && (declared >= 2 && declared * 5 >= all * 2 || packages::has_kin(&claim.subject, files))
+            let (declared, all) = lists.get(&claim.group).copied().unwrap_or_default();
+            let is_listed = declared >= 2 && declared * 5 >= all * 2;
+            match claim.rule {
+                "product-named" => lines.contains(&claim.line),
+                _ => version.is_some() || is_listed || packages::has_kin(&claim.subject, files),
+            }
         }
         _ => true,
     });
     // One finding is enough for a package's name.
-    let packages: HashSet<_> =
-        claims.iter().filter(|it| is_declared(it) == Some(true)).map(|it| (it.line, it.subject.clone())).collect();
+    let packages: HashSet<_> = claims
+        .iter()
+        .filter(|it| is_declared(it) == Some(true) && it.stance > Stance::Presumed)
+        .map(|it| (it.line, it.subject.clone()))
+        .collect();
     claims
         .retain(|it| !matches!(it.assertion, Assertion::Name(_)) || !packages.contains(&(it.line, it.subject.clone())));
 }
@@ -75,19 +85,24 @@ pub fn wanted<'a>(claims: impl Iterator<Item = &'a Claim>, files: &dyn Files) ->
     };
     for claim in claims {
         match &claim.assertion {
-            Assertion::Name(name) if names::at_home(name, files).is_none() => {
-                let is_placed = name.sort != Sort::Flag
-                    && (matches!(name.home, Home::In(_) | Home::Of(_)) || !name.is_there || name.lines.is_some());
-                want(&names::word(name), if is_placed || name.sort == Sort::Route { Need::Every } else { Need::First });
-                names::spellings(name).iter().for_each(|word| want(word, Need::Spare));
-                if let Home::Of(owner) = &name.home
-                    && is_placed
-                {
-                    want(source::last_part(owner), Need::Every);
+            Assertion::Name(name) => {
+                let parts = names::other_parts(name);
+                for name in parts.iter().chain([name]).filter(|name| names::at_home(name, files).is_none()) {
+                    let is_placed = name.sort != Sort::Flag
+                        && (matches!(name.home, Home::In(_) | Home::Of(_)) || !name.is_there || name.lines.is_some());
+                    let is_whole_route = name.sort == Sort::Route && !parts.contains(name);
+                    want(&names::word(name), if is_placed || is_whole_route { Need::Every } else { Need::First });
+                    names::spellings(name).iter().for_each(|word| want(word, Need::Spare));
+                    if let Home::Of(owner) = &name.home
+                        && is_placed
+                    {
+                        want(source::last_part(owner), Need::Every);
+                    }
                 }
             }
             Assertion::Tag { name } => want(name.trim_start_matches('v'), Need::First),
             Assertion::Value { name, .. } => want(source::last_part(name), Need::Every),
+            Assertion::Dependency { is_vague: true, version: Some(_), .. } => {}
             Assertion::Dependency { name, .. } if packages::declared(name, files).is_empty() => want(name, Need::First),
             Assertion::Script { name, .. } if !files.manifests().iter().any(|it| it.scripts.contains(name)) => {
                 want(&format!("\"{name}\":"), Need::First);

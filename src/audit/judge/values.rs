@@ -12,10 +12,15 @@ struct Assignment {
     line: usize,
     /// Whether it stands alone on its line as a declaration does, and is no argument or later assignment.
     is_declared: bool,
+    /// Whether it is a variable's first value, or a nought.
+    is_initial: bool,
 }
 
 pub fn value(name: &str, said: &str, home: Option<&str>, is_default: bool, files: &dyn Files) -> Answer<Ruling> {
     let (word, said) = (source::last_part(name), said.trim_matches(['"', '\'']));
+    if said.contains(['<', '$', '{']) {
+        return Ok(Ruling::NoClaim);
+    }
     let at_home = home.and_then(|home| files.locate(home).ok()).unwrap_or_default().paths;
     let mut all = settings(word, &at_home[..at_home.len().min(20)], files);
     let is_at_home = !all.is_empty();
@@ -26,6 +31,7 @@ pub fn value(name: &str, said: &str, home: Option<&str>, is_default: bool, files
     if let Some(Assignment { path, line, .. }) = all.iter().find(|setting| is_same(said, &setting.value)) {
         return Ok(Ruling::Holds(format!("it has that value at {path}:{line}")));
     }
+    all.retain(|it| !it.is_initial || is_default || !word.contains(char::is_lowercase));
     // Only a value of the same type can contradict it.
     all.retain(|it| {
         number(said).is_some() == number(&it.value).is_some() && said.starts_with('#') == it.value.starts_with('#')
@@ -56,8 +62,8 @@ pub fn value(name: &str, said: &str, home: Option<&str>, is_default: bool, files
         _ if is_constant
             || is_specific
                 && (is_default
-                    || first.is_declared
-                        && word.contains(char::is_lowercase)
+                    || is_agreed
+                        && (first.is_declared && word.contains(char::is_lowercase) || number(said).is_some())
                         && first.value.parse::<bool>().is_err()) =>
         {
             Ruling::Doubtful(evidence)
@@ -71,15 +77,26 @@ fn settings(word: &str, paths: &[String], files: &dyn Files) -> Vec<Assignment> 
     for (path, text) in paths.iter().filter_map(|path| Some((path, files.text(path).ok()?))) {
         for at in source::uses(word, path, &text).take(100) {
             let rest = &text[at + word.len()..];
-            let Some(value) = assigned(rest[..rest.floor_char_boundary(160)].lines().next().unwrap_or_default()) else {
-                continue;
+            let (rest, before) = (&rest[..rest.floor_char_boundary(200)], source::line_before(&text, at));
+            let line = rest.lines().next().unwrap_or_default();
+            let value = match () {
+                _ if before.ends_with("#define ") => literal(line),
+                // A flag's declaration may run over several lines.
+                _ if word.starts_with("--") && rest.starts_with(['"', '\'']) => {
+                    rest.split("--").next().and_then(|it| literal(it.split_once("default=")?.1))
+                }
+                _ => assigned(line),
             };
-            let is_declared = !source::line_before(&text, at).contains(['(', ',', '.', '=']);
+            let Some(value) = value else { continue };
+            // An argument may have a line to itself.
+            let is_argument = rest.starts_with('=') && line.trim_end().ends_with([',', ')']);
+            let is_declared = !before.contains(['(', ',', '.', '=']) && !is_argument;
             all.push(Assignment {
                 value: value.to_owned(),
                 path: path.clone(),
                 line: source::line_at(&text, at),
                 is_declared,
+                is_initial: number(value) == Some(0.0) || before.ends_with(" mut "),
             });
         }
     }
@@ -98,6 +115,11 @@ fn assigned(rest: &str) -> Option<&str> {
         _ if after.len() < rest.len() && after.starts_with(',') => &after[1..],
         _ => [":-", ":", "||", "??"].iter().find_map(|mark| after.trim_start().strip_prefix(mark))?,
     };
+    literal(value)
+}
+
+/// The literal that a text starts with, unless it goes on to compute something from it.
+fn literal(value: &str) -> Option<&str> {
     let value = value.trim_start();
     let (literal, tail) = match value.chars().next()? {
         quote @ ('"' | '\'') => value[1..].split_once(quote)?,
@@ -105,7 +127,7 @@ fn assigned(rest: &str) -> Option<&str> {
             .split_at(value.find(|c: char| !c.is_ascii_alphanumeric() && !"#._-".contains(c)).unwrap_or(value.len())),
     };
     let is_literal = value.starts_with(['"', '\'', '#'])
-        || number(literal).is_some()
+        || number(literal).is_some() && !literal.starts_with('.')
         || literal.to_lowercase().parse::<bool>().is_ok();
     let is_computed = tail.trim_start().starts_with(['*', '+', '-', '<', '?']) || tail.starts_with(" / ");
     (is_literal && !is_computed && !literal.is_empty()).then_some(literal)

@@ -2,12 +2,15 @@
 
 use super::cues::*;
 use super::shapes::{self, classify};
-use crate::audit::claim::{Assertion, FileState, Home, Name, Sort, Stance, Whereabouts};
-use crate::audit::{likeness, manifest, paths};
+use crate::audit::claim::{Assertion, FileState, Home, Name, Sort, Stance, Title, Whereabouts};
+use crate::audit::{manifest, paths};
 use crate::text::among;
 
 /// Programs whose flags are not the project's, though its scripts may well use some of them.
 const TOOLS: &str = "git gh cargo npm npx pnpm yarn pip uv go dotnet docker kubectl curl pytest gradle ./gradlew mvn";
+
+/// How many words of one command are read.
+const MOST_WORDS: usize = 40;
 
 /// A claim, with the name of what found it.
 pub type Found = (&'static str, Stance, Assertion);
@@ -16,7 +19,7 @@ pub type Found = (&'static str, Stance, Assertion);
 #[derive(Default)]
 pub struct Drawing(Vec<(usize, String)>);
 
-fn file(path: &str) -> Assertion {
+pub fn file(path: &str) -> Assertion {
     let (path, place) = shapes::place(path);
     Assertion::File {
         path: path.replace('\\', "/"),
@@ -28,15 +31,23 @@ fn named(text: &str, sort: Sort, is_vague: bool) -> Name {
     Name { text: text.into(), sort, home: Home::Anywhere, lines: None, is_vague, is_made: false, is_there: true }
 }
 
-fn name(text: &str, sort: Sort, is_vague: bool) -> Assertion {
+pub fn name(text: &str, sort: Sort, is_vague: bool) -> Assertion {
     Assertion::Name(named(text, sort, is_vague))
+}
+
+/// Whether the flags of a command are a common tool's. In `uv run tide --fast`, the flag is tide's.
+pub fn is_for_tool(command: &str) -> bool {
+    let words: Vec<_> = command.split_whitespace().skip_while(|word| *word == "$" || word.contains('=')).collect();
+    let is_own = |word: &&str| *word == "--" || classify(word, true).0 == PATH && among("npx pnpm yarn go", words[0]);
+    words.first().is_some_and(|it| among(TOOLS, it)) && !words.iter().any(is_own) && !words.starts_with(&["uv", "run"])
 }
 
 /// The scripts, flags and files of a command line.
 pub fn command(line: &str) -> Vec<Found> {
     let mut found = Vec::new();
-    for part in line.split(" #").next().unwrap_or_default().split(['&', ';', '|']) {
-        let words: Vec<_> = part.split_whitespace().skip_while(|word| *word == "$" || word.contains('=')).collect();
+    for part in line.split(" #").next().unwrap_or_default().split(['&', ';', '|', '`', '(', ')']) {
+        let words = part.split_whitespace().skip_while(|word| *word == "$" || word.contains('='));
+        let words: Vec<_> = words.take(MOST_WORDS).collect();
         if let [runner, "run", script, ..] | [runner @ ("pnpm" | "yarn" | "make" | "just"), script, ..] = words[..]
             && among("npm pnpm yarn bun make just", runner)
             && shapes::is_ref(&script.replace(':', "-"))
@@ -49,14 +60,12 @@ pub fn command(line: &str) -> Vec<Found> {
             ));
         }
         for (at, word) in words.iter().enumerate() {
-            // In `uv run tide --fast`, the flag is tide's.
-            let is_tools = among(TOOLS, words[0])
-                && !words[..at].contains(&"--")
-                && !(words[0] == "uv" && words.get(1) == Some(&"run"));
-            let is_run = at == 0 || among("python python3 node bash sh tsx ruby php pytest", words[at - 1]);
+            let is_run = at == 0 || among("py python python3 node bash sh tsx ruby php pytest", words[at - 1]);
             match classify(word.split('=').next().unwrap_or_default(), true) {
-                (FLAG, flag) if !is_tools => {
-                    let program = words[..at].iter().find(|it| !among("uv run python python3 node bash sh -m", it));
+                (FLAG, flag) if !is_for_tool(&words[..=at].join(" ")) => {
+                    let program = words[..at]
+                        .iter()
+                        .find(|it| !among("sudo uv run npx tsx py python python3 node bash sh -m", it));
                     let home = program.map_or(Home::Anywhere, |it| Home::Of(paths::basename(it).into()));
                     found.push((
                         "flag-given",
@@ -65,7 +74,7 @@ pub fn command(line: &str) -> Vec<Found> {
                     ));
                 }
                 (PATH, path) if is_run => found.push(("file-run", Stance::Implied, file(path))),
-                (PATH, path) => found.push(("file-given", Stance::Unsure, file(path))),
+                (PATH, path) => found.push(("file-given", Stance::Presumed, file(path))),
                 _ => {}
             }
         }
@@ -78,26 +87,10 @@ fn length(remark: &str) -> Option<usize> {
     remark.split_once(" lines)")?.0.rsplit_once('(')?.1.replace(',', "").parse().ok()
 }
 
-/// The fields and methods that a quoted statement uses. Its other names may be its own.
-fn members(text: &str) -> impl Iterator<Item = Found> {
-    let code = text.split(['#', '"', '\'', '`', '/']).next().unwrap_or_default();
-    let is_statement = code.contains(" = ") || code.trim_end().ends_with(';');
-    let words = code.split('.').skip(1).filter(move |_| is_statement);
-    words
-        .filter_map(|rest| rest.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next())
-        .filter(|word| word.starts_with(char::is_lowercase) && likeness::parts(word).len() > 2)
-        .map(|word| ("member-used", Stance::Implied, name(word, Sort::Symbol, true)))
-}
-
-/// The claims of one line of a code block.
+/// What a line of a code block claims, going by how it starts.
 pub fn line(text: &str, drawing: &mut Drawing) -> Vec<Found> {
-    opening(text, drawing).into_iter().chain(members(text)).collect()
-}
-
-/// What a line claims, going by how it starts.
-fn opening(text: &str, drawing: &mut Drawing) -> Vec<Found> {
     let entry = text.trim_start_matches(|c: char| " │├└─|`+*-".contains(c) && !text.trim_start().starts_with("--"));
-    let (first, rest) = entry.split_once(' ').unwrap_or((entry, ""));
+    let (first, rest) = entry.split_once([' ', '（']).unwrap_or((entry, ""));
     let code = entry.split(" # ").next().unwrap_or_default().split(" /").next().unwrap_or_default().trim();
     let is_drawn = text.contains("── ") || text.contains("|-- ");
     match classify(first.trim_end_matches([':', ',']), true) {
@@ -125,11 +118,19 @@ fn opening(text: &str, drawing: &mut Drawing) -> Vec<Found> {
             }
             found
         }
+        // The project's listing tells whether it is a file of an unfamiliar type.
+        (cues, entry) if is_drawn && cues & (IDENT | SYMBOL) == IDENT && entry.contains('.') => {
+            vec![("listed", Stance::Implied, name(entry, Sort::Symbol, true))]
+        }
         (HASH, id) if id.len() <= 12 => {
             vec![(
                 "logged",
                 Stance::Implied,
-                Assertion::Commit { id: id.into(), place: Whereabouts::Anywhere, title: rest.into() },
+                Assertion::Commit {
+                    id: id.into(),
+                    place: Whereabouts::Anywhere,
+                    title: Title { text: rest.into(), is_quoted: true },
+                },
             )]
         }
         _ if let Some((key, value)) = shapes::assignment(code) => {

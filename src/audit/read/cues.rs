@@ -35,6 +35,8 @@ cues! {
     INNER
     /// The word is the opposite of its other cues: "unpushed".
     UN
+    /// A name that follows "a" or "an".
+    INDEFINITE
 
     // Mood and tense.
     PLAN NEED IF AFTER DOUBT HEARSAY PAST LOG WAS DONE NOW EXAMPLE EXCEPT ABOUT ELSEWHERE

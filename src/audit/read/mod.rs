@@ -4,6 +4,7 @@
 
 mod code;
 mod cues;
+mod mentions;
 mod passages;
 mod pattern;
 mod rule;
@@ -13,6 +14,7 @@ mod shapes;
 mod tests;
 mod tokens;
 mod vocabulary;
+mod weight;
 mod whole;
 
 use std::collections::HashSet;
@@ -24,6 +26,7 @@ use cues::*;
 use passages::{Form, Passage};
 use rule::{Effect, Rule, Spot};
 use tokens::Token;
+use weight::Ceiling;
 
 /// Longer sentences are read in pieces, which keeps the work linear.
 const MOST_TOKENS: usize = 80;
@@ -31,7 +34,7 @@ const MOST_TOKENS: usize = 80;
 /// What a passage hands to those below it.
 #[derive(Clone)]
 struct Context<'a> {
-    stance: (Stance, &'static str),
+    stance: Ceiling,
     /// Words such as "Deleted files", to be read before an item that starts with a name.
     label: Vec<Token<'a>>,
     /// A short heading as written, which may tell what ran.
@@ -71,10 +74,15 @@ fn claims_by(note: &str, applies: &dyn Fn(&Rule) -> bool) -> Vec<Claim> {
     for passage in &passages {
         let mut context = passage.parent.map_or(&top, |parent| &contexts[parent]).clone();
         if passage.form == Form::Code {
-            let found = code::line(&passage.text, &mut drawing);
+            let mut found = code::line(&passage.text, &mut drawing);
+            found.extend(mentions::mentions(&passage.text));
             for found in found {
-                let is_presumed = context.stance.0 == Stance::Planned && found.0 == "script-run";
-                reading.add(passage, 0, if is_presumed { (Stance::Implied, "") } else { context.stance }, found);
+                reading.add(
+                    passage,
+                    0,
+                    weight::presume(context.stance, &found.2, context.is_to_make && found.0 != "script-run"),
+                    found,
+                );
             }
         } else {
             drawing = code::Drawing::default();
@@ -121,10 +129,6 @@ impl Reading<'_> {
 
     fn sentence(&mut self, passage: &Passage, tokens: &mut [Token], context: &Context, leads: bool) {
         let mut taken = HashSet::new();
-        // "(no package)" denies its own noun, and none of the names outside the brackets.
-        let is_remark = |at: usize| matches!(&tokens[at.saturating_sub(1)..], [open, no, noun, ..] if open.is(OPEN) && no.is(NONE) && noun.is(WORD | USES));
-        let is_to_make = context.is_to_make
-            || (0..tokens.len()).any(|at| tokens[at].is(CREATE | NOT | DELETE | MOVE | REPLACE) && !is_remark(at));
         for rule in rules::all().filter(|rule| (self.applies)(rule)) {
             for found in rule.matches(tokens) {
                 let (Effect::Softens(_, reach) | Effect::Presumes(reach) | Effect::Excuses(_, reach)) = rule.effect
@@ -139,11 +143,17 @@ impl Reading<'_> {
                             .filter(|it| tokens[*it].is(PATH) && !tokens[*it].is(VAGUE))
                             .min_by_key(|it| it.abs_diff(at));
                         let file = nearest.map(|at| shapes::place(tokens[at].text).0).or(context.file);
-                        let Some(said) = says(&Spot { tokens, found: &found, at, text: &passage.text, file }) else {
+                        let Some(mut said) = says(&Spot { tokens, found: &found, at, text: &passage.text, file })
+                        else {
                             continue;
                         };
                         if taken.insert((at, said.facet())) && !(leads && said.is_about_checkout()) {
-                            let (limit, said) = weigh(&tokens[at], stance, said, context, is_to_make);
+                            let limit = weight::of(tokens, at, stance, &said, context);
+                            if let Assertion::Branch { state: state @ BranchState::Labelled, .. } = &mut said
+                                && !context.is_aside
+                            {
+                                *state = BranchState::Current;
+                            }
                             self.add(passage, tokens[at].start, limit, (rule.name, stance, said));
                         }
                     }
@@ -162,17 +172,10 @@ impl Reading<'_> {
                 }
             }
         }
-        // An instruction to run a script or a file still says that it is there.
-        for token in tokens.iter().filter(|token| token.is(COMMAND | FLAG) || token.whole == "npm") {
-            let line = if token.is(CODE | FLAG) { token.whole } else { &passage.text[token.start..] };
-            let line = if token.is(CODE) {
-                line
-            } else {
-                line.split(|c: char| !c.is_ascii() || ",.()".contains(c)).next().unwrap_or(line)
-            };
-            let limit =
-                if token.stance.0 == Stance::Planned && !is_to_make { (Stance::Implied, "") } else { token.stance };
-            code::command(line).into_iter().for_each(|found| self.add(passage, token.start, limit, found));
+        for (at, token) in tokens.iter().enumerate() {
+            for found in mentions::within(token, &passage.text) {
+                self.add(passage, token.start, weight::of(tokens, at, found.1, &found.2, context), found);
+            }
         }
         self.runs(passage, tokens, context, leads);
     }
@@ -251,53 +254,8 @@ impl Reading<'_> {
         }
     }
 
-    fn add(
-        &mut self,
-        passage: &Passage,
-        offset: usize,
-        limit: (Stance, &'static str),
-        (rule, stance, said): code::Found,
-    ) {
+    fn add(&mut self, passage: &Passage, offset: usize, limit: Ceiling, (rule, stance, said): code::Found) {
         let claim = Claim::new(passage.line_at(offset), passage.parent, rule, stance.min(limit.0), said);
         self.claims.push(Claim { softened_by: if limit.0 < stance { limit.1 } else { "" }, ..claim });
     }
-}
-
-/// How firmly a token's surroundings let `said` be claimed, and by which rule.
-fn weigh(
-    token: &Token,
-    stance: Stance,
-    mut said: Assertion,
-    context: &Context,
-    is_to_make: bool,
-) -> ((Stance, &'static str), Assertion) {
-    let is_unsure_id =
-        token.is(HASH) && stance < Stance::Stated && (token.is(VAGUE) || !matches!(token.text.len(), 7 | 8 | 40));
-    let limit = match (&said, token.stance) {
-        // Nobody knows the id of a commit that is yet to be made.
-        (Assertion::Commit { .. }, (Stance::Planned, _)) if !is_unsure_id && token.excuse.is_none() => {
-            (Stance::Implied, token.stance.1)
-        }
-        (_, limit) if is_unsure_id => limit.min((Stance::Passing, "any-id")),
-        (Assertion::File { .. }, limit) if token.is(VAGUE) && !token.is(CODE) => {
-            limit.min((Stance::Passing, "any-slash"))
-        }
-        (_, (Stance::Planned, rule))
-            if !is_to_make
-                && matches!(said, Assertion::File { .. } | Assertion::Name(_))
-                && said.is_presence()
-                && (rule == "plan" || rule.starts_with("under-")) =>
-        {
-            (Stance::Presumed, rule)
-        }
-        (_, limit) if context.is_log && said.is_fleeting() => limit.min((Stance::Unsure, "under-log")),
-        (_, limit) if context.is_log => limit.min((Stance::Implied, "under-log")),
-        (_, limit) => limit,
-    };
-    if let Assertion::Branch { state: state @ BranchState::Labelled, .. } = &mut said
-        && !context.is_aside
-    {
-        *state = BranchState::Current;
-    }
-    (token.excuse.filter(|_| said.is_presence()).map_or(limit, |excuse| limit.min(excuse)), said)
 }

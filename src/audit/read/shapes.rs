@@ -29,7 +29,7 @@ pub fn classify(text: &str, is_code: bool) -> (Cues, &str) {
     let is_branch = text.split_once('/').is_some_and(|(top, _)| among(BRANCH_FOLDERS, top)) && is_ref(text);
     match () {
         _ if text.len() > 300 || text.contains("://") && !text.contains(' ') => (WORD, text),
-        _ if let Some((key, _)) = assignment(text) => identifier(key, true, KEY),
+        _ if let Some((key, _)) = assignment(text).filter(|_| spec(text).is_none()) => identifier(key, true, KEY),
         _ if text.contains(' ') => spaced(text),
         _ if let Some((HASH, id)) = text.split_once("..").map(|(from, _)| classify(from, is_code)) => (HASH, id),
         _ if is_hex(text) && !text.contains(char::is_uppercase) && matches!(text.len(), 7..=40 | 64) => {
@@ -98,10 +98,12 @@ pub fn is_literal(text: &str) -> bool {
 
 /// The package and the version of `vite@5.1` or `httpx==0.27`.
 pub fn spec(text: &str) -> Option<(&str, &str)> {
-    let (name, version) = text.split_once("==").or_else(|| text.rsplit_once('@'))?;
+    let (name, version) = ["==", ">=", "~="].iter().find_map(|mark| text.split_once(mark)).or(text.rsplit_once('@'))?;
+    let name = name.split('[').next()?;
     let version = version.trim_start_matches(['^', '~', 'v']);
-    let is_version =
-        version.starts_with(char::is_numeric) && version.bytes().all(|byte| b"0123456789.x".contains(&byte));
+    let is_version = version.starts_with(char::is_numeric)
+        && (version.contains('.') || text.contains('@'))
+        && version.bytes().all(|byte| b"0123456789.x".contains(&byte));
     (is_version && is_ref(name.trim_start_matches('@')) && !name.starts_with(char::is_numeric))
         .then_some((name, version))
 }
@@ -129,7 +131,7 @@ fn path(name: &str, is_code: bool) -> Option<Cues> {
         return (name.len() > 6 && among(FILE_NAMES, name)).then_some(PATH);
     }
     let rest = name.get(1..3).filter(|drive| matches!(*drive, ":/" | ":\\")).map_or(name, |_| &name[2..]);
-    let is_odd = rest.contains(|c: char| "<>{}$=|\"'?;:,%#".contains(c) || c.is_control());
+    let is_odd = rest.contains(|c: char| "<>{}$=|\"'?;:,%#（）：，".contains(c) || c.is_control());
     if is_odd || name.starts_with(['@', '-']) || PLACEHOLDERS.iter().any(|mark| name.contains(mark)) {
         return None;
     }
@@ -171,7 +173,12 @@ fn identifier(text: &str, is_code: bool, cues: Cues) -> (Cues, &str) {
     let has_hump = name.bytes().skip(1).any(|byte| byte.is_ascii_uppercase()) && name.contains(char::is_lowercase);
     let looks = (CAPITAL * Cues::from(name.starts_with(char::is_uppercase))) | (SLUG * Cues::from(name.contains('-')));
     match () {
-        _ if name.len() < 2 || !is_identifier(&name.replace('-', "_")) => (WORD | looks, text),
+        _ if name.len() < 2
+            || name.ends_with('_') && !name.starts_with('_')
+            || !is_identifier(&name.replace('-', "_")) =>
+        {
+            (WORD | looks, text)
+        }
         _ if name.contains('-') => (if is_code { cues | VAGUE | looks } else { WORD | looks }, name),
         _ if name.contains('_') && !name.contains(char::is_lowercase) => (KEY, name),
         _ if text.ends_with("()") || is_code && text.ends_with(')') => (cues | SYMBOL | looks, name),

@@ -62,11 +62,11 @@ pub fn tokens(text: &str) -> Vec<Token<'_>> {
     tokens
 }
 
-/// Marks the verbs that tell of a deed, and the words that follow "now".
+/// Marks the verbs that tell of a deed, and the words that follow "now" or "a".
 fn mark_tense(clause: &mut [Token]) {
     // Chinese marks the tense once for a clause.
     let is_marked = clause.iter().any(|token| token.is(DONE | NOT) && token.text.starts_with(is_cjk));
-    let (mut is_denied, mut is_now, mut is_noun) = (false, false, false);
+    let (mut is_denied, mut is_now, mut is_noun, mut is_indefinite) = (false, false, false, false);
     for token in clause {
         let is_verb = token.is(WRITE | DELETE | MOVE | REPLACE | STATUS | PUSH | MERGE | RELEASE | RUNNING);
         let is_past = token.text.ends_with("ed") && !token.text.ends_with("eed") && (is_verb || token.is(WORD));
@@ -75,6 +75,8 @@ fn mark_tense(clause: &mut [Token]) {
         }
         token.cues &= if is_noun { !BASE } else { !0 };
         is_noun = ["the", "a", "an"].iter().any(|article| token.text.eq_ignore_ascii_case(article));
+        token.cues |= INDEFINITE * Cues::from(is_indefinite && token.is(NAME));
+        is_indefinite = is_noun && token.text.len() < 3 || is_indefinite && token.is(WORD);
         let was_now = std::mem::replace(&mut is_now, token.is(NOW));
         token.cues |= NOW * Cues::from(was_now);
         is_denied = token.is(NOT) && !token.is(BASE | NONE) || is_denied && token.is(FILLER);
@@ -104,7 +106,7 @@ fn plain<'a>(text: &'a str, lower: &str, first: char, follows_space: bool) -> (u
             cues & (BRANCH | COMMIT | FILE | PUSH) != 0 && rest.starts_with([':', '=']) && !rest.starts_with("::");
         is_label
             || (length >= run.len() || first == '/' && run.len() > 1 && !follows_space)
-                && !(text[..length].ends_with(is_letter) && rest.starts_with(is_letter))
+                && !(text[..length].ends_with(is_letter) && rest.starts_with(|c| is_letter(c) || c == '_'))
     };
     match (vocabulary::phrases(lower).find(fits), shape) {
         (Some((length, cues)), _) => (length, cues, &text[..length]),
@@ -121,7 +123,7 @@ fn is_particle(text: &str) -> bool {
 /// The unspaced stretch that `text` starts with, if it could be a word or a name.
 fn run(text: &str, follows_space: bool) -> &str {
     let text = &text[..text.floor_char_boundary(320)];
-    let marks = ["./", "../", "~/", "--", ".", "/", "#", "@"];
+    let marks = ["./", "../", "~/.", "~/", "--", ".", "/", "#", "@"];
     let opening = marks.iter().find_map(|mark| text.strip_prefix(mark)).unwrap_or(text);
     let stretch = |with_cjk: bool| {
         let mut depth = 0;

@@ -10,8 +10,9 @@ pub fn reconcile(mut claims: Vec<Claim>) -> Vec<Claim> {
     let firm = || claims.iter().filter(|claim| claim.stance >= Stance::Implied);
     let is_excused = |claim: &&Claim| {
         claim.assertion.is_absence()
-            || claim.stance == Stance::Planned && claim.assertion.is_presence()
-            || matches!(claim.softened_by, "removal" | "denial" | "undone" | "remark")
+            || claim.stance == Stance::Planned && claim.assertion.is_presence() && claim.rule != "product-named"
+            || claim.stance != Stance::Presumed
+                && matches!(claim.softened_by, "succession" | "removal" | "denial" | "undone" | "remark")
     };
     let excused: HashSet<_> = claims.iter().filter(is_excused).map(key).collect();
     let is_current = |claim: &&Claim| matches!(claim.assertion, Assertion::Branch { state: BranchState::Current, .. });
@@ -49,10 +50,11 @@ pub fn reconcile(mut claims: Vec<Claim>) -> Vec<Claim> {
         }
     }
     // A repeat stays only if it is said outright. A load finds a claim's earlier finding by its kind, line and subject.
-    claims.sort_by_key(|claim| (std::cmp::Reverse(claim.stance), claim.line));
-    let (mut said, mut keys) = (HashSet::new(), HashSet::new());
+    claims.sort_by_key(|claim| (claim.rule == "mentioned", std::cmp::Reverse(claim.stance), claim.line));
+    let (mut said, mut keys, mut names) = (HashSet::new(), HashSet::new(), HashSet::new());
     claims.retain(|claim| {
-        (said.insert(claim.assertion.clone()) || claim.stance == Stance::Stated)
+        (names.insert((claim.assertion.facet(), key(claim))) || claim.rule != "mentioned")
+            && (said.insert(claim.assertion.clone()) || claim.stance == Stance::Stated)
             && keys.insert((claim.assertion.kind(), claim.line, claim.subject.clone()))
     });
     claims.sort_by_key(|claim| claim.line);

@@ -20,8 +20,9 @@ use crate::system::git::{self, Repo};
 use disk::{Disk, outside};
 use words::Searches;
 
-/// How many manifests are read, nearest to the root first.
+/// How many manifests and other build files are read, nearest to the root first.
 const MOST_MANIFESTS: usize = 100;
+const MOST_BUILD_FILES: usize = 24;
 
 /// How many files are listed of a folder that git does not list, and of one that it ignores.
 const MAX_WALKED: usize = 100_000;
@@ -46,6 +47,8 @@ pub struct Worktree<'a> {
     /// The names whose status will be asked for, or `None` for the whole checkout.
     asked: OnceCell<Option<Vec<String>>>,
     manifests: OnceCell<Vec<Manifest>>,
+    build_files: OnceCell<Vec<String>>,
+    is_note_committed: OnceCell<bool>,
     words: Searches,
 }
 
@@ -81,6 +84,8 @@ impl<'a> Worktree<'a> {
             whole_status,
             asked: OnceCell::new(),
             manifests: OnceCell::new(),
+            build_files: OnceCell::new(),
+            is_note_committed: OnceCell::new(),
             words: Searches::default(),
         }
     }
@@ -158,6 +163,21 @@ impl<'a> Worktree<'a> {
         self.others.get_or_init(list).as_ref().map_err(Clone::clone)
     }
 
+    /// The files of a kind that are nearest to the root.
+    fn topmost(&self, is_of_kind: fn(&str) -> bool, most: usize) -> Vec<String> {
+        // Only those at the root are seen before they are committed, which spares a `git status`.
+        let mut at_root = Vec::new();
+        self.disk.walk("", 0, &mut at_root);
+        let mut paths: Vec<_> = match self.earlier {
+            Some(earlier) => earlier.sources.iter().collect(),
+            None => self.listing().iter().chain(&at_root).collect(),
+        };
+        paths.retain(|path| is_of_kind(path) && !path.contains("node_modules/"));
+        paths.sort_by_key(|path| (path.matches('/').count(), *path));
+        paths.dedup();
+        paths.into_iter().take(most).cloned().collect()
+    }
+
     /// The paths that a name spells out in full: from the launch folder, from the root, or with the root's name first.
     fn spellings(&self, name: &str) -> Answer<Vec<String>> {
         if name.starts_with(['/', '~', '$', '%']) || name.get(1..3) == Some(":/") {
@@ -211,10 +231,14 @@ impl<'a> Worktree<'a> {
     }
 }
 
+fn is_as_long(note: &str, bytes: usize) -> bool {
+    bytes.abs_diff(note.len()) <= note.len() / 4 + 8
+}
+
 /// Whether a file holds the note itself, but for a few lines in which secrets were masked.
 fn is_the_note(note: &str, text: &str) -> bool {
     let lines = || note.lines().zip(text.trim_start_matches('\u{feff}').lines());
-    text.len().abs_diff(note.len()) <= note.len() / 4 + 8
+    is_as_long(note, text.len())
         && note.lines().count() == text.trim_end().lines().count()
         && lines().all(|(ours, theirs)| ours.trim_end() == theirs.trim_end() || ours.contains(crate::redact::MASK))
 }
@@ -284,20 +308,13 @@ impl Files for Worktree<'_> {
     }
 
     fn manifests(&self) -> &[Manifest] {
-        self.manifests.get_or_init(|| {
-            // Only those at the root are seen before they are committed, which spares a `git status`.
-            let mut at_root = Vec::new();
-            self.disk.walk("", 0, &mut at_root);
-            let mut paths: Vec<_> = match self.earlier {
-                Some(earlier) => earlier.sources.iter().collect(),
-                None => self.listing().iter().chain(&at_root).collect(),
-            };
-            paths.retain(|path| manifest::is_manifest(path) && !path.contains("node_modules/"));
-            paths.sort_by_key(|path| (path.matches('/').count(), *path));
-            paths.dedup();
-            let read = |path: &String| Some(Manifest::parse(path, &self.text(path).ok()?));
-            paths.into_iter().take(MOST_MANIFESTS).filter_map(read).collect()
-        })
+        let read = |path: String| Some(Manifest::parse(&path, &self.text(&path).ok()?));
+        self.manifests
+            .get_or_init(|| self.topmost(manifest::is_manifest, MOST_MANIFESTS).into_iter().filter_map(read).collect())
+    }
+
+    fn build_files(&self) -> &[String] {
+        self.build_files.get_or_init(|| self.topmost(manifest::is_build_file, MOST_BUILD_FILES))
     }
 
     fn homes(&self) -> (BTreeMap<String, String>, BTreeSet<String>) {
@@ -344,9 +361,17 @@ impl Files for Worktree<'_> {
     }
 
     fn is_note_committed(&self) -> bool {
-        let is_stored =
-            |repo: &Repo| ["\n", "", "\n\n"].iter().any(|end| repo.has_blob(&format!("{}{end}", self.note)));
-        self.repo.as_ref().is_ok_and(is_stored)
+        let Ok(repo) = self.repo else { return false };
+        // Masked secrets and other line ends make the note differ from its file.
+        let is_its_file = |path: &String| {
+            let is_as_long = |entry: std::fs::Metadata| is_as_long(self.note, entry.len() as usize);
+            paths::is_prose(path)
+                && self.disk.entry(path).is_ok_and(|entry| entry.is_some_and(is_as_long))
+                && self.text(path).is_ok_and(|text| is_the_note(self.note, &text) && repo.has_blob(&text))
+        };
+        *self
+            .is_note_committed
+            .get_or_init(|| repo.has_blob(&format!("{}\n", self.note)) || self.listing().iter().any(is_its_file))
     }
 
     fn removed_in(&self, name: &str) -> Option<Commit> {

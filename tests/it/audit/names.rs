@@ -107,7 +107,7 @@ fn a_false_name_is_flagged_and_the_true_one_verified() {
         ("Copy `{}` from the repository root.", "package.json", "cart.py.template", "warning file"),
         ("`src/{}`: does not exist yet", "tax.py", "ship.py", "refuted file"),
         ("```\nsrc/\n└── long.py  # fees ({} lines)\n```", "300", "900", "warning file: src/long.py has 300 lines"),
-        ("```py\ncase = suite.{}()\n```", "test_rounds_half_up", "test_rounds_half_even", "warning symbol"),
+        ("`Basket` and `Shipment`:\n```py\ncase = suite.{}(round_tax, add_line)\n```", "test_rounds_half_up", "test_rounds_half_even", "warning symbol"),
         ("זה נעשה ב-{}", "cart.py", "taxes.py", "warning file"),
         ("Added `{}()` to `src/later.ts`.", "a", "parseTide", "warning symbol: src/later.ts has it only in a comment"),
     ];

@@ -64,8 +64,8 @@ rules! {
         must ["Added `src/a.rs` with the rules.", "`src/a.rs` was rewritten.", "Put the client in `src/a.rs`."]
         not ["Added support for `config/a.toml`.", "Added `src/a.py` to the list."]
     "lives-in" => Claims(Stated, |spot| file(spot, FileState::Exists)),
-        when ["HOLD|BE IN @PATH", "^ @PATH HOLD|EXIST", "^^ FILE? COLON? @PATH LINK !PATH"]
-        must ["The logic lives in `src/a.rs`.", "- `src/a.rs`: the rules"]
+        when ["HOLD|BE IN @PATH", "^ @PATH HOLD|EXIST", "^^ FILE COLON @PATH LINK !PATH"]
+        must ["The logic lives in `src/a.rs`.", "- file: `src/a.rs` — the rules"]
         not ["`src/a.rs` is a pipe dream."]
     "file-named" => Claims(Implied, |spot| file(spot, FileState::Exists)),
         when ["@PATH"]

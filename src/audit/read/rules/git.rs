@@ -1,7 +1,7 @@
 //! Rules for what is said of commits, branches, tags and the state of the checkout.
 
 use crate::audit::claim::Stance::*;
-use crate::audit::claim::{Assertion, BranchState, Revision, Tree, Whereabouts};
+use crate::audit::claim::{Assertion, BranchState, Revision, Title, Tree, Whereabouts};
 use crate::audit::read::cues::*;
 use crate::audit::read::rule::{Effect::*, Rule, Span::*, Spot, rules};
 use crate::audit::read::shapes;
@@ -13,6 +13,7 @@ fn commit(spot: &Spot, place: Whereabouts) -> Option<Assertion> {
     let after = spot.text.get(token.start..)?.split_once(token.text)?.1.split('\n').next()?;
     let title = after.trim_start_matches([' ', '`', '-', '–', '—', ':', '|', '(', '"', '“']);
     let is_set_off = after.trim_start_matches([' ', '`']).len() > title.len();
+    let is_quoted = token.whole.contains(' ') || after[..after.len() - title.len()].ends_with(['"', '“']);
     let title = title
         .split(['|', '"', '”', '`'])
         .next()
@@ -20,7 +21,7 @@ fn commit(spot: &Spot, place: Whereabouts) -> Option<Assertion> {
         .unwrap_or_default();
     let place =
         spot.tokens.iter().find(|it| it.is(OUTSIDE)).map_or(place, |it| Whereabouts::Repository(it.text.into()));
-    Some(Assertion::Commit { id: token.text.into(), place, title: title.trim().into() })
+    Some(Assertion::Commit { id: token.text.into(), place, title: Title { text: title.trim().into(), is_quoted } })
 }
 
 fn branch(spot: &Spot, state: BranchState) -> Option<Assertion> {
@@ -59,6 +60,10 @@ fn merged(spot: &Spot) -> Option<Assertion> {
     Some(Assertion::Merged { what, into, merged: spot.affirms() })
 }
 
+fn is_release(spot: &Spot) -> bool {
+    spot.token().text.starts_with('v') && spot.token().text.matches('.').count() == 2
+}
+
 rules! {
     "in-part" => Softens(Passing, Matched),
         when ["@PUSH|CLEAN|COMMITTED+TOLD ~STOP* BUT|COMMA ~PUSH|STATUS|MERGE* BE NOT $", "EXCEPT ~BREAK* @PUSH|CLEAN|COMMITTED"]
@@ -84,6 +89,10 @@ rules! {
         when ["RELEASE LINK|BE|IN* @VERSION", "RELEASE+TOLD COLON ~BREAK|NAME? WORD|IDENT? @VERSION", "^ 'version|'版本 LINK? @VERSION", "@VERSION AUX* RELEASE+TOLD|'tag"]
         must ["Shipped as v1.4.2."]
         not ["It took 1.4 seconds."]
+    "version-named" => Claims(Presumed, |spot| is_release(spot).then(|| Assertion::Tag { name: spot.token().text.into() })),
+        when ["@VERSION"]
+        must ["It went out end to end as v1.4.2."]
+        not ["It needs 1.4.2 seconds."]
     "merged" => Claims(Stated, merged),
         when ["<OF @REF BRANCH|CLOSE|AUX|NOT|LINK|TICK|OPEN* MERGE+TOLD|MERGE+UN .", "^ TICK|AUX|NOT* MERGE+TOLD COLON? BRANCH? @REF BRANCH? .",
             "<OF @REF BRANCH|CLOSE|AUX|NOT* MERGE+TOLD TO|ON|IN %TRUNK|REF", "@REF BRANCH|NOT* '合入|'并入 <BASE %TRUNK",

@@ -48,6 +48,10 @@ rules! {
         when ["<TOLD PAST ~BREAK|NOW* $"]
         must ["Originally the code was in `src/a.rs`."]
         not ["What used to be in the handler is now in `src/a.rs`."]
+    "former-value" => Softens(Implied, Matched),
+        when ["@KEY !WRITE|AUX|DONE TOLD"]
+        must ["The default `MAX_TRIES=9` caused a pile-up."]
+        not ["`MAX_TRIES=9` is set."]
     "undone" => Softens(Passing, Back),
         when ["AND|BUT DELETE+TOLD AFTER? $", "COMMA|OPEN|AND PAST $", "BUT ~BUT* PAST $"]
         must ["I created `src/a.rs` and then deleted it again."]
@@ -60,10 +64,14 @@ rules! {
         when ["ELSEWHERE", "WORD|IDENT 'repo|'repository|'仓库", "OUTSIDE"]
         must ["The same bug is in `lib/a.dart` of the mobile repo.", "Created `src/a.ts` in ../shop."]
         not ["Removed `src/a.rs` from the repo."]
+    "succession" => Excuses(Aside, Matched),
+        when ["DELETE|MOVE|REPLACE|CREATE ~BREAK* FROM @NAME ~BREAK* TO", "MOVE|REPLACE ~BREAK* FROM @NAME", "^^ @PATH DASH PATH $",
+            "@NAME BE NOW+NAME", "CHANGE @IDENT TO IDENT", "@NAME CHANGE TO NAME", "'was @NAME CLOSE", "FROM @PATH NOW+HOLD"]
+        must ["`src/a.rs` is now `src/b.rs`.", "Changed `old_rate` to `new_rate`."]
+        not ["`src/a.rs` is now faster."]
     "removal" => Excuses(Aside, Matched),
-        when ["DELETE|MOVE|REPLACE ~BREAK|TO|IN|FROM|OF|NAME* @NAME", "DELETE|MOVE|REPLACE|CREATE ~BREAK* FROM @NAME ~BREAK* TO",
-            "MOVE|REPLACE ~BREAK* FROM @NAME", "@NAME ~NAME|BREAK|NOT* OPEN|DASH? AUX|TICK* !BASE DELETE|MOVE|REPLACE|PAST|'deletion|'removal !WORD|NAME|NUMBER",
-            "^^ @PATH DASH PATH $", "@NAME ARROW NAME", "@NAME BE NOW+NAME", "CHANGE @IDENT TO IDENT", "@NAME CHANGE TO NAME", "@NAME AUX* WAS !TOLD|IN", "'was @NAME CLOSE", "DELETE ~BUT* @TERM"]
+        when ["DELETE|MOVE|REPLACE ~BREAK|TO|IN|FROM|OF|NAME* @NAME", "@NAME ARROW NAME", "@NAME AUX* WAS !TOLD|IN", "DELETE ~BUT* @TERM",
+            "@NAME ~NAME|BREAK|NOT* OPEN|DASH|CLOSE? AUX|TICK* !BASE DELETE|MOVE|REPLACE|PAST|'deletion|'removal !WORD|NAME|NUMBER"]
         must ["Replaced `old_rate` with a table.", "`src/a.rs` is superseded.", "`src/a.rs` → `src/b.rs`", "`src/a.rs` had a bug."]
         not ["Removed the cache from `src/a.rs`.", "`src/a.rs`: removed the banner"]
     "denial" => Excuses(Aside, Matched),

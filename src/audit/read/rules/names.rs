@@ -12,28 +12,52 @@ fn value(spot: &Spot) -> Option<Assertion> {
     spot.found.object.is_none_or(|_| spot.at + 1 == spot.found.subjects.end).then_some(())?;
     let said = spot.object().map(|value| value.text).or_else(|| Some(shapes::assignment(spot.token().whole)?.1))?;
     let home = spot.first(PATH).map(path_of).or(spot.file.map(str::to_owned));
-    let is_value = shapes::classify(said, true).0 & LITERAL != 0 && !spot.token().is(ROUTE);
+    // A constant's text may be given without its quotes.
+    let is_bare_text = spot.object().is_none() && spot.token().whole.contains(" = ") && shapes::is_ref(said);
+    let is_value = (shapes::classify(said, true).0 & LITERAL != 0 || is_bare_text) && !spot.token().is(ROUTE);
     let (name, value, is_default) = (spot.token().text.into(), said.into(), spot.first(DEFAULT).is_some());
     is_value.then_some(Assertion::Value { name, value, home, is_default })
 }
 
+fn port(spot: &Spot) -> Option<Assertion> {
+    let is_port = spot.token().text.parse::<u16>().is_ok_and(|port| port > 1024);
+    is_port.then(|| Assertion::Name(Name { sort: Sort::Port, ..spot.name(Home::Anywhere) }))
+}
+
 fn package(spot: &Spot, is_there: bool) -> Option<Assertion> {
     let (name, version) = shapes::spec(spot.token().text).map_or((spot.token().text, None), |it| (it.0, Some(it.1)));
-    // "Expo SDK 54" and "Tailwind CSS v4" are named by the word before.
-    let before = spot.tokens[..spot.at].last().filter(|it| it.is(CAPITAL) && !name.contains(char::is_lowercase));
     let version = version.or(spot
         .object()
-        .filter(|it| it.is(LITERAL) && spot.at + 1 == spot.found.subjects.end)
+        .filter(|it| it.is(LITERAL) && !it.text.contains(['/', ',']) && spot.at + 1 == spot.found.subjects.end)
         .map(|it| it.text.trim_start_matches(['v', '^', '~'])));
-    let name = before.map_or(name.into(), |before| format!("{} {name}", before.text));
+    // "Better Auth 1.6" and "Tailwind CSS v4" are named by two words.
+    let second =
+        spot.tokens.get(spot.at + 1).filter(|it| it.is(CAPITAL) && version.is_some() && !spot.token().is(SPEC));
+    let name = second.map_or(name.into(), |second| format!("{name} {}", second.text));
     let is_vague = !spot.token().is(SPEC) && spot.first(USES | PATH).is_none_or(|it| it.is(VAGUE));
-    let is_name = spot.token().is(SPEC | CODE) || name.is_ascii() && !name.contains('/');
+    let is_name =
+        (spot.token().is(SPEC | CODE) || name.is_ascii() && !name.contains('/')) && !name.contains(['*', '\\']);
     is_name.then(|| Assertion::Dependency { name, version: version.map(str::to_owned), is_there, is_vague })
+}
+
+/// Whether a word's capital, or its backticks, may make it a product. An acronym or a sentence's first word is none.
+fn is_product(spot: &Spot) -> bool {
+    let word = spot.token().text;
+    spot.at > 0 && word.len() > 2 && word.contains(char::is_lowercase) && word.chars().all(char::is_alphanumeric)
 }
 
 fn name(spot: &Spot, change: fn(&mut Name)) -> Option<Assertion> {
     let mut name = spot.name(spot.home());
     change(&mut name);
+    // A sentence with one place in a file and one symbol gives that symbol's place.
+    let mut names =
+        spot.tokens.iter().filter(|it| it.is(PATH | TERM) && !it.is(VAGUE) && it.start != spot.token().start);
+    if let (Some(path), None, Sort::Symbol) = (names.next(), names.next(), name.sort)
+        && path.is(PATH)
+        && !name.is_vague
+    {
+        name.lines = name.lines.or_else(|| shapes::lines(shapes::place(path.text).1));
+    }
     match &name.home {
         Home::In(file) if manifest::lists_packages(file) && name.sort != Sort::Flag && !name.is_there => {
             package(spot, false)
@@ -56,12 +80,22 @@ rules! {
             "CHANGE+TOLD @TERM IN? PATH? FROM? LITERAL? TO %LITERAL !TO"]
         must ["Capped at `MAX_TRIES = 5`.", "The default for `MAX_TRIES` is now 5.", "Raised `max_tries` from 1 to 5."]
         not ["It fails with `MAX_TRIES=5`."]
+    "value-beside" => Claims(Implied, value),
+        when ["@KEY|IDENT+CODE NOUN? OPEN|DASH|TO|IN %LITERAL !TO|LINE", "%LITERAL WORD? WORD? OPEN @KEY CLOSE",
+            "@TERM ~TERM|BUT|LITERAL* DEFAULT BE|LINK|TO|OF* %LITERAL"]
+        must ["It gives up at `MAX_TRIES` (5).", "| `MAX_TRIES` | 5 |\n|-|-|", "It makes 5 attempts (`MAX_TRIES`)."]
+        not ["It gives up at `MAX_TRIES` (see above)."]
+    "port" => Claims(Presumed, port),
+        when ["'port COLON|BE? @NUMBER"]
+        must ["The API listens on port 4500."]
+        not ["It listens on port 80."]
     "has-version" => Claims(Stated, |spot| package(spot, true)),
         when ["WRITE+TOLD|OTHER_ID|USES|OF @SPEC !TO", "^ <FROM @CAPITAL|IDENT|PATH+VAGUE %NUMBER|VERSION $"]
         must ["**Build**: Vite 5", "Pinned `vite@5.1.0`."]
         not ["Expo 53 → 54"]
     "names-version" => Claims(Implied, |spot| package(spot, true)),
-        when ["<FROM @SPEC !TO", "<FROM @CAPITAL|IDENT|SLUG|WORD|PATH+VAGUE %VERSION !TO", "<FROM @CAPITAL|PATH+VAGUE %NUMBER !TO|WORD|NOUN"]
+        when ["<FROM @SPEC !TO", "<FROM @CAPITAL|IDENT|SLUG|WORD|PATH+VAGUE %VERSION !TO", "<FROM @CAPITAL|PATH+VAGUE %NUMBER !TO|NOUN",
+            "@CAPITAL|CODE|PATH+VAGUE LINK|OPEN %VERSION|NUMBER $", "<FROM @CAPITAL CAPITAL %VERSION|NUMBER !TO|NOUN"]
         must ["It runs on Next.js 15.5 here."]
         not ["We moved from Vite 5."]
     "removed" => Claims(Stated, |spot| name(spot, |name| name.is_there = false)),
@@ -79,7 +113,8 @@ rules! {
         must ["`round_tax` in `ship.py` rounds up."]
         not ["`round_tax` is called from `ship.py`."]
     "listed-with" => Claims(Implied, |spot| name(spot, |_| {})),
-        when ["^^ %PATH OPEN? LINES? CLOSE? LINK @IDENT", "@IDENT OPEN %PATH CLOSE", "@IDENT FROM %PATH", "%PATH @IDENT $"]
+        when ["^^ %PATH OPEN? LINES? CLOSE? LINK @IDENT", "@IDENT OPEN %PATH CLOSE", "@IDENT FROM %PATH", "%PATH @IDENT $",
+            "^^ @IDENT NOUN? LINK|ARROW %PATH $", "%PATH OPEN|COLON @IDENT+CODE NOUN? $", "^^ %PATH LINK WRITE|SYMBOL NOUN* @IDENT"]
         must ["| `a.py` (L2-9) | `ship()` sends it |\n|-|-|", "It uses estimateWidth() from layout.js."]
         not ["`a.py` is simpler than `ship()`."]
     "member-of" => Claims(Stated, |spot| Some(Assertion::Name(spot.name(Home::Of(spot.object()?.text.into()))))),
@@ -95,9 +130,14 @@ rules! {
         must ["BasketView component: logo and badge", "Added `POST /checkout`."]
         not ["It runs on GitHub."]
     "package-named" => Claims(Implied, |spot| package(spot, true)),
-        when ["USES @CAPITAL|CODE+VAGUE $", "^ <DASH|OPEN @WORD+CAPITAL|WORD+SLUG|VAGUE+IDENT .", "^^ @WORD+CAPITAL|VAGUE+IDENT COLON", "@CODE+SLUG", "'via|'using @WORD+SLUG"]
+        when ["USES @CAPITAL|CODE+VAGUE $", "^ <DASH|OPEN @WORD+CAPITAL|WORD+SLUG|VAGUE+IDENT .", "^^ @WORD+CAPITAL|VAGUE+IDENT COLON !CAPITAL|CODE|PATH", "@CODE+SLUG", "'via|'using @WORD+SLUG",
+            "@CODE+VAGUE USES"]
         must ["State is kept in Jotai.", "- **Jotai** - client state"]
         not ["It was fine."]
+    "product-named" => Claims(Presumed, |spot| package(spot, true).filter(|_| is_product(spot))),
+        when ["<DASH @WORD+CAPITAL|VAGUE+IDENT !COLON"]
+        must ["It has raw Kysely on the backend."]
+        not ["It has raw queries on the backend."]
     "named" => Claims(Implied, |spot| name(spot, |_| {})),
         when ["@TERM|COLOUR"]
         must ["A wrapper (`BasketView`) with one entry point.", "The database comes from SHOP_DB_PATH."]

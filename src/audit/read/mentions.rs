@@ -1,0 +1,51 @@
+//! Collects what code mentions anywhere on a line: in a remark, an argument, a diagram or a pasted prompt.
+
+use super::code::{self, Found};
+use super::cues::*;
+use super::{shapes, tokens};
+use crate::audit::claim::{Assertion, Sort, Stance, Whereabouts};
+use crate::audit::{Kind, likeness, source};
+
+/// What a token of prose holds besides its own name: the parts of a command, or of a longer code span.
+pub fn within(token: &tokens::Token, passage: &str) -> Vec<Found> {
+    let mut found = Vec::new();
+    if token.is(CODE) && token.whole.contains([' ', '=', '(']) {
+        found.extend(if token.is(COMMAND | FLAG) { code::command(token.whole) } else { Vec::new() });
+        found.extend(mentions(token.whole));
+    } else if token.whole == "npm" {
+        let line = passage[token.start..].split(|c: char| !c.is_ascii() || ",.()".contains(c)).next();
+        found.extend(line.into_iter().flat_map(code::command));
+    }
+    found
+}
+
+/// The names and settings of a line of code, or of a code span of several words. Code may be a sketch, so each is only
+/// presumed to be there.
+pub fn mentions(line: &str) -> impl Iterator<Item = Found> {
+    let line = &line[..line.floor_char_boundary(600)];
+    let (spaced, has_own_flags) =
+        (line.replace(['=', '`'], " ").replace(" -D", " "), !code::is_for_tool(line) && !line.contains(" -m "));
+    let name = |token: &tokens::Token| {
+        let is_compound = || likeness::parts(source::last_part(token.text)).len() > 1;
+        Some(match token.cues & !(CAPITAL | INDEFINITE) {
+            PATH => code::file(token.text),
+            HASH if token.text.len() == 7 => {
+                Assertion::Commit { id: token.text.into(), place: Whereabouts::Anywhere, title: Default::default() }
+            }
+            KEY => code::name(token.text, Sort::Variable, false),
+            ROUTE => code::name(token.text, Sort::Route, false),
+            FLAG if has_own_flags => code::name(token.text, Sort::Flag, true),
+            cues if cues & IDENT != 0 && is_compound() => code::name(token.text, Sort::Symbol, cues & SYMBOL == 0),
+            _ => return None,
+        })
+    };
+    let names: Vec<_> = tokens::tokens(&spaced).iter().filter_map(name).collect();
+    let settings = line.split([',', '(', ')', '{', '}', '#']).filter_map(|part| {
+        let (name, value) = shapes::assignment(part.split(" //").next()?.trim())?;
+        (shapes::is_literal(value) && !value.starts_with(['"', '\'']) && likeness::parts(name).len() > 1)
+            .then(|| Assertion::Value { name: name.into(), value: value.into(), home: None, is_default: false })
+    });
+    let quoted = line.split('`').skip(1).step_by(2).chain(line.find("npm run ").map(|at| &line[at..]));
+    let scripts = quoted.flat_map(code::command).map(|found| found.2).filter(|it| it.kind() == Kind::Script);
+    names.into_iter().chain(settings).chain(scripts).map(|said| ("mentioned", Stance::Presumed, said))
+}

@@ -1,0 +1,82 @@
+//! How firmly a name's surroundings let something be claimed of it.
+
+use super::Context;
+use super::cues::*;
+use super::tokens::Token;
+use crate::audit::Kind;
+use crate::audit::claim::{Assertion, FileState, Stance};
+
+/// A stance, and the rule that allows no firmer one.
+pub type Ceiling = (Stance, &'static str);
+
+/// The rules whose reach takes in names that are there already: the file that a plan edits, the flag beside a denial.
+const BROAD: &str = "plan instruction open-task condition condition-after-deed removal denial under-next under-plan \
+    under-goal under-hearsay";
+
+/// The limit of what is `said` of the token `at`, by a rule that says it with `stance`.
+pub fn of(tokens: &[Token], at: usize, stance: Stance, said: &Assertion, context: &Context) -> Ceiling {
+    let token = &tokens[at];
+    let is_unsure_id =
+        token.is(HASH) && stance < Stance::Stated && (token.is(VAGUE) || !matches!(token.text.len(), 7 | 8 | 40));
+    let limit = match (said, token.stance) {
+        (_, limit) if is_unsure_id => return limit.min((Stance::Passing, "any-id")),
+        (Assertion::File { .. }, limit) if token.is(VAGUE) && !token.is(CODE) => {
+            return limit.min((Stance::Passing, "any-slash"));
+        }
+        (_, limit) if context.is_log && said.is_fleeting() => return limit.min((Stance::Unsure, "under-log")),
+        (_, limit) if context.is_log => limit.min((Stance::Implied, "under-log")),
+        (_, limit) => limit,
+    };
+    let limit = token.excuse.filter(|_| said.is_presence()).map_or(limit, |excuse| limit.min(excuse));
+    presume(limit, said, is_governed(tokens, at, context))
+}
+
+/// What a plan, a condition or a denial names is presumed to be there, unless it is the very thing made or denied.
+pub fn presume(limit: Ceiling, said: &Assertion, is_governed: bool) -> Ceiling {
+    let can_be_presumed = match said {
+        Assertion::Dependency { version, .. } => version.is_some(),
+        _ => !matches!(said.kind(), Kind::Value | Kind::Tag | Kind::Commit),
+    };
+    match limit {
+        // Nobody knows the id of a commit that is yet to be made.
+        (Stance::Planned, rule) if said.kind() == Kind::Commit => (Stance::Implied, rule),
+        // Nor does a plan make the script that it runs, or the line that it points to.
+        (Stance::Planned, rule)
+            if matches!(said, Assertion::Script { .. } | Assertion::File { state: FileState::HasLines(_), .. })
+                && !is_governed =>
+        {
+            (Stance::Implied, rule)
+        }
+        (Stance::Planned | Stance::Aside, rule)
+            if can_be_presumed && said.is_presence() && !is_governed && crate::text::among(BROAD, rule) =>
+        {
+            (Stance::Presumed, rule)
+        }
+        _ => limit,
+    }
+}
+
+/// Whether a word of making, unmaking or denial is close enough to the name, or to its list, to be about it.
+fn is_governed(tokens: &[Token], at: usize, context: &Context) -> bool {
+    const GOVERNS: Cues = CREATE | DELETE | MOVE | REPLACE | NOT | NO | UN | PAST | ARROW;
+    let counts = |token: &&Token| token.is(GOVERNS) || !token.is(NAME | CODE | COMMA | AND | OR | NOUN | METHOD | AUX);
+    let before: Vec<_> = tokens[..at].iter().rev().filter(counts).take(4).collect();
+    // In "add a retry to `a.rs`", the file is there.
+    let is_place = before.first().is_some_and(|it| it.is(IN | TO | FROM | OF) && !it.is(ARROW));
+    let governs = |token: &&Token| token.is(if is_place { MOVE | REPLACE | NOT } else { GOVERNS });
+    let mut after = tokens[at + 1..]
+        .iter()
+        .filter(counts)
+        .skip_while(|it| it.is(OPEN | CLOSE | LINK | PLAN | TO) && !it.is(GOVERNS));
+    // In "`a.rs`: remove the cache" and "`a.rs` (no cache)", the word has an object of its own.
+    let is_followed = match (after.next(), after.next()) {
+        (Some(word), Some(next)) if word.is(GOVERNS) => {
+            !next.is(WORD | USES) || word.is(NOT | ARROW) && !word.is(NONE) || !word.text.is_ascii()
+        }
+        (word, _) => word.is_some_and(|word| word.is(GOVERNS)),
+    };
+    tokens[at].is(INDEFINITE)
+        || context.is_to_make && !is_place
+        || before.iter().take_while(|it| !it.is(BUT | CLOSE)).any(governs)
+        || is_followed
+}
