@@ -17,6 +17,8 @@ pub struct Claim {
     pub rule: &'static str,
     pub softened_by: &'static str,
     pub assertion: Assertion,
+    /// For a place in a file, the symbols that the note gives with it.
+    pub symbols: Vec<String>,
 }
 
 /// How firmly the wording commits the note, which limits what contrary evidence can do. Weakest first.
@@ -236,7 +238,7 @@ impl Claim {
             Assertion::Clean(tree) => format!("{}everything is committed", not(*tree == Tree::Committed)),
             Assertion::Command(_) => String::new(),
         };
-        Claim { line, group, subject, stance, rule, softened_by: "", assertion }
+        Claim { line, group, subject, stance, rule, softened_by: "", assertion, symbols: Vec::new() }
     }
 }
 

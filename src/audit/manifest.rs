@@ -1,5 +1,7 @@
 //! What a project's manifests declare: packages with their versions, and scripts.
 
+use std::collections::HashMap;
+
 use serde_json::Value;
 
 use super::paths;
@@ -16,6 +18,25 @@ pub struct Manifest {
     pub scripts: Vec<String>,
     /// The commands that installing the project provides.
     pub programs: Vec<String>,
+    /// The places in `packages`, by each name that a note may call one.
+    by_name: HashMap<String, Vec<usize>>,
+}
+
+/// A package's name less all that notes vary: its case, its marks, and the end of `Next.js` or `tailwindcss`.
+pub fn call_name(name: &str) -> String {
+    let plain: String = name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect();
+    let stem =
+        ["js", "css"].iter().find_map(|end| plain.strip_suffix(end)).filter(|stem| stem.len() > 1 && *stem != "post");
+    stem.unwrap_or(&plain).to_owned()
+}
+
+/// `@angular/core` is Angular and `github.com/a/gin` is Gin, but `@types/node` is not Node.
+fn short_name(package: &str) -> &str {
+    match package.rsplit_once('/') {
+        Some((scope, "core")) => scope,
+        Some((scope, last)) if !scope.starts_with('@') || scope.contains(last) => last,
+        _ => package,
+    }
 }
 
 pub fn lists_packages(path: &str) -> bool {
@@ -34,6 +55,7 @@ pub fn is_build_file(path: &str) -> bool {
     let base = paths::basename(path);
     lists_packages(path)
         || among("CMakeLists.txt Package.swift Podfile .nvmrc .tool-versions runtime.txt rust-toolchain.toml", base)
+        || among("gradle.properties manifest.json setup.py tauri.conf.json", base)
         || base.starts_with("Dockerfile")
         || base.starts_with('.') && base.ends_with("-version")
         || (base.contains("compose") || path.starts_with(".github/workflows/")) && base.ends_with("ml")
@@ -77,14 +99,29 @@ impl Manifest {
         let programs = [&tree["bin"], &tree["project"]["scripts"], &tree["tool"]["poetry"]["scripts"]];
         manifest.programs = programs.iter().filter_map(|it| it.as_object()).flat_map(|it| it.keys().cloned()).collect();
         manifest.collect(&tree, false);
+        // An extra may be made of the project's other extras.
+        manifest.packages.retain(|(name, _)| *name != manifest.name);
+        for (at, (package, _)) in manifest.packages.iter().enumerate() {
+            let mut names = vec![call_name(package), call_name(short_name(package))];
+            names.dedup();
+            names
+                .into_iter()
+                .filter(|it| !it.is_empty())
+                .for_each(|name| manifest.by_name.entry(name).or_default().push(at));
+        }
         manifest
+    }
+
+    /// The packages with this [`call_name`].
+    pub fn called(&self, name: &str) -> impl Iterator<Item = &(String, String)> + use<'_> {
+        self.by_name.get(name).into_iter().flatten().map(|at| &self.packages[*at])
     }
 
     /// Finds the tables and lists of dependencies, however deep they lie.
     fn collect(&mut self, value: &Value, is_list: bool) {
         for (key, value) in value.as_object().into_iter().flatten() {
             let opens = key.to_lowercase().contains("dependenc")
-                || among("require require-dev packages dev-packages libraries", key);
+                || among("require requires require-dev packages dev-packages libraries", key);
             match value {
                 Value::Array(list) if opens || is_list => {
                     self.packages.extend(list.iter().filter_map(|it| requirement(it.as_str()?)))

@@ -13,7 +13,7 @@ pub enum Occurrence {
     Prose,
     /// In a lock file, which lists what other people wrote.
     Locked,
-    /// Inside a longer word of prose, which tells nothing.
+    /// In the middle of a word, or inside a longer one of prose, which tells nothing.
     Stray,
 }
 
@@ -29,8 +29,10 @@ pub fn occurrence(word: &str, path: &str, text: &str, at: usize) -> Occurrence {
     let is_part = |c: char| is_word_char(c) || c == '-' && word.contains('-');
     let runs_on = word.starts_with(is_part) && text[..at].ends_with(is_part)
         || word.ends_with(is_part) && text[at + word.len()..].starts_with(is_part);
+    let is_midword = text[..at].ends_with(char::is_lowercase) && text[at..].starts_with(char::is_lowercase) && runs_on;
     match () {
         _ if runs_on && (paths::is_prose(path) || paths::is_lock(path)) => Occurrence::Stray,
+        _ if is_midword => Occurrence::Stray,
         _ if paths::is_prose(path) => Occurrence::Prose,
         _ if paths::is_lock(path) => Occurrence::Locked,
         _ if runs_on || !word.starts_with('#') && !text[at..].starts_with(word) => Occurrence::Alike,
@@ -70,12 +72,19 @@ pub fn line_before(text: &str, at: usize) -> &str {
 
 /// Whether the code declares `word`, and does not just use it.
 pub fn is_declared(word: &str, path: &str, text: &str) -> bool {
-    uses(word, path, text).any(|at| {
-        let words: Vec<_> = line_before(text, at).split_whitespace().collect();
-        let is_method =
-            !words.contains(&"=") && words.first().is_some_and(|it| among("func public private protected", it));
-        words.last().is_some_and(|it| among(DECLARATIONS, it)) || is_method && text[at + word.len()..].starts_with('(')
-    })
+    uses(word, path, text).any(|at| is_declaration(word, text, at))
+}
+
+pub fn is_declaration(word: &str, text: &str, at: usize) -> bool {
+    let words: Vec<_> = line_before(text, at).split_whitespace().collect();
+    let is_method = !words.contains(&"=") && words.first().is_some_and(|it| among("func public private protected", it));
+    words.last().is_some_and(|it| among(DECLARATIONS, it)) || is_method && text[at + word.len()..].starts_with('(')
+}
+
+/// Whether the code takes `word` from another file.
+pub fn is_imported(word: &str, path: &str, text: &str) -> bool {
+    let starts = |at| line_before(text, at).split_whitespace().next().is_some_and(|it| among("import from use", it));
+    uses(word, path, text).next().is_some_and(starts)
 }
 
 pub fn is_commented(path: &str, text: &str, at: usize) -> bool {

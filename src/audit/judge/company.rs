@@ -3,8 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Ruling;
+use super::files::NO_FILE;
 use super::history::NO_COMMIT;
-use super::names::{NEAREST, NOT_IN, NOT_IN_CODE};
+use super::names::{IMPORTED, NEAREST, NOT_IN, NOT_IN_CODE};
 use crate::audit::Kind;
 use crate::audit::claim::{Assertion, Claim, FileState, Home, Sort, Stance};
 
@@ -15,6 +16,7 @@ pub fn weigh(rulings: &mut [(&Claim, Ruling)]) {
     folders(rulings);
     examples(rulings);
     routes(rulings);
+    versions(rulings);
     lists(rulings);
     strangers(rulings);
     files_beside_names(rulings);
@@ -87,6 +89,26 @@ fn routes(rulings: &mut [(&Claim, Ruling)]) {
     }
 }
 
+fn is_version(claim: &Claim) -> bool {
+    matches!(claim.assertion, Assertion::Tag { .. } | Assertion::Dependency { version: Some(_), .. })
+}
+
+/// A version that was held against its package is not the project's own as well.
+fn versions(rulings: &mut [(&Claim, Ruling)]) {
+    let of_package = |(claim, ruling): &(&Claim, Ruling)| match &claim.assertion {
+        Assertion::Dependency { version: Some(version), .. } if *ruling != Ruling::NoClaim => {
+            Some((claim.line, version.clone()))
+        }
+        _ => None,
+    };
+    let judged: HashSet<_> = rulings.iter().filter_map(of_package).collect();
+    for (claim, ruling) in rulings.iter_mut().filter(|(claim, _)| claim.rule == "version-named") {
+        if judged.contains(&(claim.line, claim.subject.trim_start_matches('v').to_owned())) {
+            *ruling = Ruling::NoClaim;
+        }
+    }
+}
+
 /// How many different names were found, and how many left no trace.
 #[derive(Clone, Copy, Default)]
 struct Tally {
@@ -97,7 +119,7 @@ struct Tally {
 impl Tally {
     /// Whether a miss stands out.
     fn is_sound(self) -> bool {
-        self.missed == 1 || self.missed <= SEVERAL && self.held >= self.missed * SEVERAL
+        self.missed <= 1 || self.missed <= SEVERAL && self.held >= self.missed * SEVERAL
     }
 }
 
@@ -120,7 +142,8 @@ fn lists(rulings: &mut [(&Claim, Ruling)]) {
     };
     let (mut tallies, mut seen) = (HashMap::<Circle, Tally>::new(), HashSet::new());
     for (claim, ruling) in rulings.iter().filter(|(claim, _)| is_name(claim)) {
-        let is_missed = ruling.is_miss() && claim.stance >= Stance::Presumed;
+        let is_foreign = claim.rule == "flag-given" && matches!(ruling, Ruling::Untraced(_));
+        let is_missed = ruling.is_miss() && claim.stance >= Stance::Presumed && !is_foreign;
         if is_missed || matches!(ruling, Ruling::Holds(_) | Ruling::Alike(_)) {
             for circle in circles(claim).into_iter().filter(|circle| seen.insert((*circle, &claim.subject))) {
                 let tally = tallies.entry(circle).or_default();
@@ -128,20 +151,38 @@ fn lists(rulings: &mut [(&Claim, Ruling)]) {
             }
         }
     }
+    let program = |(claim, ruling): &(&Claim, Ruling)| match (&claim.assertion, ruling) {
+        (Assertion::Name(name), Ruling::Holds(_) | Ruling::Alike(_)) if name.sort == Sort::Flag => {
+            Some(name.home.clone())
+        }
+        _ => None,
+    };
+    let programs: HashSet<_> = rulings.iter().filter_map(program).collect();
     for (claim, ruling) in rulings.iter_mut().filter(|(claim, _)| is_name(claim) && claim.stance >= Stance::Presumed) {
         let tallies = circles(claim).map(|circle| tallies.get(&circle).copied().unwrap_or_default());
         let [group, peers, note, _] = tallies;
         let is_told = claim.stance == Stance::Stated
             || match &claim.assertion {
                 Assertion::Name(name) => name.is_made,
-                Assertion::Dependency { version, .. } => version.is_some(),
-                said => matches!(said.kind(), Kind::Commit | Kind::Branch | Kind::Tag | Kind::Value),
+                said => matches!(said.kind(), Kind::Commit | Kind::Branch | Kind::Value) || is_version(claim),
             };
         *ruling = match &*ruling {
+            // Another version is evidence of its own.
+            Ruling::Fails(_) | Ruling::Doubtful(_) if is_version(claim) && peers.missed < SEVERAL => continue,
+            // The project's own program tells which flags it has.
+            Ruling::Doubtful(_) if claim.rule == "flag-given" && peers.missed < SEVERAL => continue,
+            // Several files that are all absent may be another repository's.
+            Ruling::Fails(found)
+                if found == NO_FILE && claim.stance == Stance::Stated && peers.missed > 1 && peers.held == 0 =>
+            {
+                Ruling::Doubtful(found.clone())
+            }
             Ruling::Fails(found) | Ruling::Doubtful(found) if claim.stance == Stance::Presumed => {
                 let has_company = match claim.assertion.kind() {
-                    Kind::Symbol if claim.rule == "mentioned" || !found.contains(NEAREST) => group.held > 1,
-                    Kind::Value | Kind::Dependency | Kind::Branch => group.held > 0,
+                    _ if claim.softened_by == "under-to-make" => peers.held > 1,
+                    Kind::Symbol if claim.rule == "mentioned" => group.held > 1,
+                    Kind::Symbol if !found.contains(NEAREST) => group.held > 0,
+                    Kind::Value | Kind::Branch => group.held > 0,
                     _ => group.held > 0 || note.held > SEVERAL,
                 };
                 match group.is_sound() && has_company {
@@ -158,7 +199,7 @@ fn lists(rulings: &mut [(&Claim, Ruling)]) {
             Ruling::Doubtful(found) if group.missed >= SEVERAL && group.missed * 2 > group.held && !is_told => {
                 Ruling::Untraced(found.clone())
             }
-            Ruling::Untraced(found) if group.is_sound() && stands_out(claim, tallies) => {
+            Ruling::Untraced(found) if group.is_sound() && stands_out(claim, tallies, &programs) => {
                 Ruling::Doubtful(found.clone())
             }
             Ruling::Untraced(_) if claim.stance == Stance::Presumed => Ruling::NoClaim,
@@ -168,14 +209,17 @@ fn lists(rulings: &mut [(&Claim, Ruling)]) {
 }
 
 /// Whether a name that could be anyone's is shown by its like to be meant as the project's.
-fn stands_out(claim: &Claim, [group, peers, _, kin]: [Tally; 4]) -> bool {
+fn stands_out(claim: &Claim, [group, peers, note, kin]: [Tally; 4], programs: &HashSet<Home>) -> bool {
     match &claim.assertion {
         Assertion::File { path, .. } if path.ends_with('/') => {
             group.held > 0 || claim.stance > Stance::Presumed && kin.held > SEVERAL
         }
+        // Whether it is a file or a library, the project does not have it.
+        Assertion::File { path, .. } if path.ends_with(".js") && !path.contains('/') => group.held > 0,
         Assertion::File { .. } => peers.held >= SEVERAL && claim.rule == "listed",
         Assertion::Name(name) => match name.sort {
-            Sort::Flag => peers.held > 0 || claim.rule == "named" && kin.held > 0,
+            Sort::Flag if claim.rule == "named" => peers.held > 0 || note.held > SEVERAL,
+            Sort::Flag => peers.held > 0 && (claim.rule != "flag-given" || programs.contains(&name.home)),
             Sort::Route => {
                 (peers.held > 0 || kin.held > 1 && claim.stance > Stance::Presumed) && !name.text.contains(':')
             }
@@ -217,22 +261,24 @@ fn strangers(rulings: &mut [(&Claim, Ruling)]) {
 
 /// That a file exists does not bear out a line whose names are all in other files.
 fn files_beside_names(rulings: &mut [(&Claim, Ruling)]) {
-    let mut has_any: HashMap<_, bool> = HashMap::new();
+    let mut has_any: HashMap<_, (bool, bool)> = HashMap::new();
     for &(claim, ref ruling) in rulings.iter().filter(|(claim, _)| claim.stance >= Stance::Implied) {
         if let Assertion::Name(name) = &claim.assertion
             && let Home::Beside(file) | Home::In(file) = &name.home
             && (!name.is_vague || name.is_compound() && matches!(name.home, Home::In(_)))
         {
-            let is_elsewhere = matches!(ruling, Ruling::Holds(found) | Ruling::Unseen(found) if found.contains(NOT_IN));
-            *has_any.entry((claim.line, file.as_str())).or_default() |= !is_elsewhere;
+            let is_elsewhere = matches!(ruling, Ruling::Holds(found) | Ruling::Unseen(found) if found.contains(NOT_IN) || found.ends_with(IMPORTED));
+            // A name that is said to be in it counts for more than one that only stands near.
+            let best = has_any.entry((claim.line, file.as_str())).or_default();
+            *best = (matches!(name.home, Home::In(_)), !is_elsewhere).max(*best);
         }
     }
     for (claim, ruling) in rulings.iter_mut().filter(|(_, ruling)| matches!(ruling, Ruling::Holds(_))) {
         if let Assertion::File { path, state: FileState::Exists | FileState::Written | FileState::HasLines(_) } =
             &claim.assertion
-            && has_any.get(&(claim.line, path.as_str())) == Some(&false)
+            && has_any.get(&(claim.line, path.as_str())).is_some_and(|(_, has_it)| !has_it)
         {
-            *ruling = Ruling::Unseen("the file exists, but has none of the names beside it".into());
+            *ruling = Ruling::Unseen("the file exists, but defines none of the names beside it".into());
         }
     }
 }

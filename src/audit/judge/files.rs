@@ -1,7 +1,7 @@
 //! Claims about files and the working tree.
 
 use super::{Ruling, some_of};
-use crate::audit::claim::{FileState, Stance, Tree};
+use crate::audit::claim::{Claim, FileState, Stance, Tree};
 use crate::audit::evidence::{Answer, ChangeState, Evidence, Files, Located, Ref, RefKind, Unknown};
 use crate::audit::paths::{self, USUAL_FOLDERS};
 use crate::audit::source::Occurrence;
@@ -16,11 +16,14 @@ const MADE_EXTENSIONS: &str =
 /// Extensions of data, which a bare name may mean anywhere.
 const DATA_EXTENSIONS: &str = "json jsonl csv tsv txt xml pdf png jpg jpeg gif xlsx docx html env ini conf plist";
 
+/// All the evidence there is against a file that left no trace and has no near neighbour.
+pub const NO_FILE: &str = "no such file";
+
 /// How many other branches are searched for a missing file.
 const MAX_BRANCHES: usize = 20;
 
-pub fn file(name: &str, state: &FileState, stance: Stance, evidence: &Evidence) -> Answer<Ruling> {
-    let files = evidence.files;
+pub fn file(name: &str, state: &FileState, claim: &Claim, evidence: &Evidence) -> Answer<Ruling> {
+    let (files, stance) = (evidence.files, claim.stance);
     if let FileState::ChangedIn(id) = state {
         return changed_in(name, id, evidence);
     }
@@ -40,6 +43,8 @@ pub fn file(name: &str, state: &FileState, stance: Stance, evidence: &Evidence) 
                 Ruling::Fails(_) if let Some(branch) = other_branch_with(name, evidence) => {
                     Ruling::Doubtful(format!("not on this branch; it is on {branch}"))
                 }
+                // Only the checkout that the note was written in has what was never committed.
+                Ruling::Fails(found) if found == NO_FILE && files.is_note_committed() => Ruling::Doubtful(found),
                 ruling => ruling,
             }),
         };
@@ -47,14 +52,16 @@ pub fn file(name: &str, state: &FileState, stance: Stance, evidence: &Evidence) 
     match state {
         FileState::Exists | FileState::Written | FileState::ChangedIn(_) => Ok(Ruling::Holds(exists(&located))),
         FileState::Absent => Ok(still_there(name, &located, files)),
-        FileState::HasLines((first, last)) => {
-            let (path, length) = best_by(&located, files, |length| last.saturating_sub(length))?;
+        FileState::HasLines(lines) => {
+            let (path, length) = best_by(&located, files, |length| lines.1.saturating_sub(length))?;
             let evidence = format!("{path} has {}", count(length, "line"));
             // Editors show an empty line after the last, and the end of a range is often rounded.
-            Ok(if *first > length + 1 {
-                Ruling::Fails(evidence)
-            } else {
-                Ruling::mild(*last <= length + length / 10 + 1, evidence)
+            Ok(match () {
+                _ if lines.0 > length + 1 => Ruling::Fails(evidence),
+                _ if lines.1 > length + length / 10 + 1 => Ruling::Doubtful(evidence),
+                _ => super::names::at_lines(&claim.symbols, *lines, path, &files.text(path)?)
+                    .filter(|ruling| located.paths.len() == 1 || !ruling.is_miss())
+                    .unwrap_or(Ruling::Alike(format!("{evidence}; what stands there was not checked"))),
             })
         }
         FileState::Length(lines) => {
@@ -90,6 +97,7 @@ fn best_by<'a>(located: &'a Located, files: &dyn Files, off: impl Fn(usize) -> u
 /// What other files would call it. A folder's own name is too common a word.
 pub fn word(name: &str) -> &str {
     match name.trim_start_matches("./") {
+        name if paths::is_glob(name) => name,
         name if paths::extension(name).is_some() => paths::basename(name),
         name if name.trim_end_matches('/').contains('/') => name.trim_end_matches('/'),
         name => name,
@@ -120,7 +128,7 @@ fn missing(name: &str, worked_on: bool, evidence: &Evidence) -> Ruling {
     if let Some(path) = nearest.filter(|path| path.rsplit_once('.').is_some_and(|(stem, _)| stem.ends_with(name))) {
         return Ruling::Unseen(format!("no such file; it may mean {path}"));
     }
-    let found = nearest.map_or("no such file".into(), |path| format!("no such file; the nearest is {path}"));
+    let found = nearest.map_or(NO_FILE.into(), |path| format!("{NO_FILE}; {} {path}", super::names::NEAREST));
     let is_its_type = |own: &str| paths::basename(name).split('.').skip(1).any(|part| part == own);
     let is_usual_type = || files.listing().iter().any(|path| paths::extension(path).is_some_and(is_its_type));
     let has_folder = || name.trim_end_matches('/').rsplit_once('/').is_some_and(|(folder, _)| is_ours(folder));

@@ -1,7 +1,7 @@
 //! Claims that a commit, a branch or a tag exists, and where.
 
-use super::Ruling;
-use crate::audit::claim::{BranchState, Stance, Title, Whereabouts};
+use super::{Ruling, pins};
+use crate::audit::claim::{BranchState, Claim, Stance, Title, Whereabouts};
 use crate::audit::evidence::{Answer, Commit, Evidence, History, Ref, RefKind, short};
 use crate::audit::likeness;
 use crate::audit::paths;
@@ -85,7 +85,10 @@ fn adds_only_the_note(head: &str, id: &str, evidence: &Evidence) -> Answer<bool>
 /// its subject, are no misquotation.
 fn misquoted(commit: &Commit, title: &Title, git: &dyn History) -> Option<Ruling> {
     let whole = likeness::parts(&title.text);
-    let subject = likeness::parts(commit.subject());
+    // The label of a conventional commit is often left out.
+    let labelled =
+        commit.subject().split_once(": ").filter(|(label, _)| !label.contains(' ') && !title.text.contains(": "));
+    let subject = likeness::parts(labelled.map_or(commit.subject(), |(_, rest)| rest));
     // A remark may follow the subject.
     let cut = [" (", "（", " — "].iter().fold(title.text.as_str(), |text, mark| {
         if commit.subject().contains(mark) { text } else { text.split(mark).next().unwrap_or(text) }
@@ -96,8 +99,13 @@ fn misquoted(commit: &Commit, title: &Title, git: &dyn History) -> Option<Ruling
     if whole.starts_with(&subject) || opening + ending >= said.len().min(subject.len()) {
         return None;
     }
-    let known =
-        format!("{} {}", commit.message, git.touched(&commit.id, None).unwrap_or_default().join(" ")).to_lowercase();
+    // Words that stand in for others within a quotation are held against the subject alone.
+    let known = match opening + ending > 2 {
+        true if opening > 1 && ending > 0 || title.is_quoted => commit.subject().to_lowercase(),
+        _ => {
+            format!("{} {}", commit.message, git.touched(&commit.id, None).unwrap_or_default().join(" ")).to_lowercase()
+        }
+    };
     let is_strange = |word: &&String| word.len() > 2 && !known.contains(text::prefix(word, 4));
     let ours = &said[opening..said.len() - ending];
     let strange = ours.iter().filter(is_strange).count();
@@ -108,7 +116,7 @@ fn misquoted(commit: &Commit, title: &Title, git: &dyn History) -> Option<Ruling
         cut.split_once(": ").is_some_and(|(label, _)| commit.subject().starts_with(&format!("{label}: ")));
     let is_translated = cut.is_ascii() != commit.subject().is_ascii() && opening + ending < 2;
     match opening + ending {
-        _ if !is_replaced || is_translated => None,
+        _ if !is_replaced || is_translated || said.len() > subject.len() * 2 + 3 => None,
         1 if strange == ours.len()
             && strange > 1
             && cut.split(' ').next() == commit.subject().split(' ').next()
@@ -123,7 +131,7 @@ fn misquoted(commit: &Commit, title: &Title, git: &dyn History) -> Option<Ruling
     }
 }
 
-pub fn tag(name: &str, stance: Stance, evidence: &Evidence) -> Answer<Ruling> {
+pub fn tag(name: &str, claim: &Claim, evidence: &Evidence) -> Answer<Ruling> {
     let (git, version) = (evidence.history.clone()?, name.trim_start_matches('v'));
     let tags: Vec<_> = git.refs().iter().filter(|found| found.kind == RefKind::Tag).map(|found| &found.name).collect();
     let is_it = |tag: &&&String| {
@@ -132,25 +140,38 @@ pub fn tag(name: &str, stance: Stance, evidence: &Evidence) -> Answer<Ruling> {
     if let Some(tag) = tags.iter().find(is_it) {
         return Ok(Ruling::Holds(format!("there is a tag {tag}")));
     }
-    let order = |tag: &&&String| {
+    let order = |tag: &str| {
         likeness::parts(tag).iter().map(|part| part.trim_start_matches('v').parse().unwrap_or(0)).collect::<Vec<u64>>()
     };
-    let log = git.log(&git.head().unwrap_or_default(), None);
-    let is_known = evidence.files.manifests().iter().any(|it| it.version == version)
-        || log.iter().any(|it| it.message.contains(version));
+    let last = tags.iter().max_by_key(|tag| order(tag));
+    let is_known = || {
+        evidence.files.manifests().iter().any(|it| it.version == version)
+            || git.log(&git.head().unwrap_or_default(), None).iter().any(|it| it.message.contains(version))
+    };
     let is_traceless = || {
         evidence.files.search(version).is_ok_and(|it| {
             it.files.is_empty() && it.trace.is_none_or(|it| matches!(it.0, Occurrence::Alike | Occurrence::Locked))
         })
     };
-    // A version that is only named may be another product's, unless the project's own start alike.
-    let mut own =
-        tags.iter().map(|tag| tag.as_str()).chain(evidence.files.manifests().iter().map(|it| it.version.as_str()));
-    let is_of_series = own.any(|own| own.trim_start_matches('v').split('.').next() == version.split('.').next());
-    Ok(match tags.iter().max_by_key(order) {
-        _ if stance <= Stance::Presumed && !(is_of_series && is_traceless()) => Ruling::NoClaim,
-        Some(last) if !is_known => Ruling::Doubtful(format!("no such tag; the last is {last}")),
-        None if !is_known && version.matches('.').count() == 2 && is_traceless() => {
+    if claim.stance <= Stance::Presumed {
+        if !is_traceless() || is_known() {
+            return Ok(Ruling::NoClaim);
+        }
+        // A version that is only named may be another product's, unless one of the project's starts alike.
+        let tagged = tags.iter().map(|tag| ("the tags have".to_owned(), (*tag).clone()));
+        let own = tagged.chain(pins::own_versions(evidence.files).map(|(path, own)| (format!("{path} has"), own)));
+        let kin = own.filter(|(_, own)| order(own).first() == order(version).first()).max_by_key(|(_, own)| order(own));
+        // A plan names the next version.
+        let kin = kin.filter(|(_, own)| {
+            claim.softened_by.is_empty() || claim.softened_by.starts_with("condition") || order(own) > order(version)
+        });
+        return Ok(kin.map_or(Ruling::NoClaim, |(has, own)| {
+            Ruling::Doubtful(format!("no tag, commit or file has that version; {has} {own}"))
+        }));
+    }
+    Ok(match last {
+        Some(last) if !is_known() => Ruling::Doubtful(format!("no such tag; the last is {last}")),
+        None if !is_known() && version.matches('.').count() == 2 && is_traceless() => {
             Ruling::Doubtful("no tag, commit or file has that version".into())
         }
         _ => Ruling::Unseen("this clone has no such tag".into()),

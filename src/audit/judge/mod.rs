@@ -73,7 +73,7 @@ pub fn rule(claim: &Claim, evidence: &Evidence) -> Ruling {
 fn try_rule(claim: &Claim, evidence: &Evidence) -> Answer<Ruling> {
     let git = || evidence.history.clone();
     match &claim.assertion {
-        Assertion::File { path, state } => files::file(path, state, claim.stance, evidence),
+        Assertion::File { path, state } => files::file(path, state, claim, evidence),
         Assertion::Clean(tree) => files::tree(*tree, evidence.files),
         Assertion::Name(name) => names::name(name, evidence),
         Assertion::Value { name, value, home, is_default } => {
@@ -86,7 +86,7 @@ fn try_rule(claim: &Claim, evidence: &Evidence) -> Answer<Ruling> {
             packages::dependency(name, *is_there, *is_vague, evidence)
         }
         Assertion::Script { runner, name } => packages::script(runner, name, evidence.files),
-        Assertion::Tag { name } => history::tag(name, claim.stance, evidence),
+        Assertion::Tag { name } => history::tag(name, claim, evidence),
         Assertion::Commit { id, place, title } => history::commit(id, place, title, evidence),
         Assertion::Branch { name, state } => history::branch(name, *state, evidence),
         Assertion::Pushed { what: what @ Revision::Head, to, pushed: false } => {

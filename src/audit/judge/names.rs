@@ -13,6 +13,8 @@ pub const NOT_IN: &str = "not in ";
 /// All the evidence there is against a name with no file, no trace and no near neighbour.
 pub const NOT_IN_CODE: &str = "not in the project's code";
 
+/// How evidence says that a file has a name, but not its definition.
+pub const IMPORTED: &str = "which imports it";
 /// How evidence offers the name that may have been meant.
 pub const NEAREST: &str = "the nearest is";
 
@@ -45,7 +47,13 @@ pub fn other_parts(name: &Name) -> Vec<Name> {
         _ => Vec::new(),
     };
     parts.pop();
-    parts.retain(|part| if name.sort == Sort::Route { part.len() > 4 } else { likeness::parts(part).len() > 1 });
+    parts.retain(|part| {
+        if name.sort == Sort::Route {
+            part.len() > 4
+        } else {
+            part.starts_with(char::is_uppercase) && likeness::parts(part).len() > 1
+        }
+    });
     let is_vague = name.sort != Sort::Route && name.is_vague;
     let home = match &name.home {
         Home::In(file) | Home::Beside(file) => Home::Beside(file.clone()),
@@ -63,7 +71,8 @@ pub fn spellings(name: &Name) -> Vec<String> {
     let mut all = match name.sort {
         Sort::Route => [&quoted[..], &[format!("\"{bare}/"), format!("'{bare}/")]].concat(),
         Sort::Colour => vec![bare.to_owned()],
-        Sort::Flag if parts.len() == 1 => quoted.into(),
+        // In Rust, a field makes a flag.
+        Sort::Flag if parts.len() == 1 => [&quoted[..], &[format!(" {bare}: ")]].concat(),
         // Settings libraries make the name of a variable from a prefix and a field.
         Sort::Variable if word.contains("__") => word.rsplit("__").take(1).map(str::to_owned).collect(),
         _ => ["_", "-", ""].iter().map(|joint| parts.join(joint)).collect(),
@@ -97,6 +106,21 @@ fn is_near(name: &Name, line: usize) -> bool {
     name.lines.is_none_or(|(first, last)| line <= last + NEAR_LINES && line + BODY_LINES >= first)
 }
 
+/// Whether a file has any of `symbols` at these lines, or declares one that may reach down to them. `None` if it cannot tell.
+pub fn at_lines(symbols: &[String], (first, last): (usize, usize), path: &str, text: &str) -> Option<Ruling> {
+    let places = symbols.iter().flat_map(|word| source::uses(word, path, text).take(200).map(move |at| (word, at)));
+    let places: Vec<_> = places.map(|(word, at)| (word, source::line_at(text, at), at)).collect();
+    let (word, line, _) =
+        places.iter().min_by_key(|(_, line, _)| first.saturating_sub(*line).max(line.saturating_sub(last)))?;
+    let opens = |(word, line, at): &(&String, usize, usize)| {
+        (first.saturating_sub(BODY_LINES)..first).contains(line) && source::is_declaration(word, text, *at)
+    };
+    let is_there = (first.saturating_sub(NEAR_LINES)..=last + NEAR_LINES).contains(line);
+    // One of many symbols may be there by chance.
+    let can_tell = if is_there { **word == symbols[0] } else { !places.iter().any(opens) };
+    can_tell.then(|| Ruling::mild(is_there, format!("{word} is at {path}:{line}")))
+}
+
 pub fn name(name: &Name, evidence: &Evidence) -> Answer<Ruling> {
     let ruling = last_part(name, evidence)?;
     if ruling.is_miss() || !name.is_there || name.sort == Sort::Route && matches!(ruling, Ruling::Holds(_)) {
@@ -120,6 +144,9 @@ fn last_part(name: &Name, evidence: &Evidence) -> Answer<Ruling> {
     if let Some((path, line)) = at_home(name, files).filter(|_| name.sort != Sort::Route) {
         let found = format!("found at {path}:{line}");
         return Ok(match name.is_there {
+            true if matches!(name.home, Home::In(_)) && source::is_imported(&word, &path, &files.text(&path)?) => {
+                Ruling::mild(is_near(name, line), format!("{found}, {IMPORTED}"))
+            }
             true => Ruling::mild(is_near(name, line), found),
             // One use of a name can be removed while others stay.
             false if name.sort == Sort::Key || source::is_declared(&word, &path, &files.text(&path)?) => {
@@ -257,11 +284,15 @@ fn missing(name: &Name, home: Option<&str>, evidence: &Evidence) -> Answer<Rulin
     for other in spellings(name) {
         let found = files.search(&other)?;
         let alike = found.trace.filter(|it| it.0 == Occurrence::Alike && name.sort != Sort::Route).map(|it| it.1);
-        traces.extend(found.files.into_iter().next().or(alike).map(|path| (Occurrence::Alike, path)));
+        let path =
+            found.files.into_iter().next().or(alike).filter(|path| !other.ends_with(": ") || path.ends_with(".rs"));
+        traces.extend(path.map(|path| (Occurrence::Alike, path)));
     }
     let absent = home.map_or(NOT_IN_CODE.to_owned(), |home| format!("{NOT_IN}{home}"));
     let is_made_here = name.is_made && home.is_some();
     let is_word = name.is_vague && !name.is_made && name.sort != Sort::Flag;
+    let has_no_acronym = word.contains('_')
+        || !word.as_bytes().windows(2).any(|pair| pair.iter().all(u8::is_ascii_uppercase)) && word.len() > 4;
     let nearest = std::cell::LazyCell::new(|| nearest(name, &word, home, files));
     let with_nearest = || nearest.as_ref().map_or(absent.clone(), |near| format!("{absent}; {NEAREST} {near}"));
     Ok(match traces.into_iter().min() {
@@ -285,7 +316,9 @@ fn missing(name: &Name, home: Option<&str>, evidence: &Evidence) -> Answer<Rulin
         None if name.is_made || home.is_some() && name.is_compound() && !word.ends_with("Error") => {
             Ruling::Doubtful(with_nearest())
         }
-        None if is_word && name.is_compound() && nearest.is_some() => Ruling::Doubtful(with_nearest()),
+        None if is_word && has_no_acronym && name.is_compound() && nearest.is_some() => {
+            Ruling::Doubtful(with_nearest())
+        }
         None if matches!(&name.home, Home::Of(program) if is_own_program(program, files)) => {
             Ruling::Doubtful(with_nearest())
         }

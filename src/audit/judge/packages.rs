@@ -16,35 +16,11 @@ const BUILT_IN: &str = "add install i ci remove rm up update upgrade exec dlx x 
     publish pack prune rebuild store config env setup run workspace workspaces global info cache deploy patch fetch import \
     approve-builds dedupe version set sure it";
 
-fn plain(name: &str) -> String {
-    name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()
-}
-
 /// The declarations of the package that a note calls `name`, such as `Next.js`, `Tailwind` or `Expo SDK`.
 pub fn declared<'a>(name: &str, files: &'a dyn Files) -> Vec<(&'a Manifest, &'a str, &'a str)> {
-    let said = plain(name.trim_end_matches(" SDK"));
-    let is_meant = |package: &str| {
-        let (scope, last) = package.rsplit_once('/').unwrap_or(("", package));
-        // `@types/node` is not Node, but `@angular/core` is Angular.
-        let short = if last == "core" {
-            scope
-        } else if scope.starts_with('@') && !scope.contains(last) {
-            package
-        } else {
-            last
-        };
-        [package, short].iter().map(|it| plain(it)).any(|it| {
-            it == said
-                || ["js", "css"]
-                    .iter()
-                    .any(|end| it.strip_suffix(end) == Some(&said) || said.strip_suffix(end) == Some(&it))
-        })
-    };
-    let all = files
-        .manifests()
-        .iter()
-        .flat_map(|it| it.packages.iter().map(move |(name, version)| (it, name.as_str(), version.as_str())));
-    all.filter(|(_, package, _)| !said.is_empty() && is_meant(package)).collect()
+    let said = manifest::call_name(name.trim_end_matches(" SDK"));
+    let in_one = |it: &'a Manifest| it.called(&said).map(move |(name, version)| (it, name.as_str(), version.as_str()));
+    files.manifests().iter().flat_map(in_one).collect()
 }
 
 /// Whether a hyphenated name opens as several declared packages do, as `expo-crypto` does beside `expo-camera`.
@@ -86,15 +62,17 @@ pub fn version(name: &str, version: &str, is_vague: bool, stance: Stance, eviden
     }
     // A plan may name a later version, but hardly an earlier one.
     let is_planned = |required: &str| stance <= Stance::Presumed && said > numbers(required);
-    let Some(first) = declared.first().filter(|_| !among(SERVERS, &plain(name))) else {
-        if !is_vague && declared.is_empty() {
-            return dependency(name, true, is_vague, evidence);
-        }
+    let Some(first) = declared.first().filter(|_| !among(SERVERS, &manifest::call_name(name))) else {
         let mut pins = pins::pinned(name, files);
         pins.retain(|(path, _)| !declared.iter().any(|(manifest, ..)| manifest.path == *path));
         let agrees = |(_, pin): &(_, String)| numbers(pin).starts_with(&said) || allows(pin, &said) || is_planned(pin);
+        // "NeoForge 1.21.1" gives the version of the game that it is for.
+        let is_anothers = |path: &str| said.len() > 2 && files.text(path).is_ok_and(|text| text.contains(version));
         return Ok(match pins.first() {
-            Some((path, pin)) if !pins.iter().any(agrees) => Ruling::Doubtful(format!("{path} has {name} {pin}")),
+            Some((path, pin)) if !pins.iter().any(agrees) && !is_anothers(path) => {
+                Ruling::Doubtful(format!("{path} has {name} {pin}"))
+            }
+            None if !is_vague && declared.is_empty() => dependency(name, true, true, evidence)?,
             _ => Ruling::NoClaim,
         });
     };
@@ -123,7 +101,7 @@ fn allows(required: &str, said: &[u64]) -> bool {
 
 /// The leading numbers of `^7.2.x`.
 fn numbers(version: &str) -> Vec<u64> {
-    let version = version.trim_start_matches(|c: char| "^~>=v ".contains(c));
+    let version = version.trim_start_matches(|c: char| "^~<>=v ".contains(c));
     version
         .split(|c: char| !c.is_ascii_digit() && c != '.')
         .next()

@@ -43,6 +43,15 @@ pub fn pinned(name: &str, files: &dyn Files) -> Vec<(String, String)> {
     found
 }
 
+/// The versions of three numbers that build files call a version, each with its file.
+pub fn own_versions(files: &dyn Files) -> impl Iterator<Item = (&String, String)> {
+    files.build_files().iter().filter(|path| !path.starts_with(".github/")).flat_map(|path| {
+        let text = files.text(path).unwrap_or_default().to_ascii_lowercase().replace('_', " ");
+        let versions = versions("version", path, &text).filter(|it| it.matches('.').count() == 2);
+        versions.map(|it| (path, it.to_owned())).collect::<Vec<_>>()
+    })
+}
+
 fn versions<'a>(name: &'a str, path: &'a str, text: &'a str) -> impl Iterator<Item = &'a str> {
     let is_whole = move |at: &usize| !text[..*at].ends_with(|c: char| c.is_alphanumeric() || c == '_');
     let is_code = move |at: &usize| !source::is_commented(path, text, *at);

@@ -27,37 +27,46 @@ pub fn recognize(claims: &mut Vec<Claim>, files: &dyn Files) {
             claim.assertion = Assertion::File { path: name.text.clone(), state: FileState::Exists };
         }
     }
+    recognize_packages(claims, files);
+}
+
+fn recognize_packages(claims: &mut Vec<Claim>, files: &dyn Files) {
     let is_declared = |claim: &Claim| match &claim.assertion {
         Assertion::Dependency { name, .. } => Some(!packages::declared(name, files).is_empty()),
         _ => None,
     };
-    let (mut lists, mut lines) = (HashMap::<_, (usize, usize)>::new(), HashSet::new());
+    // For each list, its declared packages, and how many of its other entries could be one.
+    let (mut lists, mut lines) = (HashMap::<_, (HashSet<_>, usize)>::new(), HashSet::new());
+    let mut judged = HashSet::new();
     for (claim, is_declared) in claims.iter().filter_map(|claim| Some((claim, is_declared(claim)?))) {
-        lines.extend(is_declared.then_some(claim.line));
-        if claim.rule != "product-named" {
-            let (declared, all) = lists.entry(claim.group).or_default();
-            (*declared, *all) = (*declared + usize::from(is_declared), *all + 1);
+        let (declared, others) = lists.entry(claim.group).or_default();
+        if is_declared {
+            lines.insert(claim.line);
+            declared.insert(claim.subject.to_lowercase());
+            judged.extend((claim.stance > Stance::Presumed).then(|| (claim.line, claim.subject.clone())));
         }
+        *others += usize::from(!is_declared && claim.rule == "package-named");
     }
-    claims.retain(|claim| match &claim.assertion {
-        Assertion::Dependency { is_vague: true, version, .. } if is_declared(claim) == Some(false) => {
-            let (declared, all) = lists.get(&claim.group).copied().unwrap_or_default();
-            let is_listed = declared >= 2 && declared * 5 >= all * 2;
-            match claim.rule {
-                "product-named" => lines.contains(&claim.line),
-                _ => version.is_some() || is_listed || packages::has_kin(&claim.subject, files),
+    claims.retain_mut(|claim| {
+        let is_open = is_declared(claim) == Some(false);
+        let (declared, others) = lists.get(&claim.group).map_or((0, 0), |(declared, others)| (declared.len(), *others));
+        let is_listed = declared >= 2 && declared * 3 >= others * 2;
+        match &mut claim.assertion {
+            Assertion::Dependency { is_vague: is_vague @ true, version: Some(_), name, .. } if is_open => {
+                *is_vague = !(is_listed && declared > 2) || name.contains([' ', '/']);
+                true
             }
+            Assertion::Dependency { is_vague: true, .. } if is_open => match claim.rule {
+                "based-on" => true,
+                "product-named" => lines.contains(&claim.line),
+                "product-alone" => lines.contains(&claim.line) || is_listed && declared > 2,
+                _ => is_listed || packages::has_kin(&claim.subject, files),
+            },
+            // One finding is enough for a package's name.
+            Assertion::Name(_) => !judged.contains(&(claim.line, claim.subject.clone())),
+            _ => true,
         }
-        _ => true,
     });
-    // One finding is enough for a package's name.
-    let packages: HashSet<_> = claims
-        .iter()
-        .filter(|it| is_declared(it) == Some(true) && it.stance > Stance::Presumed)
-        .map(|it| (it.line, it.subject.clone()))
-        .collect();
-    claims
-        .retain(|it| !matches!(it.assertion, Assertion::Name(_)) || !packages.contains(&(it.line, it.subject.clone())));
 }
 
 /// Whether an extension is also a common name of a member, as in `config.local`.

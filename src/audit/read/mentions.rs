@@ -23,8 +23,10 @@ pub fn within(token: &tokens::Token, passage: &str) -> Vec<Found> {
 /// presumed to be there.
 pub fn mentions(line: &str) -> impl Iterator<Item = Found> {
     let line = &line[..line.floor_char_boundary(600)];
-    let (spaced, has_own_flags) =
-        (line.replace(['=', '`'], " ").replace(" -D", " "), !code::is_for_tool(line) && !line.contains(" -m "));
+    let (spaced, has_own_flags) = (
+        format!(" {line}").replace(['=', '`'], " ").replace(" -D", " "),
+        !code::is_for_tool(line) && !line.contains(" -m "),
+    );
     let name = |token: &tokens::Token| {
         let is_compound = || likeness::parts(source::last_part(token.text)).len() > 1;
         Some(match token.cues & !(CAPITAL | INDEFINITE) {

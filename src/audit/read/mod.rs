@@ -77,12 +77,7 @@ fn claims_by(note: &str, applies: &dyn Fn(&Rule) -> bool) -> Vec<Claim> {
             let mut found = code::line(&passage.text, &mut drawing);
             found.extend(mentions::mentions(&passage.text));
             for found in found {
-                reading.add(
-                    passage,
-                    0,
-                    weight::presume(context.stance, &found.2, context.is_to_make && found.0 != "script-run"),
-                    found,
-                );
+                reading.add(passage, 0, weight::presume(context.stance, &found.2, false, &context), found);
             }
         } else {
             drawing = code::Drawing::default();
@@ -222,7 +217,7 @@ impl Reading<'_> {
         let role = if is_heading || words.len() <= 4 { Role::of(text) } else { Role::Other };
         let mut rules = rules::headings::RULES.iter().filter(|rule| (self.applies)(rule));
         context.stance = match (role, rules.find(|rule| !rule.matches(gist).is_empty())) {
-            _ if passage.form == Form::Title && words.len() > 2 => context.stance,
+            _ if passage.form == Form::Title && (words.len() > 2 || text.split(' ').count() > 2) => context.stance,
             (Role::Uncertainties | Role::Questions, _) => (Stance::Aside, "under-doubts"),
             (Role::Prohibitions | Role::Decisions, _) => context.stance.min((Stance::Implied, "under-choices")),
             (Role::Next, _) if has(DONE) && has(OR | AND) => context.stance.min((Stance::Implied, "under-mixed")),
@@ -256,6 +251,9 @@ impl Reading<'_> {
 
     fn add(&mut self, passage: &Passage, offset: usize, limit: Ceiling, (rule, stance, said): code::Found) {
         let claim = Claim::new(passage.line_at(offset), passage.parent, rule, stance.min(limit.0), said);
-        self.claims.push(Claim { softened_by: if limit.0 < stance { limit.1 } else { "" }, ..claim });
+        self.claims.push(Claim {
+            softened_by: if limit.0 < stance || limit.0 == Stance::Presumed { limit.1 } else { "" },
+            ..claim
+        });
     }
 }

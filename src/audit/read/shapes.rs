@@ -1,8 +1,8 @@
 //! What a run of characters is by its shape alone, in any language: a path, a commit id, an identifier, a flag.
 
 use super::cues::*;
-use crate::audit::paths;
 use crate::audit::source::DECLARATIONS;
+use crate::audit::{likeness, paths};
 use crate::text::among;
 
 /// Extensions that make a file of a bare name in any project. The project's own listing adds the rest.
@@ -15,8 +15,22 @@ const FILE_NAMES: &str = "Makefile Dockerfile Justfile justfile Gemfile Rakefile
 /// What comes before the dot in `process.env` and `Node.js`.
 const NOT_STEMS: &str = "process console res req resp response request self this window document import.meta math os \
     node next nuxt vue react three chart d3 express nest angular alpine p5 pdf video socket ember";
-const PLACEHOLDERS: [&str; 13] =
-    ["filename.", "-N-", "...", "…", "path/to", "xxx", "XXX", "YYYY", "NNN", "/foo.", "/foo/", "your-", "your_"];
+const PLACEHOLDERS: [&str; 14] = [
+    "filename.",
+    "-N-",
+    "...",
+    "…",
+    "path/to",
+    "xxx",
+    "XXX",
+    "YYYY",
+    "MM-DD",
+    "NNN",
+    "/foo.",
+    "/foo/",
+    "your-",
+    "your_",
+];
 const BRANCH_FOLDERS: &str = "feature feat fix bugfix hotfix chore refactor topic wip release spike experiment exp perf \
     origin upstream claude codex dependabot";
 const SYSTEM_FOLDERS: &str =
@@ -98,7 +112,8 @@ pub fn is_literal(text: &str) -> bool {
 
 /// The package and the version of `vite@5.1` or `httpx==0.27`.
 pub fn spec(text: &str) -> Option<(&str, &str)> {
-    let (name, version) = ["==", ">=", "~="].iter().find_map(|mark| text.split_once(mark)).or(text.rsplit_once('@'))?;
+    let (name, version) =
+        ["==", ">=", "~=", "<=", "<"].iter().find_map(|mark| text.split_once(mark)).or(text.rsplit_once('@'))?;
     let name = name.split('[').next()?;
     let version = version.trim_start_matches(['^', '~', 'v']);
     let is_version = version.starts_with(char::is_numeric)
@@ -185,9 +200,18 @@ fn identifier(text: &str, is_code: bool, cues: Cues) -> (Cues, &str) {
         // Many digits make an account's or a run's id.
         _ if name.trim_end_matches(char::is_numeric).bytes().filter(u8::is_ascii_digit).count() > 2 => (WORD, text),
         _ if name.contains("::") || is_code && (has_hump || name.contains('_')) => (cues | looks, name),
+        // A product has neither a small first word nor three whole ones.
+        _ if has_hump && is_wordy(name) => (cues | looks, name),
         _ if is_code || has_hump || name.contains('_') => (cues | VAGUE | looks, name),
         _ => (WORD | looks, text),
     }
+}
+
+fn is_wordy(name: &str) -> bool {
+    let parts = likeness::parts(name);
+    parts.iter().all(|part| part.len() > 2)
+        && parts.len() > if name.starts_with(char::is_lowercase) { 1 } else { 2 }
+        && !name.contains('.')
 }
 
 /// Whether git would take it for the name of a branch.

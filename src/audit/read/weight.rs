@@ -10,7 +10,7 @@ use crate::audit::claim::{Assertion, FileState, Stance};
 pub type Ceiling = (Stance, &'static str);
 
 /// The rules whose reach takes in names that are there already: the file that a plan edits, the flag beside a denial.
-const BROAD: &str = "plan instruction open-task condition condition-after-deed removal denial under-next under-plan \
+const BROAD: &str = "plan instruction open-task condition condition-after-deed doubt removal denial under-next under-plan \
     under-goal under-hearsay";
 
 /// The limit of what is `said` of the token `at`, by a rule that says it with `stance`.
@@ -28,14 +28,15 @@ pub fn of(tokens: &[Token], at: usize, stance: Stance, said: &Assertion, context
         (_, limit) => limit,
     };
     let limit = token.excuse.filter(|_| said.is_presence()).map_or(limit, |excuse| limit.min(excuse));
-    presume(limit, said, is_governed(tokens, at, context))
+    presume(limit, said, is_governed(tokens, at), context)
 }
 
 /// What a plan, a condition or a denial names is presumed to be there, unless it is the very thing made or denied.
-pub fn presume(limit: Ceiling, said: &Assertion, is_governed: bool) -> Ceiling {
+pub fn presume(limit: Ceiling, said: &Assertion, is_governed: bool, context: &Context) -> Ceiling {
     let can_be_presumed = match said {
-        Assertion::Dependency { version, .. } => version.is_some(),
-        _ => !matches!(said.kind(), Kind::Value | Kind::Tag | Kind::Commit),
+        Assertion::Dependency { version, is_vague, .. } => version.is_some() || !is_vague,
+        Assertion::Value { is_default, .. } => *is_default,
+        _ => !matches!(said.kind(), Kind::Value | Kind::Commit),
     };
     match limit {
         // Nobody knows the id of a commit that is yet to be made.
@@ -50,20 +51,25 @@ pub fn presume(limit: Ceiling, said: &Assertion, is_governed: bool) -> Ceiling {
         (Stance::Planned | Stance::Aside, rule)
             if can_be_presumed && said.is_presence() && !is_governed && crate::text::among(BROAD, rule) =>
         {
-            (Stance::Presumed, rule)
+            (Stance::Presumed, if context.is_to_make { "under-to-make" } else { rule })
         }
         _ => limit,
     }
 }
 
 /// Whether a word of making, unmaking or denial is close enough to the name, or to its list, to be about it.
-fn is_governed(tokens: &[Token], at: usize, context: &Context) -> bool {
+fn is_governed(tokens: &[Token], at: usize) -> bool {
     const GOVERNS: Cues = CREATE | DELETE | MOVE | REPLACE | NOT | NO | UN | PAST | ARROW;
     let counts = |token: &&Token| token.is(GOVERNS) || !token.is(NAME | CODE | COMMA | AND | OR | NOUN | METHOD | AUX);
     let before: Vec<_> = tokens[..at].iter().rev().filter(counts).take(4).collect();
     // In "add a retry to `a.rs`", the file is there.
     let is_place = before.first().is_some_and(|it| it.is(IN | TO | FROM | OF) && !it.is(ARROW));
-    let governs = |token: &&Token| token.is(if is_place { MOVE | REPLACE | NOT } else { GOVERNS });
+    let governs = |(distance, token): (usize, &&Token)| match () {
+        _ if token.is(NOT | NO | UN) => distance < 2 && (token.is(UN | NONE) || !before[0].is(COLON)),
+        _ if is_place => token.is(MOVE | REPLACE),
+        // What was made is there.
+        _ => token.is(GOVERNS) && !(token.is(CREATE) && token.is(TOLD) && tokens[at].stance.0 == Stance::Stated),
+    };
     let mut after = tokens[at + 1..]
         .iter()
         .filter(counts)
@@ -76,7 +82,6 @@ fn is_governed(tokens: &[Token], at: usize, context: &Context) -> bool {
         (word, _) => word.is_some_and(|word| word.is(GOVERNS)),
     };
     tokens[at].is(INDEFINITE)
-        || context.is_to_make && !is_place
-        || before.iter().take_while(|it| !it.is(BUT | CLOSE)).any(governs)
+        || before.iter().take_while(|it| !it.is(BUT | CLOSE)).enumerate().any(governs)
         || is_followed
 }

@@ -2,15 +2,48 @@
 
 use std::collections::HashSet;
 
-use crate::audit::claim::{Assertion, BranchState, Claim, Stance, Tree};
-use crate::audit::paths;
+use crate::audit::claim::{Assertion, BranchState, Claim, FileState, Stance, Tree};
+use crate::audit::{Kind, paths, source};
+
+/// How many lines below a place in a file the note may still be telling what is there.
+const LINES_BELOW: usize = 8;
+
+/// Gives each place in a file the symbols of its line, or else those that follow before another file is named.
+fn furnish_places(claims: &mut [Claim]) {
+    let is_place = |claim: &Claim| matches!(claim.assertion, Assertion::File { state: FileState::HasLines(_), .. });
+    claims.sort_by_key(|claim| claim.line);
+    for at in (0..claims.len()).filter(|at| is_place(&claims[*at])).collect::<Vec<_>>() {
+        let (place, start) = (&claims[at], claims.partition_point(|it| it.line < claims[at].line));
+        let near = || claims[start..].iter().take(100);
+        let symbol = |claim: &Claim| match &claim.assertion {
+            Assertion::Name(name) if name.lines.is_none() && name.is_compound() => {
+                Some(source::last_part(&name.text).to_owned())
+            }
+            _ => None,
+        };
+        let beside = || near().take_while(|it| it.line == place.line);
+        let mut symbols: Vec<_> = beside().filter_map(symbol).collect();
+        if beside().all(|it| it.assertion.kind() == Kind::File) {
+            let below = near().skip(beside().count()).take_while(|it| {
+                it.line <= place.line + LINES_BELOW && it.group == place.group && it.assertion.kind() != Kind::File
+            });
+            symbols.extend(below.filter_map(symbol));
+        }
+        if !beside().any(|it| is_place(it) && it.subject != place.subject) {
+            claims[at].symbols = symbols;
+        }
+    }
+}
 
 pub fn reconcile(mut claims: Vec<Claim>) -> Vec<Claim> {
+    furnish_places(&mut claims);
     let key = |claim: &Claim| paths::basename(&claim.subject).to_owned();
     let firm = || claims.iter().filter(|claim| claim.stance >= Stance::Implied);
     let is_excused = |claim: &&Claim| {
         claim.assertion.is_absence()
-            || claim.stance == Stance::Planned && claim.assertion.is_presence() && claim.rule != "product-named"
+            || claim.stance == Stance::Planned
+                && claim.assertion.is_presence()
+                && !matches!(claim.rule, "product-named" | "product-alone" | "based-on")
             || claim.stance != Stance::Presumed
                 && matches!(claim.softened_by, "succession" | "removal" | "denial" | "undone" | "remark")
     };

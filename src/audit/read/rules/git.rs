@@ -61,7 +61,7 @@ fn merged(spot: &Spot) -> Option<Assertion> {
 }
 
 fn is_release(spot: &Spot) -> bool {
-    spot.token().text.starts_with('v') && spot.token().text.matches('.').count() == 2
+    spot.token().text.trim_start_matches('v').split('.').map(|part| part.parse::<u16>().is_ok()).eq([true; 3])
 }
 
 rules! {
@@ -92,7 +92,7 @@ rules! {
     "version-named" => Claims(Presumed, |spot| is_release(spot).then(|| Assertion::Tag { name: spot.token().text.into() })),
         when ["@VERSION"]
         must ["It went out end to end as v1.4.2."]
-        not ["It needs 1.4.2 seconds."]
+        not ["It needs 1.4 seconds."]
     "merged" => Claims(Stated, merged),
         when ["<OF @REF BRANCH|CLOSE|AUX|NOT|LINK|TICK|OPEN* MERGE+TOLD|MERGE+UN .", "^ TICK|AUX|NOT* MERGE+TOLD COLON? BRANCH? @REF BRANCH? .",
             "<OF @REF BRANCH|CLOSE|AUX|NOT* MERGE+TOLD TO|ON|IN %TRUNK|REF", "@REF BRANCH|NOT* '合入|'并入 <BASE %TRUNK",

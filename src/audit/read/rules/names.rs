@@ -15,7 +15,9 @@ fn value(spot: &Spot) -> Option<Assertion> {
     // A constant's text may be given without its quotes.
     let is_bare_text = spot.object().is_none() && spot.token().whole.contains(" = ") && shapes::is_ref(said);
     let is_value = (shapes::classify(said, true).0 & LITERAL != 0 || is_bare_text) && !spot.token().is(ROUTE);
-    let (name, value, is_default) = (spot.token().text.into(), said.into(), spot.first(DEFAULT).is_some());
+    // A value in brackets is the one that the name has, whatever the sentence goes on to do.
+    let is_default = spot.first(DEFAULT | OPEN).is_some() && (spot.first(DEFAULT).is_some() || spot.token().is(KEY));
+    let (name, value) = (spot.token().text.into(), said.into());
     is_value.then_some(Assertion::Value { name, value, home, is_default })
 }
 
@@ -40,24 +42,23 @@ fn package(spot: &Spot, is_there: bool) -> Option<Assertion> {
     is_name.then(|| Assertion::Dependency { name, version: version.map(str::to_owned), is_there, is_vague })
 }
 
+fn based_on(spot: &Spot) -> Option<Assertion> {
+    let name = spot.token().text.strip_suffix("-based")?.to_lowercase();
+    Some(Assertion::Dependency { name, version: None, is_there: true, is_vague: true })
+}
+
 /// Whether a word's capital, or its backticks, may make it a product. An acronym or a sentence's first word is none.
 fn is_product(spot: &Spot) -> bool {
     let word = spot.token().text;
-    spot.at > 0 && word.len() > 2 && word.contains(char::is_lowercase) && word.chars().all(char::is_alphanumeric)
+    spot.at > 0
+        && word.len() > 2
+        && word.contains(char::is_lowercase)
+        && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
 }
 
 fn name(spot: &Spot, change: fn(&mut Name)) -> Option<Assertion> {
     let mut name = spot.name(spot.home());
     change(&mut name);
-    // A sentence with one place in a file and one symbol gives that symbol's place.
-    let mut names =
-        spot.tokens.iter().filter(|it| it.is(PATH | TERM) && !it.is(VAGUE) && it.start != spot.token().start);
-    if let (Some(path), None, Sort::Symbol) = (names.next(), names.next(), name.sort)
-        && path.is(PATH)
-        && !name.is_vague
-    {
-        name.lines = name.lines.or_else(|| shapes::lines(shapes::place(path.text).1));
-    }
     match &name.home {
         Home::In(file) if manifest::lists_packages(file) && name.sort != Sort::Flag && !name.is_there => {
             package(spot, false)
@@ -113,8 +114,8 @@ rules! {
         must ["`round_tax` in `ship.py` rounds up."]
         not ["`round_tax` is called from `ship.py`."]
     "listed-with" => Claims(Implied, |spot| name(spot, |_| {})),
-        when ["^^ %PATH OPEN? LINES? CLOSE? LINK @IDENT", "@IDENT OPEN %PATH CLOSE", "@IDENT FROM %PATH", "%PATH @IDENT $",
-            "^^ @IDENT NOUN? LINK|ARROW %PATH $", "%PATH OPEN|COLON @IDENT+CODE NOUN? $", "^^ %PATH LINK WRITE|SYMBOL NOUN* @IDENT"]
+        when ["^ <COMMA|AND %PATH OPEN? LINES? CLOSE? LINK @IDENT", "@IDENT+CODE LINK? WORD|AUX* WORD|HOLD IN %PATH", "@IDENT OPEN %PATH CLOSE", "@IDENT FROM %PATH", "%PATH @IDENT $",
+            "^ @IDENT NOUN? LINK|ARROW %PATH $", "%PATH OPEN|COLON @IDENT+CODE NOUN? $", "^^ %PATH LINK WRITE|SYMBOL NOUN* @IDENT"]
         must ["| `a.py` (L2-9) | `ship()` sends it |\n|-|-|", "It uses estimateWidth() from layout.js."]
         not ["`a.py` is simpler than `ship()`."]
     "member-of" => Claims(Stated, |spot| Some(Assertion::Name(spot.name(Home::Of(spot.object()?.text.into()))))),
@@ -134,8 +135,16 @@ rules! {
             "@CODE+VAGUE USES"]
         must ["State is kept in Jotai.", "- **Jotai** - client state"]
         not ["It was fine."]
+    "based-on" => Claims(Presumed, based_on),
+        when ["@WORD+SLUG"]
+        must ["It has a ratatui-based screen."]
+        not ["It has a well-known screen."]
+    "product-alone" => Claims(Presumed, |spot| package(spot, true).filter(|_| is_product(spot))),
+        when ["^ @WORD|VAGUE+IDENT !COLON $"]
+        must ["- Server: axum"]
+        not ["The server is quick."]
     "product-named" => Claims(Presumed, |spot| package(spot, true).filter(|_| is_product(spot))),
-        when ["<DASH @WORD+CAPITAL|VAGUE+IDENT !COLON"]
+        when ["<DASH !SLUG @WORD+CAPITAL|VAGUE+IDENT !COLON"]
         must ["It has raw Kysely on the backend."]
         not ["It has raw queries on the backend."]
     "named" => Claims(Implied, |spot| name(spot, |_| {})),
