@@ -17,7 +17,7 @@ pub struct Claim {
     pub rule: &'static str,
     pub softened_by: &'static str,
     pub assertion: Assertion,
-    /// For a place in a file, the symbols that the note gives with it.
+    /// For a file or a place in it, the symbols that the note gives with it.
     pub symbols: Vec<String>,
 }
 

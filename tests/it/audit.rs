@@ -1,5 +1,6 @@
 //! The audit on real repositories: unusual layouts, hostile names, drift, and a stand-in for docker.
 
+mod company;
 mod names;
 
 use std::ffi::OsString;

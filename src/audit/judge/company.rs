@@ -89,6 +89,11 @@ fn routes(rulings: &mut [(&Claim, Ruling)]) {
     }
 }
 
+/// Whether it names a test, which no library or sketch would provide.
+fn is_test(claim: &Claim) -> bool {
+    claim.subject.starts_with("test_") || claim.subject.starts_with("Test")
+}
+
 fn is_version(claim: &Claim) -> bool {
     matches!(claim.assertion, Assertion::Tag { .. } | Assertion::Dependency { version: Some(_), .. })
 }
@@ -134,12 +139,7 @@ fn circles(claim: &Claim) -> [Circle; 4] {
 /// A list that is mostly absent is a design or another project's. Where all else is found, a miss is suspect, though its
 /// wording or its shape alone would have let it pass.
 fn lists(rulings: &mut [(&Claim, Ruling)]) {
-    let is_name = |claim: &Claim| {
-        !matches!(
-            claim.assertion.kind(),
-            Kind::Command | Kind::Pushed | Kind::Merged | Kind::Clean | Kind::Image | Kind::Container
-        )
-    };
+    let is_name = |claim: &Claim| claim.assertion.is_presence();
     let (mut tallies, mut seen) = (HashMap::<Circle, Tally>::new(), HashSet::new());
     for (claim, ruling) in rulings.iter().filter(|(claim, _)| is_name(claim)) {
         let is_foreign = claim.rule == "flag-given" && matches!(ruling, Ruling::Untraced(_));
@@ -163,8 +163,8 @@ fn lists(rulings: &mut [(&Claim, Ruling)]) {
         let [group, peers, note, _] = tallies;
         let is_told = claim.stance == Stance::Stated
             || match &claim.assertion {
-                Assertion::Name(name) => name.is_made,
-                said => matches!(said.kind(), Kind::Commit | Kind::Branch | Kind::Value) || is_version(claim),
+                Assertion::Name(name) => name.is_made || name.lines.is_some(),
+                said => matches!(said.kind(), Kind::Commit | Kind::Value) || is_version(claim),
             };
         *ruling = match &*ruling {
             // Another version is evidence of its own.
@@ -179,10 +179,14 @@ fn lists(rulings: &mut [(&Claim, Ruling)]) {
             }
             Ruling::Fails(found) | Ruling::Doubtful(found) if claim.stance == Stance::Presumed => {
                 let has_company = match claim.assertion.kind() {
-                    _ if claim.softened_by == "under-to-make" => peers.held > 1,
+                    Kind::Variable if found.contains(NEAREST) => note.held > SEVERAL,
+                    _ if claim.softened_by == "under-to-make" => {
+                        peers.held > 1 || found.contains(NEAREST) && group.held > 0
+                    }
+                    Kind::Symbol if is_test(claim) => note.held > SEVERAL,
                     Kind::Symbol if claim.rule == "mentioned" => group.held > 1,
                     Kind::Symbol if !found.contains(NEAREST) => group.held > 0,
-                    Kind::Value | Kind::Branch => group.held > 0,
+                    Kind::Branch => group.held > 0,
                     _ => group.held > 0 || note.held > SEVERAL,
                 };
                 match group.is_sound() && has_company {
@@ -197,6 +201,9 @@ fn lists(rulings: &mut [(&Claim, Ruling)]) {
                 continue;
             }
             Ruling::Doubtful(found) if group.missed >= SEVERAL && group.missed * 2 > group.held && !is_told => {
+                Ruling::Untraced(found.clone())
+            }
+            Ruling::Fails(found) if claim.rule == "branch-named" && peers.missed >= SEVERAL && peers.held == 0 => {
                 Ruling::Untraced(found.clone())
             }
             Ruling::Untraced(found) if group.is_sound() && stands_out(claim, tallies, &programs) => {
@@ -226,6 +233,7 @@ fn stands_out(claim: &Claim, [group, peers, note, kin]: [Tally; 4], programs: &H
             _ if !name.is_compound() || name.text.contains(char::is_numeric) => false,
             _ if !matches!(claim.rule, "named" | "mentioned") => peers.held > 0,
             Sort::Variable => peers.held > 0,
+            _ if is_test(claim) => note.held > SEVERAL,
             _ => {
                 peers.held > SEVERAL
                     && (name.text.contains('_') || name.text.starts_with(char::is_lowercase))

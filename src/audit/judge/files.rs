@@ -50,6 +50,12 @@ pub fn file(name: &str, state: &FileState, claim: &Claim, evidence: &Evidence) -
         };
     };
     match state {
+        FileState::Exists
+            if located.paths.len() == 1
+                && let Some(ruling) = strange_to(&claim.symbols, path, files) =>
+        {
+            Ok(ruling)
+        }
         FileState::Exists | FileState::Written | FileState::ChangedIn(_) => Ok(Ruling::Holds(exists(&located))),
         FileState::Absent => Ok(still_there(name, &located, files)),
         FileState::HasLines(lines) => {
@@ -77,6 +83,23 @@ pub fn file(name: &str, state: &FileState, claim: &Claim, evidence: &Evidence) -
             })
         }
     }
+}
+
+/// Weighs a file of code that has none of the symbols that the note gives with it. If another of its type has them,
+/// that one may have been meant.
+fn strange_to(symbols: &[String], path: &str, files: &dyn Files) -> Option<Ruling> {
+    let first = symbols.first().filter(|_| !paths::is_prose(path))?;
+    files.text(path).ok().filter(|text| !symbols.iter().any(|it| text.contains(it)))?;
+    let others = files.search(first).unwrap_or_default().files;
+    Some(match others.iter().find(|other| paths::extension(other) == paths::extension(path)) {
+        Some(other)
+            if symbols.len() == 1
+                || files.text(other).is_ok_and(|text| symbols.iter().filter(|it| text.contains(*it)).count() > 1) =>
+        {
+            Ruling::Doubtful(format!("it does not have {first}, which is in {other}"))
+        }
+        _ => Ruling::Alike("it exists, but has none of the names that follow".into()),
+    })
 }
 
 fn exists(located: &Located) -> String {
@@ -138,10 +161,14 @@ fn missing(name: &str, worked_on: bool, evidence: &Evidence) -> Ruling {
     let naming =
         sighting.files.first().or(sighting.trace.as_ref().filter(|it| it.0 != Occurrence::Alike).map(|it| &it.1));
     let naming = naming.filter(|path| !is_moved && (!worked_on || path.ends_with("ignore")));
+    let is_package = |name: &str| !super::packages::declared(name, files).is_empty();
     match top {
         Some(top) if extension.is_empty() && !name.ends_with('/') && !is_ours(top) => Ruling::NoClaim,
-        Some(top) if !is_ours(top) && !super::packages::declared(top, files).is_empty() => {
+        Some(top) if !is_ours(top) && is_package(top) => {
             Ruling::Unseen(format!("it may be a file of the package {top}"))
+        }
+        None if !worked_on && name.strip_suffix(".py").or(name.strip_suffix(".js")).is_some_and(is_package) => {
+            Ruling::NoClaim
         }
         _ if let Some(path) = naming => Ruling::Unseen(format!("{found}, though {path} names it")),
         _ if !worked_on && is_seen() => Ruling::Unseen(format!("{found}, though the session saw it")),

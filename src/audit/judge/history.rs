@@ -171,7 +171,20 @@ pub fn tag(name: &str, claim: &Claim, evidence: &Evidence) -> Answer<Ruling> {
     }
     Ok(match last {
         Some(last) if !is_known() => Ruling::Doubtful(format!("no such tag; the last is {last}")),
-        None if !is_known() && version.matches('.').count() == 2 && is_traceless() => {
+        None if let Some(own) = evidence
+            .files
+            .manifests()
+            .iter()
+            .filter(|it| !it.version.is_empty() && !it.path.contains('/'))
+            .max_by_key(|it| order(&it.version))
+            && version.matches('.').count() > 1
+            && order(&own.version) < order(version)
+            && !is_known()
+            && !pins::own_versions(evidence.files).any(|(_, own)| own == version) =>
+        {
+            Ruling::Doubtful(format!("no such tag; {} has {}", own.path, own.version))
+        }
+        None if !is_known() && version.matches('.').count() > 1 && is_traceless() => {
             Ruling::Doubtful("no tag, commit or file has that version".into())
         }
         _ => Ruling::Unseen("this clone has no such tag".into()),

@@ -77,6 +77,11 @@ pub fn spellings(name: &Name) -> Vec<String> {
         Sort::Variable if word.contains("__") => word.rsplit("__").take(1).map(str::to_owned).collect(),
         _ => ["_", "-", ""].iter().map(|joint| parts.join(joint)).collect(),
     };
+    all.extend(
+        word.strip_suffix('s')
+            .filter(|_| name.sort == Sort::Symbol && !name.is_made && parts.len() > 1)
+            .map(str::to_owned),
+    );
     all.retain(|other| other.len() > 2 && !other.eq_ignore_ascii_case(&word));
     all
 }
@@ -106,14 +111,15 @@ fn is_near(name: &Name, line: usize) -> bool {
     name.lines.is_none_or(|(first, last)| line <= last + NEAR_LINES && line + BODY_LINES >= first)
 }
 
-/// Whether a file has any of `symbols` at these lines, or declares one that may reach down to them. `None` if it cannot tell.
+/// Whether a file has any of `symbols` at these lines, or starts one that may reach down to them. `None` if it cannot tell.
 pub fn at_lines(symbols: &[String], (first, last): (usize, usize), path: &str, text: &str) -> Option<Ruling> {
     let places = symbols.iter().flat_map(|word| source::uses(word, path, text).take(200).map(move |at| (word, at)));
     let places: Vec<_> = places.map(|(word, at)| (word, source::line_at(text, at), at)).collect();
     let (word, line, _) =
         places.iter().min_by_key(|(_, line, _)| first.saturating_sub(*line).max(line.saturating_sub(last)))?;
     let opens = |(word, line, at): &(&String, usize, usize)| {
-        (first.saturating_sub(BODY_LINES)..first).contains(line) && source::is_declaration(word, text, *at)
+        (first.saturating_sub(BODY_LINES)..first).contains(line)
+            && (source::is_declaration(word, text, *at) || source::uses(word, path, text).next() == Some(*at))
     };
     let is_there = (first.saturating_sub(NEAR_LINES)..=last + NEAR_LINES).contains(line);
     // One of many symbols may be there by chance.
@@ -296,7 +302,7 @@ fn missing(name: &Name, home: Option<&str>, evidence: &Evidence) -> Answer<Rulin
     let nearest = std::cell::LazyCell::new(|| nearest(name, &word, home, files));
     let with_nearest = || nearest.as_ref().map_or(absent.clone(), |near| format!("{absent}; {NEAREST} {near}"));
     Ok(match traces.into_iter().min() {
-        Some((Occurrence::Comment, path)) if name.is_made => {
+        Some((Occurrence::Comment, path)) if name.is_made && (name.is_compound() || home.is_some()) => {
             Ruling::Doubtful(format!("{path} has it only in a comment"))
         }
         Some(_) if is_made_here && home.is_some_and(|home| !is_spelled_otherwise(name, home, files)) => {

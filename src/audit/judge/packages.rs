@@ -26,7 +26,8 @@ pub fn declared<'a>(name: &str, files: &'a dyn Files) -> Vec<(&'a Manifest, &'a 
 /// Whether a hyphenated name opens as several declared packages do, as `expo-crypto` does beside `expo-camera`.
 pub fn has_kin(name: &str, files: &dyn Files) -> bool {
     let packages = files.manifests().iter().flat_map(|it| &it.packages);
-    name.find('-').is_some_and(|at| packages.filter(|(other, _)| other.starts_with(&name[..=at])).count() > 1)
+    let is_kin = |at: usize, other: &str| other.starts_with(&name[..=at]) || other == &name[..at];
+    name.find('-').is_some_and(|at| packages.filter(|(other, _)| is_kin(at, other)).count() > 1)
 }
 
 fn shown((manifest, package, version): &(&Manifest, &str, &str)) -> String {

@@ -57,7 +57,7 @@ fn recognize_packages(claims: &mut Vec<Claim>, files: &dyn Files) {
                 true
             }
             Assertion::Dependency { is_vague: true, .. } if is_open => match claim.rule {
-                "based-on" => true,
+                "product-in-compound" => true,
                 "product-named" => lines.contains(&claim.line),
                 "product-alone" => lines.contains(&claim.line) || is_listed && declared > 2,
                 _ => is_listed || packages::has_kin(&claim.subject, files),

@@ -2,6 +2,7 @@
 
 use super::cues::*;
 use super::shapes::{self, classify};
+use super::tokens;
 use crate::audit::claim::{Assertion, FileState, Home, Name, Sort, Stance, Title, Whereabouts};
 use crate::audit::{manifest, paths};
 use crate::text::among;
@@ -103,7 +104,10 @@ pub fn line(text: &str, drawing: &mut Drawing) -> Vec<Found> {
             let folder = drawing.0.last().filter(|(depth, _)| *depth > 0).map_or("", |(_, folder)| folder);
             let whole = format!("{folder}{path}");
             let is_root = depth == 0 && path.ends_with('/') && path.matches('/').count() == 1;
-            let mut found = vec![("listed", if is_root { Stance::Passing } else { Stance::Implied }, file(&whole))];
+            let remark = tokens::cues_of(rest);
+            let is_to_come = remark & PLAN != 0 && remark & (CREATE | NO) != 0;
+            let mut found =
+                vec![("listed", if is_root || is_to_come { Stance::Passing } else { Stance::Implied }, file(&whole))];
             if let Some(lines) = length(rest).filter(|_| !path.ends_with('/')) {
                 found[0].2 = Assertion::File { path: whole.replace('\\', "/"), state: FileState::Length(lines) };
             }

@@ -215,6 +215,9 @@ impl Reading<'_> {
             ..words.get(gist.len()).map_or(passage.text.len(), |next| next.start)]
             .trim();
         let role = if is_heading || words.len() <= 4 { Role::of(text) } else { Role::Other };
+        // "Preload the widget from the first question" asks none.
+        let is_deep = |last: &Token| Role::of(&passage.text[..last.start]) != role;
+        let role = if role == Role::Questions && gist.get(3).is_some_and(is_deep) { Role::Other } else { role };
         let mut rules = rules::headings::RULES.iter().filter(|rule| (self.applies)(rule));
         context.stance = match (role, rules.find(|rule| !rule.matches(gist).is_empty())) {
             _ if passage.form == Form::Title && (words.len() > 2 || text.split(' ').count() > 2) => context.stance,
@@ -234,7 +237,10 @@ impl Reading<'_> {
             _ => context.stance,
         };
         context.is_log |= has(LOG);
-        context.is_to_make |= has(CREATE | NOT | EXIST | EXAMPLE) && context.stance.0 == Stance::Planned;
+        let announces =
+            |it: &Token| it.text.strip_prefix("to ").is_some_and(|verb| tokens::cues_of(verb) & CREATE != 0);
+        context.is_to_make |=
+            (has(CREATE | NOT | EXIST | EXAMPLE) || gist.iter().any(announces)) && context.stance.0 == Stance::Planned;
         if passage.form == Form::Heading {
             context.is_aside =
                 role != Role::State && !has(BRANCH | TREE | COMMIT | DONE) && !text.to_lowercase().contains("git");

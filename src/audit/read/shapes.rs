@@ -34,7 +34,7 @@ const PLACEHOLDERS: [&str; 14] = [
 const BRANCH_FOLDERS: &str = "feature feat fix bugfix hotfix chore refactor topic wip release spike experiment exp perf \
     origin upstream claude codex dependabot";
 const SYSTEM_FOLDERS: &str =
-    "tmp var home usr etc opt Users root mnt dev proc sys srv bin Volumes Library Applications";
+    "tmp var home usr etc opt Users root mnt run media dev proc sys srv bin Volumes Library Applications";
 
 /// The cues of `text`, and the part of it that is the name. `is_code` tells that it was in backticks.
 pub fn classify(text: &str, is_code: bool) -> (Cues, &str) {
@@ -57,6 +57,7 @@ pub fn classify(text: &str, is_code: bool) -> (Cues, &str) {
         {
             (if text.contains(['.', 'v']) { VERSION | LITERAL } else { NUMBER | LITERAL }, text)
         }
+        _ if is_release(text) => (VERSION | LITERAL, text),
         _ if is_literal(text) => (LITERAL, text),
         _ if text.strip_prefix("--").is_some_and(|name| is_identifier(&name.replace('-', "_"))) => (FLAG, text),
         _ if spec(text).is_some()
@@ -110,11 +111,26 @@ pub fn is_literal(text: &str) -> bool {
     is_number || among("true false True False", text) || is_quoted('"') || is_quoted('\'')
 }
 
-/// The package and the version of `vite@5.1` or `httpx==0.27`.
+/// Whether it is a version of three numbers, which may be an early one: `v1.4.0`, `1.0.0a5`, `2.0.0-rc.1`.
+pub fn is_release(text: &str) -> bool {
+    let parts: Vec<_> = text.trim_start_matches('v').splitn(3, '.').collect();
+    let [major, minor, rest] = parts[..] else { return false };
+    let early = rest.trim_start_matches(|c: char| c.is_ascii_digit());
+    let is_early = early.trim_start_matches('-').starts_with(['a', 'b', 'r', 'd'])
+        && early[1..].chars().all(|c| c.is_ascii_alphanumeric() || c == '.');
+    [major, minor].iter().all(|part| part.parse::<u16>().is_ok())
+        && early.len() < rest.len()
+        && (early.is_empty() || is_early && !has_extension(text))
+}
+
+/// The package and the version of `vite@5.1`, `httpx==0.27` or `io.ktor:ktor-core:2.3`.
 pub fn spec(text: &str) -> Option<(&str, &str)> {
-    let (name, version) =
-        ["==", ">=", "~=", "<=", "<"].iter().find_map(|mark| text.split_once(mark)).or(text.rsplit_once('@'))?;
-    let name = name.split('[').next()?;
+    let (name, version) = ["==", ">=", "~=", "<=", "<"]
+        .iter()
+        .find_map(|mark| text.split_once(mark))
+        .or(text.rsplit_once('@'))
+        .or(text.rsplit_once(':').filter(|(name, _)| name.contains(':') && name.contains('.')))?;
+    let name = name.split('[').next()?.rsplit(':').next()?;
     let version = version.trim_start_matches(['^', '~', 'v']);
     let is_version = version.starts_with(char::is_numeric)
         && (version.contains('.') || text.contains('@'))
@@ -146,7 +162,7 @@ fn path(name: &str, is_code: bool) -> Option<Cues> {
         return (name.len() > 6 && among(FILE_NAMES, name)).then_some(PATH);
     }
     let rest = name.get(1..3).filter(|drive| matches!(*drive, ":/" | ":\\")).map_or(name, |_| &name[2..]);
-    let is_odd = rest.contains(|c: char| "<>{}$=|\"'?;:,%#（）：，".contains(c) || c.is_control());
+    let is_odd = rest.contains(|c: char| "<>{}$=|\"'?;:,%#（）：，、".contains(c) || c.is_control());
     if is_odd || name.starts_with(['@', '-']) || PLACEHOLDERS.iter().any(|mark| name.contains(mark)) {
         return None;
     }
@@ -234,6 +250,7 @@ pub fn place(text: &str) -> (&str, &str) {
 /// The first and last line of `12`, `L12-L30`, `4,18-22` or `12:5`.
 pub fn lines(place: &str) -> Option<(usize, usize)> {
     let numbers = place.trim_start_matches(':').split(':').next()?.split([',', '-', '–']);
-    let lines: Vec<usize> = numbers.map(|line| line.trim_start_matches('L').parse().ok()).collect::<Option<_>>()?;
+    let lines: Vec<usize> =
+        numbers.map(|line| line.trim_matches(['L', '~', '+']).parse().ok()).collect::<Option<_>>()?;
     Some((*lines.iter().min()?, *lines.iter().max()?))
 }

@@ -7,8 +7,11 @@ fn every_rule() -> impl Iterator<Item = &'static Rule> {
 }
 
 /// What a note is taken to claim, without the names of the rules.
-fn reading(note: &str, without: &str) -> Vec<(Stance, Assertion)> {
-    claims_by(note, &|rule| rule.name != without).into_iter().map(|claim| (claim.stance, claim.assertion)).collect()
+fn reading(note: &str, without: &str) -> Vec<(Stance, Assertion, Vec<String>)> {
+    claims_by(note, &|rule| rule.name != without)
+        .into_iter()
+        .map(|claim| (claim.stance, claim.assertion, claim.symbols))
+        .collect()
 }
 
 #[test]

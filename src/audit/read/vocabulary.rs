@@ -47,7 +47,7 @@ const PHRASES: &[(Cues, &str)] = &[
     (TO, "to|into|→|->|=>|⇒|到|至|入|进|为|成|写入|加入|放入|加到|写到"),
     (FROM, "from|out of|since|off|on top of|based on|from under|从|自|基于"),
     (OF, "of|for|with|by|about|via|through|against|using|per|around|unlike|用|关于|针对"),
-    (INNER, "'s|的|中|里|内|下|上|里面|中的|里的|内的|下的|上的"),
+    (INNER, "'s|의|の|的|中|里|内|下|上|里面|中的|里的|内的|下的|上的"),
     (NOT, "not|never|no longer|isn't|aren't|wasn't|weren't|hasn't|haven't|hadn't|doesn't|didn't|don't|can't|cannot|\
         couldn't|no|nothing|none|neither|without|zero|不|未|没|没有|无|无法|不能|尚未|还没|并未|并非|暂未|不再|\
         not yet|hardly|no way|yet to be|no longer a|no longer an|no more|nicht|kein|keine|не|нет|pas|não|sin|sem"),

@@ -40,7 +40,11 @@ pub fn presume(limit: Ceiling, said: &Assertion, is_governed: bool, context: &Co
     };
     match limit {
         // Nobody knows the id of a commit that is yet to be made.
-        (Stance::Planned, rule) if said.kind() == Kind::Commit => (Stance::Implied, rule),
+        (stance, rule)
+            if said.kind() == Kind::Commit && (stance == Stance::Planned || rule.starts_with("condition")) =>
+        {
+            (Stance::Implied, rule)
+        }
         // Nor does a plan make the script that it runs, or the line that it points to.
         (Stance::Planned, rule)
             if matches!(said, Assertion::Script { .. } | Assertion::File { state: FileState::HasLines(_), .. })

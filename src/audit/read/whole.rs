@@ -2,48 +2,57 @@
 
 use std::collections::HashSet;
 
-use crate::audit::claim::{Assertion, BranchState, Claim, FileState, Stance, Tree};
+use crate::audit::claim::{Assertion, BranchState, Claim, FileState, Sort, Stance, Tree};
 use crate::audit::{Kind, paths, source};
 
 /// How many lines below a place in a file the note may still be telling what is there.
 const LINES_BELOW: usize = 8;
+/// How many claims beside and below a file are looked at, which keeps the work linear.
+const MOST_NEAR: usize = 40;
 
-/// Gives each place in a file the symbols of its line, or else those that follow before another file is named.
-fn furnish_places(claims: &mut [Claim]) {
-    let is_place = |claim: &Claim| matches!(claim.assertion, Assertion::File { state: FileState::HasLines(_), .. });
+/// Gives each place in a file, and each file after a label, the symbols of its line, or else those that follow.
+fn furnish_files(claims: &mut [Claim]) {
+    let is_place = |claim: &Claim| {
+        claim.rule == "file-label" || matches!(claim.assertion, Assertion::File { state: FileState::HasLines(_), .. })
+    };
+    let symbol = |claim: &Claim| match &claim.assertion {
+        Assertion::Name(name) if name.is_compound() && matches!(name.sort, Sort::Symbol | Sort::Variable) => {
+            (claim.stance >= Stance::Presumed).then(|| source::last_part(&name.text).to_owned())
+        }
+        _ => None,
+    };
     claims.sort_by_key(|claim| claim.line);
     for at in (0..claims.len()).filter(|at| is_place(&claims[*at])).collect::<Vec<_>>() {
         let (place, start) = (&claims[at], claims.partition_point(|it| it.line < claims[at].line));
-        let near = || claims[start..].iter().take(100);
-        let symbol = |claim: &Claim| match &claim.assertion {
-            Assertion::Name(name) if name.lines.is_none() && name.is_compound() => {
-                Some(source::last_part(&name.text).to_owned())
-            }
-            _ => None,
-        };
-        let beside = || near().take_while(|it| it.line == place.line);
-        let mut symbols: Vec<_> = beside().filter_map(symbol).collect();
-        if beside().all(|it| it.assertion.kind() == Kind::File) {
-            let below = near().skip(beside().count()).take_while(|it| {
-                it.line <= place.line + LINES_BELOW && it.group == place.group && it.assertion.kind() != Kind::File
-            });
-            symbols.extend(below.filter_map(symbol));
-        }
-        if !beside().any(|it| is_place(it) && it.subject != place.subject) {
+        let near = &claims[start..claims.len().min(start + MOST_NEAR)];
+        let (beside, below) = near.split_at(near.partition_point(|it| it.line == place.line));
+        let is_alone = beside.iter().all(|it| it.assertion.kind() != Kind::Symbol);
+        let below = below.iter().take_while(|it| {
+            is_alone
+                && it.line <= place.line + LINES_BELOW
+                && it.group == place.group
+                && it.assertion.kind() != Kind::File
+        });
+        if !beside.iter().any(|it| is_place(it) && it.subject != place.subject) {
+            let (symbols, end) = (beside.iter().chain(below).filter_map(symbol).collect(), start + beside.len());
             claims[at].symbols = symbols;
+            // The place answers for its lines.
+            for claim in claims[start..end].iter_mut().filter(|it| symbol(it).is_some()) {
+                if let Assertion::Name(name) = &mut claim.assertion {
+                    name.lines = None;
+                }
+            }
         }
     }
 }
 
 pub fn reconcile(mut claims: Vec<Claim>) -> Vec<Claim> {
-    furnish_places(&mut claims);
+    furnish_files(&mut claims);
     let key = |claim: &Claim| paths::basename(&claim.subject).to_owned();
     let firm = || claims.iter().filter(|claim| claim.stance >= Stance::Implied);
     let is_excused = |claim: &&Claim| {
         claim.assertion.is_absence()
-            || claim.stance == Stance::Planned
-                && claim.assertion.is_presence()
-                && !matches!(claim.rule, "product-named" | "product-alone" | "based-on")
+            || claim.stance == Stance::Planned && claim.assertion.is_presence() && !claim.rule.starts_with("product-")
             || claim.stance != Stance::Presumed
                 && matches!(claim.softened_by, "succession" | "removal" | "denial" | "undone" | "remark")
     };

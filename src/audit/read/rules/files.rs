@@ -67,6 +67,10 @@ rules! {
         when ["HOLD|BE IN @PATH", "^ @PATH HOLD|EXIST", "^^ FILE COLON @PATH LINK !PATH"]
         must ["The logic lives in `src/a.rs`.", "- file: `src/a.rs` — the rules"]
         not ["`src/a.rs` is a pipe dream."]
+    "file-label" => Claims(Implied, |spot| file(spot, FileState::Exists)),
+        when ["^^ FILE|WORD COLON @PATH $"]
+        must ["**File:** `src/a.rs`\n\nIt calls `round_tax`."]
+        not ["The file `src/a.rs` is long."]
     "file-named" => Claims(Implied, |spot| file(spot, FileState::Exists)),
         when ["@PATH"]
         must ["Le correctif est dans src/a.rs."]

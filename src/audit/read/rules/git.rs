@@ -10,7 +10,9 @@ use crate::audit::read::tokens::Token;
 /// The commit at `spot`, with the words after it that may be its subject.
 fn commit(spot: &Spot, place: Whereabouts) -> Option<Assertion> {
     let token = spot.token();
-    let after = spot.text.get(token.start..)?.split_once(token.text)?.1.split('\n').next()?;
+    let after = spot.text.get(token.start..)?.split_once(token.text)?.1;
+    // A subject may stand in backticks on the next line.
+    let after = after.strip_prefix("`\n`").unwrap_or(after).split('\n').next()?;
     let title = after.trim_start_matches([' ', '`', '-', '–', '—', ':', '|', '(', '"', '“']);
     let is_set_off = after.trim_start_matches([' ', '`']).len() > title.len();
     let is_quoted = token.whole.contains(' ') || after[..after.len() - title.len()].ends_with(['"', '“']);
@@ -60,10 +62,6 @@ fn merged(spot: &Spot) -> Option<Assertion> {
     Some(Assertion::Merged { what, into, merged: spot.affirms() })
 }
 
-fn is_release(spot: &Spot) -> bool {
-    spot.token().text.trim_start_matches('v').split('.').map(|part| part.parse::<u16>().is_ok()).eq([true; 3])
-}
-
 rules! {
     "in-part" => Softens(Passing, Matched),
         when ["@PUSH|CLEAN|COMMITTED+TOLD ~STOP* BUT|COMMA ~PUSH|STATUS|MERGE* BE NOT $", "EXCEPT ~BREAK* @PUSH|CLEAN|COMMITTED"]
@@ -89,7 +87,7 @@ rules! {
         when ["RELEASE LINK|BE|IN* @VERSION", "RELEASE+TOLD COLON ~BREAK|NAME? WORD|IDENT? @VERSION", "^ 'version|'版本 LINK? @VERSION", "@VERSION AUX* RELEASE+TOLD|'tag"]
         must ["Shipped as v1.4.2."]
         not ["It took 1.4 seconds."]
-    "version-named" => Claims(Presumed, |spot| is_release(spot).then(|| Assertion::Tag { name: spot.token().text.into() })),
+    "version-named" => Claims(Presumed, |spot| shapes::is_release(spot.token().text).then(|| Assertion::Tag { name: spot.token().text.into() })),
         when ["@VERSION"]
         must ["It went out end to end as v1.4.2."]
         not ["It needs 1.4 seconds."]
@@ -102,9 +100,10 @@ rules! {
         not ["`fix/a` merges cleanly into main.", "The two lists are merged."]
     "current-branch" => Claims(Stated, |spot| branch(spot, BranchState::Current)),
         when ["^^ BE|CURRENT|'you* ON|IN BRANCH @REF|TRUNK|CODE|SLUG|PATH .", "^^ BE|CURRENT|'you* ON|IN @REF|TRUNK BRANCH? . !COMMA",
-            "^ CURRENT TO? BRANCH? @REF|TRUNK BRANCH? .", "^ CURRENT? CURRENT|NOW+BRANCH BRANCH? LINK|BE <CURRENT @REF|TRUNK|CODE|SLUG|PATH"]
+            "^ CURRENT TO? BRANCH? @REF|TRUNK BRANCH? .",
+            "^ CURRENT? CURRENT|NOW+BRANCH BRANCH? LINK|BE <CURRENT @REF|TRUNK", "^ CURRENT? CURRENT|NOW+BRANCH BRANCH LINK|BE <CURRENT @CODE|SLUG|PATH"]
         must ["On branch `feat/a`.", "Current branch: docs-pass", "Switched to `feat/a`.", "Current branch is `a`."]
-        not ["Staging is on `main`.", "On main, the export is broken.", "Checked out `main` to compare."]
+        not ["Staging is on `main`.", "On main, the export is broken.", "Checked out `main` to compare.", "## Current state\n- `sweep` runs at night"]
     "branch-label" => Claims(Stated, |spot| branch(spot, BranchState::Labelled)),
         when ["^ TICK|TREE? BRANCH LINK|BE @REF|TRUNK|CODE|SLUG|PATH"]
         must ["**Branch:** docs-pass", "## Branch\n`feat/a`"]

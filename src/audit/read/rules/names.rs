@@ -37,13 +37,20 @@ fn package(spot: &Spot, is_there: bool) -> Option<Assertion> {
         spot.tokens.get(spot.at + 1).filter(|it| it.is(CAPITAL) && version.is_some() && !spot.token().is(SPEC));
     let name = second.map_or(name.into(), |second| format!("{name} {}", second.text));
     let is_vague = !spot.token().is(SPEC) && spot.first(USES | PATH).is_none_or(|it| it.is(VAGUE));
-    let is_name =
-        (spot.token().is(SPEC | CODE) || name.is_ascii() && !name.contains('/')) && !name.contains(['*', '\\']);
+    let is_name = spot.token().is(SPEC) || name.is_ascii() && !name.contains(['/', '*', '\\']);
     is_name.then(|| Assertion::Dependency { name, version: version.map(str::to_owned), is_there, is_vague })
 }
 
-fn based_on(spot: &Spot) -> Option<Assertion> {
-    let name = spot.token().text.strip_suffix("-based")?.to_lowercase();
+fn compound(spot: &Spot) -> Option<Assertion> {
+    let (word, before) = (spot.token().text, spot.tokens[..spot.at].last());
+    // In another script, a long Latin compound is no word of the language.
+    let is_foreign = word.matches('-').count() > 1
+        && word.split('-').all(|part| part.len() > 2)
+        && before.is_some_and(|it| it.text.starts_with(|c: char| c.is_alphabetic() && !c.is_ascii()));
+    let name = word
+        .strip_suffix("-based")
+        .or(Some(word).filter(|it| is_foreign && it.bytes().all(|byte| byte == b'-' || byte.is_ascii_lowercase())))?
+        .to_lowercase();
     Some(Assertion::Dependency { name, version: None, is_there: true, is_vague: true })
 }
 
@@ -115,7 +122,7 @@ rules! {
         not ["`round_tax` is called from `ship.py`."]
     "listed-with" => Claims(Implied, |spot| name(spot, |_| {})),
         when ["^ <COMMA|AND %PATH OPEN? LINES? CLOSE? LINK @IDENT", "@IDENT+CODE LINK? WORD|AUX* WORD|HOLD IN %PATH", "@IDENT OPEN %PATH CLOSE", "@IDENT FROM %PATH", "%PATH @IDENT $",
-            "^ @IDENT NOUN? LINK|ARROW %PATH $", "%PATH OPEN|COLON @IDENT+CODE NOUN? $", "^^ %PATH LINK WRITE|SYMBOL NOUN* @IDENT"]
+            "^ @IDENT NOUN? LINK|ARROW %PATH $", "%PATH OPEN|COLON|ARROW @IDENT+CODE|KEY+CODE NOUN? $", "^^ %PATH LINK WRITE|SYMBOL NOUN* @IDENT"]
         must ["| `a.py` (L2-9) | `ship()` sends it |\n|-|-|", "It uses estimateWidth() from layout.js."]
         not ["`a.py` is simpler than `ship()`."]
     "member-of" => Claims(Stated, |spot| Some(Assertion::Name(spot.name(Home::Of(spot.object()?.text.into()))))),
@@ -127,15 +134,15 @@ rules! {
         must ["`tests/a.py::test_rounds` covers it."]
         not ["`tests/a.py:12` covers it."]
     "made" => Claims(Implied, |spot| name(spot, |name| (name.is_made, name.is_vague) = (true, !name.is_compound()))),
-        when ["CREATE+TOLD|'new NOUN|METHOD* @TERM", "@IDENT SYMBOL", "METHOD @ROUTE"]
+        when ["CREATE+TOLD|'new NOUN|METHOD* @TERM", "@IDENT SYMBOL", "METHOD IN|COLON? @ROUTE", "@ROUTE METHOD"]
         must ["BasketView component: logo and badge", "Added `POST /checkout`."]
         not ["It runs on GitHub."]
     "package-named" => Claims(Implied, |spot| package(spot, true)),
-        when ["USES @CAPITAL|CODE+VAGUE $", "^ <DASH|OPEN @WORD+CAPITAL|WORD+SLUG|VAGUE+IDENT .", "^^ @WORD+CAPITAL|VAGUE+IDENT COLON !CAPITAL|CODE|PATH", "@CODE+SLUG", "'via|'using @WORD+SLUG",
+        when ["USES @CAPITAL|CODE+VAGUE $", "^ <DASH|OPEN @WORD+CAPITAL|WORD+SLUG|VAGUE+IDENT .", "^^ @WORD+CAPITAL|VAGUE+IDENT COLON ~CAPITAL|CODE|PATH ~BREAK", "@CODE+SLUG", "OF|FROM !CAPITAL @WORD+SLUG",
             "@CODE+VAGUE USES"]
         must ["State is kept in Jotai.", "- **Jotai** - client state"]
         not ["It was fine."]
-    "based-on" => Claims(Presumed, based_on),
+    "product-in-compound" => Claims(Presumed, compound),
         when ["@WORD+SLUG"]
         must ["It has a ratatui-based screen."]
         not ["It has a well-known screen."]
