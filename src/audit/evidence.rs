@@ -71,6 +71,8 @@ pub trait Files {
     fn search(&self, word: &str) -> Answer<Sighting>;
     /// A file that had an announced word until lately, and the last commit in which it did.
     fn had(&self, word: &str) -> Option<(String, String)>;
+    /// Whether a missing name may still be compared with all that is there. Only a note's first few hundred are.
+    fn may_compare(&self) -> bool;
     /// The names in a few files that the note is about: those that it names, and those in which its names were found.
     fn names_nearby(&self) -> &BTreeSet<String>;
     fn manifests(&self) -> &[Manifest];

@@ -48,7 +48,7 @@ pub fn is_settings(path: &str) -> bool {
 
 pub fn is_test(path: &str) -> bool {
     path.split(['/', '.', '_', '-'])
-        .any(|part| matches!(part, "test" | "tests" | "Tests" | "spec" | "e2e" | "fixtures"))
+        .any(|part| matches!(part, "test" | "tests" | "Tests" | "spec" | "e2e" | "fixtures" | "testdata"))
 }
 
 /// `name` from `folder`, without `.` and `..`. `None` if it leaves the root.

@@ -273,7 +273,7 @@ fn files_beside_names(rulings: &mut [(&Claim, Ruling)]) {
     for &(claim, ref ruling) in rulings.iter().filter(|(claim, _)| claim.stance >= Stance::Implied) {
         if let Assertion::Name(name) = &claim.assertion
             && let Home::Beside(file) | Home::In(file) = &name.home
-            && (!name.is_vague || name.is_compound() && matches!(name.home, Home::In(_)))
+            && (!name.is_vague || name.is_compound())
         {
             let is_elsewhere = matches!(ruling, Ruling::Holds(found) | Ruling::Unseen(found) if found.contains(NOT_IN) || found.ends_with(IMPORTED));
             // A name that is said to be in it counts for more than one that only stands near.

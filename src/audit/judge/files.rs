@@ -146,7 +146,7 @@ fn missing(name: &str, worked_on: bool, evidence: &Evidence) -> Ruling {
     if among(MADE_EXTENSIONS, extension) || name.split('/').any(is_made) {
         return Ruling::Unseen("not there now; it looks like a program's output".into());
     }
-    let nearest = paths::nearest(name, files.listing());
+    let nearest = files.may_compare().then(|| paths::nearest(name, files.listing())).flatten();
     // Imports leave the extension out.
     if let Some(path) = nearest.filter(|path| path.rsplit_once('.').is_some_and(|(stem, _)| stem.ends_with(name))) {
         return Ruling::Unseen(format!("no such file; it may mean {path}"));

@@ -8,6 +8,7 @@ mod names;
 mod packages;
 mod pins;
 mod sharing;
+mod spelling;
 pub mod survey;
 mod values;
 

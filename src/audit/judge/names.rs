@@ -1,6 +1,7 @@
 //! Claims that a name is in the code: a symbol, key, variable, flag, route or colour.
 
 use super::Ruling;
+use super::spelling::{other_parts, spellings, word};
 use crate::activity::Action;
 use crate::audit::claim::{Home, Name, Sort};
 use crate::audit::evidence::{Answer, Evidence, Files};
@@ -24,67 +25,6 @@ const MOST_HOMES: usize = 20;
 /// How far from its stated lines a name may be, and how far above them the function that holds them may start.
 const NEAR_LINES: usize = 15;
 const BODY_LINES: usize = 150;
-
-/// The fixed steps of a route.
-fn steps(route: &str) -> Vec<&str> {
-    route.split('/').filter(|step| step.starts_with(char::is_alphabetic)).collect()
-}
-
-/// What the code must have.
-pub fn word(name: &Name) -> String {
-    match name.sort {
-        Sort::Route => format!("/{}", steps(&name.text).last().unwrap_or(&"")),
-        Sort::Colour | Sort::Flag | Sort::Port => name.text.clone(),
-        _ => source::last_part(&name.text).to_owned(),
-    }
-}
-
-/// The earlier steps of a route, and the types that qualify a symbol, which the code must have too.
-pub fn other_parts(name: &Name) -> Vec<Name> {
-    let mut parts: Vec<_> = match name.sort {
-        Sort::Route => steps(&name.text).iter().map(|step| format!("/{step}")).collect(),
-        Sort::Symbol => name.text.split(['.', ':', '#']).map(str::to_owned).collect(),
-        _ => Vec::new(),
-    };
-    parts.pop();
-    parts.retain(|part| {
-        if name.sort == Sort::Route {
-            part.len() > 4
-        } else {
-            part.starts_with(char::is_uppercase) && likeness::parts(part).len() > 1
-        }
-    });
-    let is_vague = name.sort != Sort::Route && name.is_vague;
-    let home = match &name.home {
-        Home::In(file) | Home::Beside(file) => Home::Beside(file.clone()),
-        _ => Home::Anywhere,
-    };
-    let part = |text| Name { text, home: home.clone(), lines: None, is_vague, is_made: false, ..name.clone() };
-    parts.into_iter().map(part).collect()
-}
-
-/// Other ways in which code can spell it. Finding one excuses a miss, and verifies nothing.
-pub fn spellings(name: &Name) -> Vec<String> {
-    let word = word(name);
-    let (parts, bare) = (likeness::parts(&word), word.trim_start_matches(['-', '/', '#']));
-    let quoted = ['"', '\''].map(|quote| format!("{quote}{bare}{quote}"));
-    let mut all = match name.sort {
-        Sort::Route => [&quoted[..], &[format!("\"{bare}/"), format!("'{bare}/")]].concat(),
-        Sort::Colour => vec![bare.to_owned()],
-        // In Rust, a field makes a flag.
-        Sort::Flag if parts.len() == 1 => [&quoted[..], &[format!(" {bare}: ")]].concat(),
-        // Settings libraries make the name of a variable from a prefix and a field.
-        Sort::Variable if word.contains("__") => word.rsplit("__").take(1).map(str::to_owned).collect(),
-        _ => ["_", "-", ""].iter().map(|joint| parts.join(joint)).collect(),
-    };
-    all.extend(
-        word.strip_suffix('s')
-            .filter(|_| name.sort == Sort::Symbol && !name.is_made && parts.len() > 1)
-            .map(str::to_owned),
-    );
-    all.retain(|other| other.len() > 2 && !other.eq_ignore_ascii_case(&word));
-    all
-}
 
 /// The file and line at which the file that the note gives has the name.
 pub fn at_home(name: &Name, files: &dyn Files) -> Option<(String, usize)> {
@@ -270,7 +210,10 @@ fn route(name: &Name, found: &[String], files: &dyn Files) -> Ruling {
 fn missing(name: &Name, home: Option<&str>, evidence: &Evidence) -> Answer<Ruling> {
     let (files, word) = (evidence.files, word(name));
     let bare = word.trim_start_matches('/');
-    let is_stem = |path: &&String| path.split('/').any(|part| part.split('.').next() == Some(bare));
+    let finder = memchr::memmem::Finder::new(bare);
+    let is_stem = |path: &&String| {
+        finder.find(path.as_bytes()).is_some() && path.split('/').any(|part| part.split('.').next() == Some(bare))
+    };
     if let Some(path) = files.listing().iter().find(is_stem) {
         let is_whole = match name.sort {
             Sort::Route => path.contains(&format!("{}/", name.text)),
@@ -339,9 +282,13 @@ fn is_own_program(program: &str, files: &dyn Files) -> bool {
 }
 
 fn is_in_log(word: &str, evidence: &Evidence) -> bool {
+    let finder = memchr::memmem::Finder::new(word);
     evidence.history.as_ref().is_ok_and(|git| {
         git.refs().iter().any(|it| it.name.ends_with(word))
-            || git.log(&git.head().unwrap_or_default(), None).iter().any(|commit| commit.message.contains(word))
+            || git
+                .log(&git.head().unwrap_or_default(), None)
+                .iter()
+                .any(|commit| finder.find(commit.message.as_bytes()).is_some())
     })
 }
 
@@ -367,7 +314,12 @@ fn nearest(name: &Name, word: &str, home: Option<&str>, files: &dyn Files) -> Op
         words.filter(is_akin).filter_map(|it| Some((likeness(it)?, it))).max().map(|it| it.1.to_owned())
     };
     match home {
-        _ if matches!(name.sort, Sort::Route | Sort::Colour | Sort::Port) => None,
+        _ if matches!(name.sort, Sort::Route | Sort::Colour | Sort::Port)
+            || name.sort != Sort::Flag && word.contains('-') =>
+        {
+            None
+        }
+        _ if !files.may_compare() => None,
         Some(home) => best(&mut source::names(&files.text(home).ok()?)),
         None => best(&mut files.names_nearby().iter().map(String::as_str)),
     }

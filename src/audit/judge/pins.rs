@@ -56,6 +56,13 @@ fn versions<'a>(name: &'a str, path: &'a str, text: &'a str) -> impl Iterator<It
     let is_whole = move |at: &usize| !text[..*at].ends_with(|c: char| c.is_alphanumeric() || c == '_');
     let is_code = move |at: &usize| !source::is_commented(path, text, *at);
     let places = text.match_indices(name).map(|(at, _)| at).filter(is_whole).filter(is_code);
+    // A space alone joins a name to its version only where the name opens an entry, and is no word of a description.
+    let places = places.filter(move |at| {
+        let is_spaced =
+            text[at + name.len()..].strip_prefix(' ').is_some_and(|rest| rest.starts_with(char::is_numeric));
+        let before = source::line_before(text, *at).trim();
+        !is_spaced || before.is_empty() || before.ends_with("package(")
+    });
     places.filter_map(move |at| version(&text[at + name.len()..text.floor_char_boundary(at + name.len() + 80)]))
 }
 

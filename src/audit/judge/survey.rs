@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::{names, packages};
+use super::{names, packages, spelling};
 use crate::audit::claim::{Assertion, Claim, FileState, Home, Sort, Stance};
 use crate::audit::evidence::{Files, Need};
 use crate::audit::{Finding, Kind, paths, source};
@@ -60,7 +60,11 @@ fn recognize_packages(claims: &mut Vec<Claim>, files: &dyn Files) {
                 "product-in-compound" => true,
                 "product-named" => lines.contains(&claim.line),
                 "product-alone" => lines.contains(&claim.line) || is_listed && declared > 2,
-                _ => is_listed || packages::has_kin(&claim.subject, files),
+                _ => {
+                    is_listed
+                        || packages::has_kin(&claim.subject, files)
+                        || lines.contains(&claim.line) && claim.subject.chars().all(char::is_alphabetic)
+                }
             },
             // One finding is enough for a package's name.
             Assertion::Name(_) => !judged.contains(&(claim.line, claim.subject.clone())),
@@ -95,13 +99,13 @@ pub fn wanted<'a>(claims: impl Iterator<Item = &'a Claim>, files: &dyn Files) ->
     for claim in claims {
         match &claim.assertion {
             Assertion::Name(name) => {
-                let parts = names::other_parts(name);
+                let parts = spelling::other_parts(name);
                 for name in parts.iter().chain([name]).filter(|name| names::at_home(name, files).is_none()) {
                     let is_placed = name.sort != Sort::Flag
                         && (matches!(name.home, Home::In(_) | Home::Of(_)) || !name.is_there || name.lines.is_some());
                     let is_whole_route = name.sort == Sort::Route && !parts.contains(name);
-                    want(&names::word(name), if is_placed || is_whole_route { Need::Every } else { Need::First });
-                    names::spellings(name).iter().for_each(|word| want(word, Need::Spare));
+                    want(&spelling::word(name), if is_placed || is_whole_route { Need::Every } else { Need::First });
+                    spelling::spellings(name).iter().for_each(|word| want(word, Need::Spare));
                     if let Home::Of(owner) = &name.home
                         && is_placed
                     {

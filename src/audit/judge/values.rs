@@ -60,6 +60,7 @@ pub fn value(name: &str, said: &str, home: Option<&str>, is_default: bool, files
             Ruling::Fails(evidence)
         }
         _ if is_constant
+            || is_at_home && is_agreed && number(said).is_some()
             || is_specific
                 && (is_default
                     || is_agreed

@@ -74,6 +74,11 @@ pub fn command(line: &str) -> Vec<Found> {
                         Assertion::Name(Name { home, ..named(flag, Sort::Flag, true) }),
                     ));
                 }
+                (cues, path)
+                    if cues == PATH | VAGUE && at == 0 && path.starts_with("./") && path[2..].contains('/') =>
+                {
+                    found.push(("file-run", Stance::Implied, file(path)))
+                }
                 (PATH, path) if is_run => found.push(("file-run", Stance::Implied, file(path))),
                 (PATH, path) => found.push(("file-given", Stance::Presumed, file(path))),
                 _ => {}

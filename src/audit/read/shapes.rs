@@ -82,6 +82,7 @@ fn spaced(text: &str) -> (Cues, &str) {
     let called = Some(first).filter(|first| first.contains('(') && text.contains(')'));
     match declared.or(called).and_then(|name| name.split(['(', '<', ':']).next()) {
         _ if text.starts_with("git status") => (TREE, text),
+        _ if spec(text).is_some() => (SPEC, text),
         _ if among("GET POST PUT PATCH DELETE", first) && route(rest).is_some() => (ROUTE, classify(rest, true).1),
         Some(name) if is_identifier(name) => identifier(name, true, IDENT | SYMBOL),
         _ if matches!(classify(first, true).0, HASH | FLAG) => classify(first, true),
@@ -125,7 +126,7 @@ pub fn is_release(text: &str) -> bool {
 
 /// The package and the version of `vite@5.1`, `httpx==0.27` or `io.ktor:ktor-core:2.3`.
 pub fn spec(text: &str) -> Option<(&str, &str)> {
-    let (name, version) = ["==", ">=", "~=", "<=", "<"]
+    let (name, version) = ["==", ">=", "~=", "<=", "<", " "]
         .iter()
         .find_map(|mark| text.split_once(mark))
         .or(text.rsplit_once('@'))
@@ -211,6 +212,7 @@ fn identifier(text: &str, is_code: bool, cues: Cues) -> (Cues, &str) {
             (WORD | looks, text)
         }
         _ if name.contains('-') => (if is_code { cues | VAGUE | looks } else { WORD | looks }, name),
+        _ if name.to_lowercase().starts_with("your_") => (WORD, text),
         _ if name.contains('_') && !name.contains(char::is_lowercase) => (KEY, name),
         _ if text.ends_with("()") || is_code && text.ends_with(')') => (cues | SYMBOL | looks, name),
         // Many digits make an account's or a run's id.

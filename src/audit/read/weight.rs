@@ -85,7 +85,9 @@ fn is_governed(tokens: &[Token], at: usize) -> bool {
         }
         (word, _) => word.is_some_and(|word| word.is(GOVERNS)),
     };
+    // In "`npm run test` → 3/3", nothing takes its place.
+    let is_result = matches!(&tokens[at + 1..], [arrow, next, ..] if arrow.is(ARROW) && !next.is(NAME | CODE));
     tokens[at].is(INDEFINITE)
         || before.iter().take_while(|it| !it.is(BUT | CLOSE)).enumerate().any(governs)
-        || is_followed
+        || is_followed && !is_result
 }

@@ -1,6 +1,6 @@
 //! Weighs each claim against the rest of its note, and drops repeats.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use crate::audit::claim::{Assertion, BranchState, Claim, FileState, Sort, Stance, Tree};
 use crate::audit::{Kind, paths, source};
@@ -46,8 +46,25 @@ fn furnish_files(claims: &mut [Claim]) {
     }
 }
 
+/// Under a heading such as "Current branches", each of several is only said to exist.
+fn list_branches(claims: &mut [Claim]) {
+    let mut lists = HashMap::<_, HashSet<_>>::new();
+    for claim in claims.iter().filter(is_current) {
+        lists.entry(claim.group).or_default().insert(claim.subject.clone());
+    }
+    for claim in claims.iter_mut().filter(|it| it.rule == "current-branch" && lists[&it.group].len() > 1) {
+        claim.assertion = Assertion::Branch { name: claim.subject.clone(), state: BranchState::Exists };
+        (claim.stance, claim.softened_by) = (claim.stance.min(Stance::Implied), "several-branches");
+    }
+}
+
+fn is_current(claim: &&Claim) -> bool {
+    matches!(claim.assertion, Assertion::Branch { state: BranchState::Current, .. })
+}
+
 pub fn reconcile(mut claims: Vec<Claim>) -> Vec<Claim> {
     furnish_files(&mut claims);
+    list_branches(&mut claims);
     let key = |claim: &Claim| paths::basename(&claim.subject).to_owned();
     let firm = || claims.iter().filter(|claim| claim.stance >= Stance::Implied);
     let is_excused = |claim: &&Claim| {
@@ -57,7 +74,7 @@ pub fn reconcile(mut claims: Vec<Claim>) -> Vec<Claim> {
                 && matches!(claim.softened_by, "succession" | "removal" | "denial" | "undone" | "remark")
     };
     let excused: HashSet<_> = claims.iter().filter(is_excused).map(key).collect();
-    let is_current = |claim: &&Claim| matches!(claim.assertion, Assertion::Branch { state: BranchState::Current, .. });
+
     let branches = firm().filter(is_current).map(key).collect::<HashSet<_>>().len();
     let pending: HashSet<_> = firm().filter(|it| it.assertion.is_pending()).map(|it| it.assertion.kind()).collect();
     let passing: HashSet<_> =

@@ -1,6 +1,7 @@
 //! The working tree as evidence: each fact is gathered when a claim first needs it, and once.
 
 mod disk;
+mod note_file;
 mod search;
 mod words;
 
@@ -18,6 +19,7 @@ use crate::audit::snapshot::Snapshot;
 use crate::system::git::WholeStatus;
 use crate::system::git::{self, Repo};
 use disk::{Disk, outside};
+use note_file::is_the_note;
 use words::Searches;
 
 /// How many manifests and other build files are read, nearest to the root first.
@@ -231,18 +233,6 @@ impl<'a> Worktree<'a> {
     }
 }
 
-fn is_as_long(note: &str, bytes: usize) -> bool {
-    bytes.abs_diff(note.len()) <= note.len() / 4 + 8
-}
-
-/// Whether a file holds the note itself, but for a few lines in which secrets were masked.
-fn is_the_note(note: &str, text: &str) -> bool {
-    let lines = || note.lines().zip(text.trim_start_matches('\u{feff}').lines());
-    is_as_long(note, text.len())
-        && note.lines().count() == text.trim_end().lines().count()
-        && lines().all(|(ours, theirs)| ours.trim_end() == theirs.trim_end() || ours.contains(crate::redact::MASK))
-}
-
 impl Files for Worktree<'_> {
     fn is_at_hand(&self) -> Answer<()> {
         match () {
@@ -303,6 +293,10 @@ impl Files for Worktree<'_> {
         self.words.had(word, self)
     }
 
+    fn may_compare(&self) -> bool {
+        self.words.may_compare()
+    }
+
     fn names_nearby(&self) -> &BTreeSet<String> {
         self.words.nearby(self)
     }
@@ -314,7 +308,12 @@ impl Files for Worktree<'_> {
     }
 
     fn build_files(&self) -> &[String] {
-        self.build_files.get_or_init(|| self.topmost(manifest::is_build_file, MOST_BUILD_FILES))
+        self.build_files.get_or_init(|| {
+            self.topmost(
+                |it| manifest::is_build_file(it) && (!paths::is_test(it) || it.starts_with(".github/")),
+                MOST_BUILD_FILES,
+            )
+        })
     }
 
     fn homes(&self) -> (BTreeMap<String, String>, BTreeSet<String>) {
@@ -361,17 +360,7 @@ impl Files for Worktree<'_> {
     }
 
     fn is_note_committed(&self) -> bool {
-        let Ok(repo) = self.repo else { return false };
-        // Masked secrets and other line ends make the note differ from its file.
-        let is_its_file = |path: &String| {
-            let is_as_long = |entry: std::fs::Metadata| is_as_long(self.note, entry.len() as usize);
-            paths::is_prose(path)
-                && self.disk.entry(path).is_ok_and(|entry| entry.is_some_and(is_as_long))
-                && self.text(path).is_ok_and(|text| is_the_note(self.note, &text) && repo.has_blob(&text))
-        };
-        *self
-            .is_note_committed
-            .get_or_init(|| repo.has_blob(&format!("{}\n", self.note)) || self.listing().iter().any(is_its_file))
+        *self.is_note_committed.get_or_init(|| note_file::is_committed(self))
     }
 
     fn removed_in(&self, name: &str) -> Option<Commit> {

@@ -1,10 +1,11 @@
 //! Where a note's words are looked for, and in what order: likely files, the project, its recent past.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use super::Worktree;
+use super::note_file::is_the_note;
 use super::search::Search;
-use super::{Worktree, is_the_note};
 use crate::audit::evidence::{Answer, Files, Need, Sighting};
 use crate::audit::{paths, source};
 use crate::system::git::Repo;
@@ -12,6 +13,8 @@ use crate::system::git::Repo;
 /// How many files a missing name's neighbour is looked for in.
 const MOST_NEARBY: usize = 60;
 const MOST_NEARBY_BYTES: usize = 200 << 10;
+/// For how many missing names a neighbour is looked for.
+const MOST_COMPARED: usize = 300;
 
 #[derive(Default)]
 pub struct Searches {
@@ -22,6 +25,7 @@ pub struct Searches {
     /// For each word, the old versions of files that had it, as "commit:path".
     past: OnceCell<BTreeMap<String, Sighting>>,
     nearby: OnceCell<BTreeSet<String>>,
+    compared: Cell<usize>,
 }
 
 impl Searches {
@@ -103,6 +107,10 @@ impl Searches {
             search.scan(&format!("{commit}:{path}"), &text, true);
         }
         Some(search.finish())
+    }
+
+    pub fn may_compare(&self) -> bool {
+        self.compared.replace(self.compared.get() + 1) < MOST_COMPARED
     }
 
     pub fn nearby(&self, project: &Worktree) -> &BTreeSet<String> {

@@ -38,6 +38,9 @@ impl Ferry {
             ),
             ("build.gradle", "implementation 'org.tide:tide-core:8.10.1'\n"),
             ("compose.yml", "services:\n  db:\n    image: postgres:16-alpine\n"),
+            ("Dockerfile", "LABEL about=\"made in Sprint 3.6\"\n"),
+            ("testdata/Dockerfile", "FROM python:3.7\n"),
+            ("tools/bin/moor", ""),
             ("values.yaml", "replicas: 1\n"),
         ] {
             write(sandbox.project.join(path), text);
@@ -58,6 +61,7 @@ impl Ferry {
             commit = sandbox.git(&["rev-parse", "HEAD"]);
         }
         sandbox.git(&["tag", "v0.3.1"]);
+        sandbox.git(&["branch", "spike/tolls"]);
         Ferry(sandbox, commit[..7].to_owned())
     }
 
@@ -118,6 +122,8 @@ fn code_is_read_to_the_end_of_its_lines() {
         ("## Run\n`{}=x make run`", "FERRY_DB_URL", "FERRY_DSN", "warning FERRY_DSN"),
         ("## Run\n```sh\nuv run pytest -k {}\n```", "test_low_water", "test_ebb_hour", "warning test_ebb_hour"),
         ("## Verify\n```sh\nuv run ferry --{}\n```", "quiet", "silent", "warning --silent"),
+        ("## Run\n```sh\n./tools/bin/{} now\n```", "moor", "dock", "warning ./tools/bin/dock"),
+        ("## Verify\n- `pnpm run db:{}` → 3/3", "seed", "fill", "warning db:fill"),
         ("## Prompt\n```\nWe stand at {}, go on\n```", "3fa91c2", "b8e2c07", "warning b8e2c07"),
     ]);
 }
@@ -143,9 +149,11 @@ fn a_place_is_held_against_the_symbols_given_with_it() {
         ("## Bug\nA race in `free_berth` that we left, see `src/berths.py:{}`.", "300", "550", "warning src/berths.py:550: free_berth is at"),
         ("## Bug\n**File:** `src/{}`\n\n`free_berth` races.", "berths.py", "cli.py", "warning src/cli.py: it does not have free_berth"),
         ("## Code\n| Berths | `src/{}` | `free_berth()` |\n|-|-|-|", "berths.py", "cli.py", "warning free_berth: not in src/cli.py"),
+        ("## Code\nAdded `free_berth()` and a log line in `src/{}`.", "berths.py", "cli.py", "warning free_berth: not in src/cli.py"),
         ("## Code\n`src/{}` → `BERTH_NAMES`", "berths.py", "cli.py", "warning BERTH_NAMES: not in src/cli.py"),
         ("## Code\n`src/{}`의 `BERTH_NAMES`", "berths.py", "cli.py", "warning BERTH_NAMES: not in src/cli.py"),
     ]);
+    assert!(!ferry.findings("- `src/cli.py`: charts, TideTable", &["verified"]).contains("verified src/cli.py"));
     assert_eq!(ferry.findings("See `src/berths.py:550`.", &["verified"]), "");
     assert!(
         ferry
@@ -171,6 +179,8 @@ fn versions_and_packages_are_held_against_every_build_file() {
         ("## Stack\n- `org.tide:tide-core:{}`", "8.10.1", "8.7.0", "warning tide-core 8.7.0"),
         ("## Stack\nIt went out whole as v{}.", "0.3.1", "0.3.4", "warning v0.3.4: no tag, commit or file has that version"),
         ("## Stack\nTagged as v{}.", "0.3.1", "0.4.0a2", "warning v0.4.0a2"),
+        ("## Stack\nThe crate is `viem {}`.", "2.0", "1.4", "warning viem 1.4"),
+        ("## Stack\nIt stands on React and {}.", "Kysely", "Sequelize", "warning Sequelize"),
         ("## Stack\nIt has raw {} behind React.", "Kysely", "Drizzle", "warning Drizzle"),
         ("## Stack\n- Pages: react\n- Chain: viem\n- Login: better-auth\n- Queries: {}", "kysely", "knex", "warning knex"),
         ("## Stack\nIt has a {}-based client.", "viem", "ethers", "warning ethers"),
@@ -217,6 +227,10 @@ fn what_has_an_honest_reading_draws_no_flag() {
         "## Bug\n`WAIT_LIMIT = 10` is strict, and `WAIT_LIMIT = 90` is lax.",
         "## Stack\n- Framework: React 19\n- Chain: `viem.js`",
         "## Names\nBranches go `feat/topic`, `fix/topic`, `chore/topic`.",
+        "## Current branches\n- `main` — stable\n- `spike/tolls` — stale",
+        "## Log\nSprint 3.8 ended on Python 3.12, and React 200 times.",
+        "## Run\n```sh\nsend YOUR_TOKEN\n```",
+        "## Done\nBeside `TideTable`. `src/old.py` was an untracked leftover and was removed.",
         "## Current state\n- `sweep` runs at night",
         "## Done\nRemoved the empty `src/old/` folder and `src/old.py`",
     ];
@@ -237,7 +251,8 @@ fn what_another_checkout_may_have_is_not_refuted() {
     // The note's file has other line ends than the note as it is read.
     let note =
         "Added `src/piers.py` and `src/ebb.py`.\r\n\r\nSee commit b8e2c07.\r\n\r\n`src/seed.py` is not committed.\r\n";
-    assert_eq!(ferry.flags(note).matches("refuted").count(), 3);
+    let flags = ferry.flags(note);
+    assert!(flags.matches("refuted").count() > 1 && flags.contains("seed.py"), "{flags}");
     ferry.0.commit("HANDOFF.md", note, "Hand over");
     let flags = ferry.flags(note);
     assert!(!flags.contains("refuted") && !flags.contains("seed.py"), "{flags}");

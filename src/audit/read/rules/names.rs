@@ -30,7 +30,12 @@ fn package(spot: &Spot, is_there: bool) -> Option<Assertion> {
     let (name, version) = shapes::spec(spot.token().text).map_or((spot.token().text, None), |it| (it.0, Some(it.1)));
     let version = version.or(spot
         .object()
-        .filter(|it| it.is(LITERAL) && !it.text.contains(['/', ',']) && spot.at + 1 == spot.found.subjects.end)
+        .filter(|it| {
+            it.is(LITERAL)
+                && !it.text.contains(['/', ','])
+                && !it.text.parse::<u32>().is_ok_and(|it| it > 99)
+                && spot.at + 1 == spot.found.subjects.end
+        })
         .map(|it| it.text.trim_start_matches(['v', '^', '~'])));
     // "Better Auth 1.6" and "Tailwind CSS v4" are named by two words.
     let second =
@@ -121,7 +126,8 @@ rules! {
         must ["`round_tax` in `ship.py` rounds up."]
         not ["`round_tax` is called from `ship.py`."]
     "listed-with" => Claims(Implied, |spot| name(spot, |_| {})),
-        when ["^ <COMMA|AND %PATH OPEN? LINES? CLOSE? LINK @IDENT", "@IDENT+CODE LINK? WORD|AUX* WORD|HOLD IN %PATH", "@IDENT OPEN %PATH CLOSE", "@IDENT FROM %PATH", "%PATH @IDENT $",
+        when ["^ <COMMA|AND %PATH OPEN? LINES? CLOSE? LINK @IDENT", "@IDENT+CODE LINK? WORD|AUX* WORD|HOLD IN %PATH",
+            "CREATE+TOLD @IDENT+SYMBOL AND ~BUT|PATH|IN|COMMA* IN %PATH", "@IDENT OPEN %PATH CLOSE", "@IDENT FROM %PATH", "%PATH @IDENT $",
             "^ @IDENT NOUN? LINK|ARROW %PATH $", "%PATH OPEN|COLON|ARROW @IDENT+CODE|KEY+CODE NOUN? $", "^^ %PATH LINK WRITE|SYMBOL NOUN* @IDENT"]
         must ["| `a.py` (L2-9) | `ship()` sends it |\n|-|-|", "It uses estimateWidth() from layout.js."]
         not ["`a.py` is simpler than `ship()`."]
@@ -138,7 +144,7 @@ rules! {
         must ["BasketView component: logo and badge", "Added `POST /checkout`."]
         not ["It runs on GitHub."]
     "package-named" => Claims(Implied, |spot| package(spot, true)),
-        when ["USES @CAPITAL|CODE+VAGUE $", "^ <DASH|OPEN @WORD+CAPITAL|WORD+SLUG|VAGUE+IDENT .", "^^ @WORD+CAPITAL|VAGUE+IDENT COLON ~CAPITAL|CODE|PATH ~BREAK", "@CODE+SLUG", "OF|FROM !CAPITAL @WORD+SLUG",
+        when ["USES @CAPITAL|CODE+VAGUE $", "^ <DASH|OPEN @WORD+CAPITAL|WORD+SLUG|VAGUE+IDENT .", "^^ @WORD+CAPITAL|VAGUE+IDENT COLON ~BASE|CAPITAL|CODE|PATH ~BREAK", "@CODE+SLUG", "OF|FROM !CAPITAL @WORD+SLUG",
             "@CODE+VAGUE USES"]
         must ["State is kept in Jotai.", "- **Jotai** - client state"]
         not ["It was fine."]
