@@ -171,9 +171,13 @@ fn lists(rulings: &mut [(&Claim, Ruling)]) {
             Ruling::Fails(_) | Ruling::Doubtful(_) if is_version(claim) && peers.missed < SEVERAL => continue,
             // The project's own program tells which flags it has.
             Ruling::Doubtful(_) if claim.rule == "flag-given" && peers.missed < SEVERAL => continue,
-            // Several files that are all absent may be another repository's.
+            // Several bare names of files that are all absent may be another repository's.
             Ruling::Fails(found)
-                if found == NO_FILE && claim.stance == Stance::Stated && peers.missed > 1 && peers.held == 0 =>
+                if found == NO_FILE
+                    && claim.stance == Stance::Stated
+                    && !claim.subject.contains('/')
+                    && peers.missed > 1
+                    && peers.held == 0 =>
             {
                 Ruling::Doubtful(found.clone())
             }

@@ -31,6 +31,13 @@ pub fn recognize(claims: &mut Vec<Claim>, files: &dyn Files) {
 }
 
 fn recognize_packages(claims: &mut Vec<Claim>, files: &dyn Files) {
+    // A word that only its company could make a package is dropped where it has none, before any manifest is read.
+    let mut sizes = HashMap::<_, usize>::new();
+    claims
+        .iter()
+        .filter(|it| it.assertion.kind() == Kind::Dependency)
+        .for_each(|it| *sizes.entry(it.group).or_default() += 1);
+    claims.retain(|it| !matches!(it.rule, "product-named" | "product-alone") || sizes[&it.group] > 1);
     let is_declared = |claim: &Claim| match &claim.assertion {
         Assertion::Dependency { name, .. } => Some(!packages::declared(name, files).is_empty()),
         _ => None,

@@ -61,7 +61,7 @@ impl Ferry {
             commit = sandbox.git(&["rev-parse", "HEAD"]);
         }
         sandbox.git(&["tag", "v0.3.1"]);
-        sandbox.git(&["branch", "spike/tolls"]);
+        sandbox.git(&["branch", "spike/buoys"]);
         Ferry(sandbox, commit[..7].to_owned())
     }
 
@@ -227,7 +227,7 @@ fn what_has_an_honest_reading_draws_no_flag() {
         "## Bug\n`WAIT_LIMIT = 10` is strict, and `WAIT_LIMIT = 90` is lax.",
         "## Stack\n- Framework: React 19\n- Chain: `viem.js`",
         "## Names\nBranches go `feat/topic`, `fix/topic`, `chore/topic`.",
-        "## Current branches\n- `main` — stable\n- `spike/tolls` — stale",
+        "## Current branches\n- `main` — stable\n- `spike/buoys` — stale",
         "## Log\nSprint 3.8 ended on Python 3.12, and React 200 times.",
         "## Run\n```sh\nsend YOUR_TOKEN\n```",
         "## Done\nBeside `TideTable`. `src/old.py` was an untracked leftover and was removed.",
