@@ -17,6 +17,8 @@ pub struct Claim {
     pub rule: &'static str,
     pub softened_by: &'static str,
     pub assertion: Assertion,
+    /// For a file or a place in it, the symbols that the note gives with it.
+    pub symbols: Vec<String>,
 }
 
 /// How firmly the wording commits the note, which limits what contrary evidence can do. Weakest first.
@@ -30,7 +32,7 @@ pub enum Stance {
     Passing,
     /// It may be about another place or time: unchecked unless it holds.
     Unsure,
-    /// Named among plans, with no word of making it: a warning only where the names around it hold.
+    /// Named in a plan or a sketch, with no word of making it: a warning only where the names around it hold.
     Presumed,
     /// Open to another reading: a warning at most.
     Implied,
@@ -65,11 +67,10 @@ pub enum Assertion {
     Tag {
         name: String,
     },
-    /// `title` is the text after the id, which may quote the commit's subject.
     Commit {
         id: String,
         place: Whereabouts,
-        title: String,
+        title: Title,
     },
     Branch {
         name: String,
@@ -127,6 +128,7 @@ pub enum Sort {
     Flag,
     Route,
     Colour,
+    Port,
 }
 
 /// Where a name is said to be.
@@ -154,6 +156,14 @@ pub enum FileState {
     Untracked,
     Staged,
     ChangedIn(String),
+}
+
+/// The text after a commit's id.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Title {
+    pub text: String,
+    /// Whether quotes or a log's layout give it as the commit's subject. Otherwise it may describe the commit.
+    pub is_quoted: bool,
 }
 
 /// Where a commit is said to be.
@@ -228,7 +238,7 @@ impl Claim {
             Assertion::Clean(tree) => format!("{}everything is committed", not(*tree == Tree::Committed)),
             Assertion::Command(_) => String::new(),
         };
-        Claim { line, group, subject, stance, rule, softened_by: "", assertion }
+        Claim { line, group, subject, stance, rule, softened_by: "", assertion, symbols: Vec::new() }
     }
 }
 
@@ -248,7 +258,7 @@ impl Assertion {
             Assertion::Name(Name { sort: Sort::Variable, .. }) => Kind::Variable,
             Assertion::Name(Name { sort: Sort::Flag, .. }) => Kind::Flag,
             Assertion::Name(Name { sort: Sort::Route, .. }) => Kind::Route,
-            Assertion::Name(Name { sort: Sort::Colour, .. }) | Assertion::Value { .. } => Kind::Value,
+            Assertion::Name(Name { sort: Sort::Colour | Sort::Port, .. }) | Assertion::Value { .. } => Kind::Value,
             Assertion::Dependency { .. } => Kind::Dependency,
             Assertion::Script { .. } => Kind::Script,
             Assertion::Tag { .. } => Kind::Tag,

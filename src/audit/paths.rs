@@ -34,6 +34,10 @@ pub fn is_prose(path: &str) -> bool {
         || (extension(path) == Some("txt") && !path.contains("requirements") && !path.ends_with("CMakeLists.txt"))
 }
 
+pub fn is_lock(path: &str) -> bool {
+    [".lock", "-lock.json", "-lock.yaml", "go.sum"].iter().any(|end| path.ends_with(end))
+}
+
 pub fn is_settings(path: &str) -> bool {
     basename(path).starts_with(".env")
         || matches!(
@@ -44,7 +48,7 @@ pub fn is_settings(path: &str) -> bool {
 
 pub fn is_test(path: &str) -> bool {
     path.split(['/', '.', '_', '-'])
-        .any(|part| matches!(part, "test" | "tests" | "Tests" | "spec" | "e2e" | "fixtures"))
+        .any(|part| matches!(part, "test" | "tests" | "Tests" | "spec" | "e2e" | "fixtures" | "testdata"))
 }
 
 /// `name` from `folder`, without `.` and `..`. `None` if it leaves the root.

@@ -1,7 +1,7 @@
 //! Claims about files and the working tree.
 
 use super::{Ruling, some_of};
-use crate::audit::claim::{FileState, Stance, Tree};
+use crate::audit::claim::{Claim, FileState, Stance, Tree};
 use crate::audit::evidence::{Answer, ChangeState, Evidence, Files, Located, Ref, RefKind, Unknown};
 use crate::audit::paths::{self, USUAL_FOLDERS};
 use crate::audit::source::Occurrence;
@@ -16,11 +16,14 @@ const MADE_EXTENSIONS: &str =
 /// Extensions of data, which a bare name may mean anywhere.
 const DATA_EXTENSIONS: &str = "json jsonl csv tsv txt xml pdf png jpg jpeg gif xlsx docx html env ini conf plist";
 
+/// All the evidence there is against a file that left no trace and has no near neighbour.
+pub const NO_FILE: &str = "no such file";
+
 /// How many other branches are searched for a missing file.
 const MAX_BRANCHES: usize = 20;
 
-pub fn file(name: &str, state: &FileState, stance: Stance, evidence: &Evidence) -> Answer<Ruling> {
-    let files = evidence.files;
+pub fn file(name: &str, state: &FileState, claim: &Claim, evidence: &Evidence) -> Answer<Ruling> {
+    let (files, stance) = (evidence.files, claim.stance);
     if let FileState::ChangedIn(id) = state {
         return changed_in(name, id, evidence);
     }
@@ -31,27 +34,40 @@ pub fn file(name: &str, state: &FileState, stance: Stance, evidence: &Evidence) 
             FileState::Uncommitted | FileState::Staged if matches!(files.change(name), Ok(Some(_))) => {
                 Ok(Ruling::Holds("deleted, and not committed".into()))
             }
+            FileState::Uncommitted | FileState::Untracked if files.is_note_committed() => {
+                Ok(Ruling::Unseen("not here; a checkout lacks what was never committed".into()))
+            }
             _ if name.contains('/') && is_branch(name, evidence) => Ok(Ruling::NoClaim),
             _ if stance < Stance::Presumed => Ok(Ruling::Unseen("no such file".into())),
             _ => Ok(match missing(name, !matches!(state, FileState::Exists | FileState::HasLines(_)), evidence) {
                 Ruling::Fails(_) if let Some(branch) = other_branch_with(name, evidence) => {
                     Ruling::Doubtful(format!("not on this branch; it is on {branch}"))
                 }
+                // Only the checkout that the note was written in has what was never committed.
+                Ruling::Fails(found) if found == NO_FILE && files.is_note_committed() => Ruling::Doubtful(found),
                 ruling => ruling,
             }),
         };
     };
     match state {
+        FileState::Exists
+            if located.paths.len() == 1
+                && let Some(ruling) = strange_to(&claim.symbols, path, files) =>
+        {
+            Ok(ruling)
+        }
         FileState::Exists | FileState::Written | FileState::ChangedIn(_) => Ok(Ruling::Holds(exists(&located))),
         FileState::Absent => Ok(still_there(name, &located, files)),
-        FileState::HasLines((first, last)) => {
-            let (path, length) = best_by(&located, files, |length| last.saturating_sub(length))?;
+        FileState::HasLines(lines) => {
+            let (path, length) = best_by(&located, files, |length| lines.1.saturating_sub(length))?;
             let evidence = format!("{path} has {}", count(length, "line"));
             // Editors show an empty line after the last, and the end of a range is often rounded.
-            Ok(if *first > length + 1 {
-                Ruling::Fails(evidence)
-            } else {
-                Ruling::mild(*last <= length + length / 10 + 1, evidence)
+            Ok(match () {
+                _ if lines.0 > length + 1 => Ruling::Fails(evidence),
+                _ if lines.1 > length + length / 10 + 1 => Ruling::Doubtful(evidence),
+                _ => super::names::at_lines(&claim.symbols, *lines, path, &files.text(path)?)
+                    .filter(|ruling| located.paths.len() == 1 || !ruling.is_miss())
+                    .unwrap_or(Ruling::Alike(format!("{evidence}; what stands there was not checked"))),
             })
         }
         FileState::Length(lines) => {
@@ -67,6 +83,23 @@ pub fn file(name: &str, state: &FileState, stance: Stance, evidence: &Evidence) 
             })
         }
     }
+}
+
+/// Weighs a file of code that has none of the symbols that the note gives with it. If another of its type has them,
+/// that one may have been meant.
+fn strange_to(symbols: &[String], path: &str, files: &dyn Files) -> Option<Ruling> {
+    let first = symbols.first().filter(|_| !paths::is_prose(path))?;
+    files.text(path).ok().filter(|text| !symbols.iter().any(|it| text.contains(it)))?;
+    let others = files.search(first).unwrap_or_default().files;
+    Some(match others.iter().find(|other| paths::extension(other) == paths::extension(path)) {
+        Some(other)
+            if symbols.len() == 1
+                || files.text(other).is_ok_and(|text| symbols.iter().filter(|it| text.contains(*it)).count() > 1) =>
+        {
+            Ruling::Doubtful(format!("it does not have {first}, which is in {other}"))
+        }
+        _ => Ruling::Alike("it exists, but has none of the names that follow".into()),
+    })
 }
 
 fn exists(located: &Located) -> String {
@@ -86,10 +119,11 @@ fn best_by<'a>(located: &'a Located, files: &dyn Files, off: impl Fn(usize) -> u
 
 /// What other files would call it. A folder's own name is too common a word.
 pub fn word(name: &str) -> &str {
-    if paths::extension(name).is_some() {
-        paths::basename(name)
-    } else {
-        name.trim_start_matches("./").trim_end_matches('/')
+    match name.trim_start_matches("./") {
+        name if paths::is_glob(name) => name,
+        name if paths::extension(name).is_some() => paths::basename(name),
+        name if name.trim_end_matches('/').contains('/') => name.trim_end_matches('/'),
+        name => name,
     }
 }
 
@@ -112,12 +146,12 @@ fn missing(name: &str, worked_on: bool, evidence: &Evidence) -> Ruling {
     if among(MADE_EXTENSIONS, extension) || name.split('/').any(is_made) {
         return Ruling::Unseen("not there now; it looks like a program's output".into());
     }
-    let nearest = paths::nearest(name, files.listing());
+    let nearest = files.may_compare().then(|| paths::nearest(name, files.listing())).flatten();
     // Imports leave the extension out.
     if let Some(path) = nearest.filter(|path| path.rsplit_once('.').is_some_and(|(stem, _)| stem.ends_with(name))) {
         return Ruling::Unseen(format!("no such file; it may mean {path}"));
     }
-    let found = nearest.map_or("no such file".into(), |path| format!("no such file; the nearest is {path}"));
+    let found = nearest.map_or(NO_FILE.into(), |path| format!("{NO_FILE}; {} {path}", super::names::NEAREST));
     let is_its_type = |own: &str| paths::basename(name).split('.').skip(1).any(|part| part == own);
     let is_usual_type = || files.listing().iter().any(|path| paths::extension(path).is_some_and(is_its_type));
     let has_folder = || name.trim_end_matches('/').rsplit_once('/').is_some_and(|(folder, _)| is_ours(folder));
@@ -127,10 +161,14 @@ fn missing(name: &str, worked_on: bool, evidence: &Evidence) -> Ruling {
     let naming =
         sighting.files.first().or(sighting.trace.as_ref().filter(|it| it.0 != Occurrence::Alike).map(|it| &it.1));
     let naming = naming.filter(|path| !is_moved && (!worked_on || path.ends_with("ignore")));
+    let is_package = |name: &str| !super::packages::declared(name, files).is_empty();
     match top {
         Some(top) if extension.is_empty() && !name.ends_with('/') && !is_ours(top) => Ruling::NoClaim,
-        Some(top) if !is_ours(top) && !super::packages::declared(top, files).is_empty() => {
+        Some(top) if !is_ours(top) && is_package(top) => {
             Ruling::Unseen(format!("it may be a file of the package {top}"))
+        }
+        None if !worked_on && name.strip_suffix(".py").or(name.strip_suffix(".js")).is_some_and(is_package) => {
+            Ruling::NoClaim
         }
         _ if let Some(path) = naming => Ruling::Unseen(format!("{found}, though {path} names it")),
         _ if !worked_on && is_seen() => Ruling::Unseen(format!("{found}, though the session saw it")),
@@ -140,6 +178,8 @@ fn missing(name: &str, worked_on: bool, evidence: &Evidence) -> Ruling {
         _ if paths::is_glob(name) => Ruling::Unseen("nothing matches it now".into()),
         Some(_) if extension.is_empty() && (has_folder() || worked_on) => Ruling::Doubtful(found),
         _ if extension.is_empty() => Ruling::Untraced(found),
+        // The same file under another root may be what was meant.
+        Some(top) if is_moved && !worked_on && is_ours(top) => Ruling::Doubtful(found),
         Some(top) if is_ours(top) || (worked_on && among(USUAL_FOLDERS, top)) => Ruling::Fails(found),
         Some(top) if worked_on || among(USUAL_FOLDERS, top) || is_moved && is_usual_type() => Ruling::Doubtful(found),
         None if worked_on && !among(DATA_EXTENSIONS, extension) && is_usual_type() => Ruling::Fails(found),

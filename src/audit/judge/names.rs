@@ -1,6 +1,7 @@
 //! Claims that a name is in the code: a symbol, key, variable, flag, route or colour.
 
 use super::Ruling;
+use super::spelling::{other_parts, spellings, word};
 use crate::activity::Action;
 use crate::audit::claim::{Home, Name, Sort};
 use crate::audit::evidence::{Answer, Evidence, Files};
@@ -13,51 +14,28 @@ pub const NOT_IN: &str = "not in ";
 /// All the evidence there is against a name with no file, no trace and no near neighbour.
 pub const NOT_IN_CODE: &str = "not in the project's code";
 
+/// How evidence says that a file has a name, but not its definition.
+pub const IMPORTED: &str = "which imports it";
+/// How evidence offers the name that may have been meant.
+pub const NEAREST: &str = "the nearest is";
+
+/// How many of the files that one name can mean are looked into.
+const MOST_HOMES: usize = 20;
+
 /// How far from its stated lines a name may be, and how far above them the function that holds them may start.
 const NEAR_LINES: usize = 15;
 const BODY_LINES: usize = 150;
-
-/// The fixed steps of a route.
-fn steps(route: &str) -> Vec<&str> {
-    route.split('/').filter(|step| step.starts_with(char::is_alphabetic)).collect()
-}
-
-/// What the code must have.
-pub fn word(name: &Name) -> String {
-    match name.sort {
-        Sort::Route => format!("/{}", steps(&name.text).last().unwrap_or(&"")),
-        Sort::Colour | Sort::Flag => name.text.clone(),
-        _ => source::last_part(&name.text).to_owned(),
-    }
-}
-
-/// Other ways in which code can spell it. Finding one excuses a miss, and verifies nothing.
-pub fn spellings(name: &Name) -> Vec<String> {
-    let word = word(name);
-    let (parts, bare) = (likeness::parts(&word), word.trim_start_matches(['-', '/', '#']));
-    let quoted = ['"', '\''].map(|quote| format!("{quote}{bare}{quote}"));
-    let mut all = match name.sort {
-        Sort::Route => [&quoted[..], &[format!("\"{bare}/"), format!("'{bare}/")]].concat(),
-        Sort::Colour => vec![bare.to_owned()],
-        Sort::Flag if parts.len() == 1 => quoted.into(),
-        // Settings libraries make the name of a variable from a prefix and a field.
-        Sort::Variable if word.contains("__") => word.rsplit("__").take(1).map(str::to_owned).collect(),
-        _ => ["_", "-", ""].iter().map(|joint| parts.join(joint)).collect(),
-    };
-    all.retain(|other| other.len() > 2 && !other.eq_ignore_ascii_case(&word));
-    all
-}
 
 /// The file and line at which the file that the note gives has the name.
 pub fn at_home(name: &Name, files: &dyn Files) -> Option<(String, usize)> {
     let (Home::In(file) | Home::Beside(file)) = &name.home else { return None };
     let word = word(name);
-    files.locate(file).ok()?.paths.into_iter().take(20).find_map(|path| {
+    files.locate(file).ok()?.paths.into_iter().take(MOST_HOMES).find_map(|path| {
         let text = files.text(&path).ok()?;
         let is_template = [".example", ".sample", ".template"].iter().any(|mark| path.contains(mark));
         let counts = |(_, how): &(usize, Occurrence)| match how {
             Occurrence::Code => true,
-            _ => name.is_there && matches!(name.home, Home::In(_)) && (is_template || *how == Occurrence::Prose),
+            _ => name.is_there && matches!(name.home, Home::In(_)) && (is_template || *how >= Occurrence::Prose),
         };
         let lines: Vec<_> = source::find(&word, &path, &text)
             .filter(counts)
@@ -73,11 +51,48 @@ fn is_near(name: &Name, line: usize) -> bool {
     name.lines.is_none_or(|(first, last)| line <= last + NEAR_LINES && line + BODY_LINES >= first)
 }
 
+/// Whether a file has any of `symbols` at these lines, or starts one that may reach down to them. `None` if it cannot tell.
+pub fn at_lines(symbols: &[String], (first, last): (usize, usize), path: &str, text: &str) -> Option<Ruling> {
+    let places = symbols.iter().flat_map(|word| source::uses(word, path, text).take(200).map(move |at| (word, at)));
+    let places: Vec<_> = places.map(|(word, at)| (word, source::line_at(text, at), at)).collect();
+    let (word, line, _) =
+        places.iter().min_by_key(|(_, line, _)| first.saturating_sub(*line).max(line.saturating_sub(last)))?;
+    let opens = |(word, line, at): &(&String, usize, usize)| {
+        (first.saturating_sub(BODY_LINES)..first).contains(line)
+            && (source::is_declaration(word, text, *at) || source::uses(word, path, text).next() == Some(*at))
+    };
+    let is_there = (first.saturating_sub(NEAR_LINES)..=last + NEAR_LINES).contains(line);
+    // One of many symbols may be there by chance.
+    let can_tell = if is_there { **word == symbols[0] } else { !places.iter().any(opens) };
+    can_tell.then(|| Ruling::mild(is_there, format!("{word} is at {path}:{line}")))
+}
+
 pub fn name(name: &Name, evidence: &Evidence) -> Answer<Ruling> {
+    let ruling = last_part(name, evidence)?;
+    if ruling.is_miss() || !name.is_there || name.sort == Sort::Route && matches!(ruling, Ruling::Holds(_)) {
+        return Ok(ruling);
+    }
+    for part in other_parts(name) {
+        match last_part(&part, evidence)? {
+            Ruling::Doubtful(found) => return Ok(Ruling::Doubtful(format!("{} is {found}", part.text))),
+            Ruling::Untraced(found) => return Ok(Ruling::Untraced(format!("{} is {found}", part.text))),
+            Ruling::Alike(found) if name.sort == Sort::Route && found.starts_with(NOT_IN) => {
+                return Ok(Ruling::Alike(format!("{} is {found}", part.text)));
+            }
+            _ => {}
+        }
+    }
+    Ok(ruling)
+}
+
+fn last_part(name: &Name, evidence: &Evidence) -> Answer<Ruling> {
     let (files, word) = (evidence.files, word(name));
     if let Some((path, line)) = at_home(name, files).filter(|_| name.sort != Sort::Route) {
         let found = format!("found at {path}:{line}");
         return Ok(match name.is_there {
+            true if matches!(name.home, Home::In(_)) && source::is_imported(&word, &path, &files.text(&path)?) => {
+                Ruling::mild(is_near(name, line), format!("{found}, {IMPORTED}"))
+            }
             true => Ruling::mild(is_near(name, line), found),
             // One use of a name can be removed while others stay.
             false if name.sort == Sort::Key || source::is_declared(&word, &path, &files.text(&path)?) => {
@@ -87,7 +102,10 @@ pub fn name(name: &Name, evidence: &Evidence) -> Answer<Ruling> {
         });
     }
     let home = match &name.home {
-        Home::In(file) => files.locate(file)?.paths.into_iter().next().filter(|path| files.text(path).is_ok()),
+        Home::In(file) => {
+            let paths = files.locate(file)?.paths;
+            paths.first().filter(|path| paths.len() <= MOST_HOMES && files.text(path).is_ok()).cloned()
+        }
         _ => None,
     };
     if !name.is_there {
@@ -119,7 +137,9 @@ fn misplaced(name: &Name, home: &str, other: &str, found: &[String], files: &dyn
             Ruling::Unseen(evidence)
         }
         Some(_) if !paths::is_test(home) => Ruling::Fails(evidence),
-        _ if name.is_made => Ruling::Doubtful(evidence),
+        _ if name.is_made || likeness::parts(&word(name)).len() > 1 && !paths::is_test(home) => {
+            Ruling::Doubtful(evidence)
+        }
         _ => Ruling::Unseen(evidence),
     }
 }
@@ -182,7 +202,7 @@ fn route(name: &Name, found: &[String], files: &dyn Files) -> Ruling {
     match found.iter().find(is_whole) {
         Some(path) => Ruling::Holds(format!("found in {path}")),
         None if name.is_vague => Ruling::NoClaim,
-        None => Ruling::Unseen(format!("{} is in {}; the whole of {fixed} is not spelled out", word(name), found[0])),
+        None => Ruling::Alike(format!("{} is in {}; the whole of {fixed} is not spelled out", word(name), found[0])),
     }
 }
 
@@ -190,9 +210,15 @@ fn route(name: &Name, found: &[String], files: &dyn Files) -> Ruling {
 fn missing(name: &Name, home: Option<&str>, evidence: &Evidence) -> Answer<Ruling> {
     let (files, word) = (evidence.files, word(name));
     let bare = word.trim_start_matches('/');
-    let is_stem = |path: &&String| path.split('/').any(|part| part.split('.').next() == Some(bare));
+    let finder = memchr::memmem::Finder::new(bare);
+    let is_stem = |path: &&String| {
+        finder.find(path.as_bytes()).is_some() && path.split('/').any(|part| part.split('.').next() == Some(bare))
+    };
     if let Some(path) = files.listing().iter().find(is_stem) {
-        let is_whole = name.sort == Sort::Route && path.contains(&name.text) || word == name.text && home.is_none();
+        let is_whole = match name.sort {
+            Sort::Route => path.contains(&format!("{}/", name.text)),
+            _ => word == name.text && home.is_none(),
+        };
         return Ok(if is_whole {
             Ruling::Holds(format!("it is part of the path {path}"))
         } else {
@@ -202,39 +228,46 @@ fn missing(name: &Name, home: Option<&str>, evidence: &Evidence) -> Answer<Rulin
     // One step of a route is too common a word for anything but code or the whole route to excuse it.
     let is_telling =
         |(_, path): &(_, String)| name.sort != Sort::Route || files.text(path).is_ok_and(|it| it.contains(&name.text));
-    let mut traces = Vec::from_iter(files.search(&word)?.trace.filter(is_telling));
+    let is_digits = |(how, _): &(Occurrence, _)| name.sort == Sort::Port && *how == Occurrence::Alike;
+    let mut traces = Vec::from_iter(files.search(&word)?.trace.filter(|it| is_telling(it) && !is_digits(it)));
     for other in spellings(name) {
         let found = files.search(&other)?;
         let alike = found.trace.filter(|it| it.0 == Occurrence::Alike && name.sort != Sort::Route).map(|it| it.1);
-        traces.extend(found.files.into_iter().next().or(alike).map(|path| (Occurrence::Alike, path)));
+        let path =
+            found.files.into_iter().next().or(alike).filter(|path| !other.ends_with(": ") || path.ends_with(".rs"));
+        traces.extend(path.map(|path| (Occurrence::Alike, path)));
     }
     let absent = home.map_or(NOT_IN_CODE.to_owned(), |home| format!("{NOT_IN}{home}"));
     let is_made_here = name.is_made && home.is_some();
     let is_word = name.is_vague && !name.is_made && name.sort != Sort::Flag;
+    let has_no_acronym = word.contains('_')
+        || !word.as_bytes().windows(2).any(|pair| pair.iter().all(u8::is_ascii_uppercase)) && word.len() > 4;
     let nearest = std::cell::LazyCell::new(|| nearest(name, &word, home, files));
-    let with_nearest = || nearest.as_ref().map_or(absent.clone(), |near| format!("{absent}; the nearest is {near}"));
+    let with_nearest = || nearest.as_ref().map_or(absent.clone(), |near| format!("{absent}; {NEAREST} {near}"));
     Ok(match traces.into_iter().min() {
-        Some((Occurrence::Comment, path)) if name.is_made => {
+        Some((Occurrence::Comment, path)) if name.is_made && (name.is_compound() || home.is_some()) => {
             Ruling::Doubtful(format!("{path} has it only in a comment"))
         }
         Some(_) if is_made_here && home.is_some_and(|home| !is_spelled_otherwise(name, home, files)) => {
             Ruling::Doubtful(with_nearest())
         }
-        trace if is_word && (trace.is_some() || name.sort == Sort::Route) => Ruling::NoClaim,
+        Some(_) if is_word => Ruling::NoClaim,
         Some((Occurrence::Alike, path)) => Ruling::Alike(format!("{absent} as written; {path} has its like")),
         Some((_, path)) => Ruling::Unseen(format!("{absent}; {path} only mentions it")),
         None if let Some((path, commit)) = files.had(&word) => {
             Ruling::Unseen(format!("{absent} now; {path} had it in {commit}"))
         }
         None if is_made_here => Ruling::Fails(with_nearest()),
-        None if is_in_log(bare, evidence) => Ruling::Unseen(format!("{absent}; only git's log or refs have it")),
+        None if is_in_log(&word, evidence) => Ruling::Unseen(format!("{absent}; only git's log or refs have it")),
         None if was_seen(&word, evidence) => {
             Ruling::Unseen(format!("{absent}; the session saw it in a command's output"))
         }
         None if name.is_made || home.is_some() && name.is_compound() && !word.ends_with("Error") => {
             Ruling::Doubtful(with_nearest())
         }
-        None if is_word && name.is_compound() && nearest.is_some() => Ruling::Doubtful(with_nearest()),
+        None if is_word && has_no_acronym && name.is_compound() && nearest.is_some() => {
+            Ruling::Doubtful(with_nearest())
+        }
         None if matches!(&name.home, Home::Of(program) if is_own_program(program, files)) => {
             Ruling::Doubtful(with_nearest())
         }
@@ -244,14 +277,18 @@ fn missing(name: &Name, home: Option<&str>, evidence: &Evidence) -> Answer<Rulin
 }
 
 fn is_own_program(program: &str, files: &dyn Files) -> bool {
-    files.manifests().iter().any(|it| it.name == program)
+    files.manifests().iter().any(|it| it.name == program || it.programs.iter().any(|it| it == program))
         || files.listing().iter().any(|it| paths::basename(it) == program)
 }
 
 fn is_in_log(word: &str, evidence: &Evidence) -> bool {
+    let finder = memchr::memmem::Finder::new(word);
     evidence.history.as_ref().is_ok_and(|git| {
         git.refs().iter().any(|it| it.name.ends_with(word))
-            || git.log(&git.head().unwrap_or_default(), None).iter().any(|commit| commit.message.contains(word))
+            || git
+                .log(&git.head().unwrap_or_default(), None)
+                .iter()
+                .any(|commit| finder.find(commit.message.as_bytes()).is_some())
     })
 }
 
@@ -277,7 +314,12 @@ fn nearest(name: &Name, word: &str, home: Option<&str>, files: &dyn Files) -> Op
         words.filter(is_akin).filter_map(|it| Some((likeness(it)?, it))).max().map(|it| it.1.to_owned())
     };
     match home {
-        _ if matches!(name.sort, Sort::Route | Sort::Colour) => None,
+        _ if matches!(name.sort, Sort::Route | Sort::Colour | Sort::Port)
+            || name.sort != Sort::Flag && word.contains('-') =>
+        {
+            None
+        }
+        _ if !files.may_compare() => None,
         Some(home) => best(&mut source::names(&files.text(home).ok()?)),
         None => best(&mut files.names_nearby().iter().map(String::as_str)),
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::{names, packages};
+use super::{names, packages, spelling};
 use crate::audit::claim::{Assertion, Claim, FileState, Home, Sort, Stance};
 use crate::audit::evidence::{Files, Need};
 use crate::audit::{Finding, Kind, paths, source};
@@ -27,27 +27,57 @@ pub fn recognize(claims: &mut Vec<Claim>, files: &dyn Files) {
             claim.assertion = Assertion::File { path: name.text.clone(), state: FileState::Exists };
         }
     }
+    recognize_packages(claims, files);
+}
+
+fn recognize_packages(claims: &mut Vec<Claim>, files: &dyn Files) {
+    // A word that only its company could make a package is dropped where it has none, before any manifest is read.
+    let mut sizes = HashMap::<_, usize>::new();
+    claims
+        .iter()
+        .filter(|it| it.assertion.kind() == Kind::Dependency)
+        .for_each(|it| *sizes.entry(it.group).or_default() += 1);
+    claims.retain(|it| !matches!(it.rule, "product-named" | "product-alone") || sizes[&it.group] > 1);
     let is_declared = |claim: &Claim| match &claim.assertion {
         Assertion::Dependency { name, .. } => Some(!packages::declared(name, files).is_empty()),
         _ => None,
     };
-    let mut lists: HashMap<_, (usize, usize)> = HashMap::new();
-    for (group, is_declared) in claims.iter().filter_map(|claim| Some((claim.group, is_declared(claim)?))) {
-        let (declared, all) = lists.entry(group).or_default();
-        (*declared, *all) = (*declared + usize::from(is_declared), *all + 1);
-    }
-    claims.retain(|claim| match &claim.assertion {
-        Assertion::Dependency { is_vague: true, version, .. } if is_declared(claim) == Some(false) => {
-            let (declared, all) = lists[&claim.group];
-            version.is_none() && (declared >= 2 && declared * 5 >= all * 2 || packages::has_kin(&claim.subject, files))
+    // For each list, its declared packages, and how many of its other entries could be one.
+    let (mut lists, mut lines) = (HashMap::<_, (HashSet<_>, usize)>::new(), HashSet::new());
+    let mut judged = HashSet::new();
+    for (claim, is_declared) in claims.iter().filter_map(|claim| Some((claim, is_declared(claim)?))) {
+        let (declared, others) = lists.entry(claim.group).or_default();
+        if is_declared {
+            lines.insert(claim.line);
+            declared.insert(claim.subject.to_lowercase());
+            judged.extend((claim.stance > Stance::Presumed).then(|| (claim.line, claim.subject.clone())));
         }
-        _ => true,
+        *others += usize::from(!is_declared && claim.rule == "package-named");
+    }
+    claims.retain_mut(|claim| {
+        let is_open = is_declared(claim) == Some(false);
+        let (declared, others) = lists.get(&claim.group).map_or((0, 0), |(declared, others)| (declared.len(), *others));
+        let is_listed = declared >= 2 && declared * 3 >= others * 2;
+        match &mut claim.assertion {
+            Assertion::Dependency { is_vague: is_vague @ true, version: Some(_), name, .. } if is_open => {
+                *is_vague = !(is_listed && declared > 2) || name.contains([' ', '/']);
+                true
+            }
+            Assertion::Dependency { is_vague: true, .. } if is_open => match claim.rule {
+                "product-in-compound" => true,
+                "product-named" => lines.contains(&claim.line),
+                "product-alone" => lines.contains(&claim.line) || is_listed && declared > 2,
+                _ => {
+                    is_listed
+                        || packages::has_kin(&claim.subject, files)
+                        || lines.contains(&claim.line) && claim.subject.chars().all(char::is_alphabetic)
+                }
+            },
+            // One finding is enough for a package's name.
+            Assertion::Name(_) => !judged.contains(&(claim.line, claim.subject.clone())),
+            _ => true,
+        }
     });
-    // One finding is enough for a package's name.
-    let packages: HashSet<_> =
-        claims.iter().filter(|it| is_declared(it) == Some(true)).map(|it| (it.line, it.subject.clone())).collect();
-    claims
-        .retain(|it| !matches!(it.assertion, Assertion::Name(_)) || !packages.contains(&(it.line, it.subject.clone())));
 }
 
 /// Whether an extension is also a common name of a member, as in `config.local`.
@@ -75,19 +105,24 @@ pub fn wanted<'a>(claims: impl Iterator<Item = &'a Claim>, files: &dyn Files) ->
     };
     for claim in claims {
         match &claim.assertion {
-            Assertion::Name(name) if names::at_home(name, files).is_none() => {
-                let is_placed = name.sort != Sort::Flag
-                    && (matches!(name.home, Home::In(_) | Home::Of(_)) || !name.is_there || name.lines.is_some());
-                want(&names::word(name), if is_placed || name.sort == Sort::Route { Need::Every } else { Need::First });
-                names::spellings(name).iter().for_each(|word| want(word, Need::Spare));
-                if let Home::Of(owner) = &name.home
-                    && is_placed
-                {
-                    want(source::last_part(owner), Need::Every);
+            Assertion::Name(name) => {
+                let parts = spelling::other_parts(name);
+                for name in parts.iter().chain([name]).filter(|name| names::at_home(name, files).is_none()) {
+                    let is_placed = name.sort != Sort::Flag
+                        && (matches!(name.home, Home::In(_) | Home::Of(_)) || !name.is_there || name.lines.is_some());
+                    let is_whole_route = name.sort == Sort::Route && !parts.contains(name);
+                    want(&spelling::word(name), if is_placed || is_whole_route { Need::Every } else { Need::First });
+                    spelling::spellings(name).iter().for_each(|word| want(word, Need::Spare));
+                    if let Home::Of(owner) = &name.home
+                        && is_placed
+                    {
+                        want(source::last_part(owner), Need::Every);
+                    }
                 }
             }
             Assertion::Tag { name } => want(name.trim_start_matches('v'), Need::First),
             Assertion::Value { name, .. } => want(source::last_part(name), Need::Every),
+            Assertion::Dependency { is_vague: true, version: Some(_), .. } => {}
             Assertion::Dependency { name, .. } if packages::declared(name, files).is_empty() => want(name, Need::First),
             Assertion::Script { name, .. } if !files.manifests().iter().any(|it| it.scripts.contains(name)) => {
                 want(&format!("\"{name}\":"), Need::First);

@@ -1,8 +1,8 @@
 //! What a run of characters is by its shape alone, in any language: a path, a commit id, an identifier, a flag.
 
 use super::cues::*;
-use crate::audit::paths;
 use crate::audit::source::DECLARATIONS;
+use crate::audit::{likeness, paths};
 use crate::text::among;
 
 /// Extensions that make a file of a bare name in any project. The project's own listing adds the rest.
@@ -15,12 +15,26 @@ const FILE_NAMES: &str = "Makefile Dockerfile Justfile justfile Gemfile Rakefile
 /// What comes before the dot in `process.env` and `Node.js`.
 const NOT_STEMS: &str = "process console res req resp response request self this window document import.meta math os \
     node next nuxt vue react three chart d3 express nest angular alpine p5 pdf video socket ember";
-const PLACEHOLDERS: [&str; 13] =
-    ["filename.", "-N-", "...", "…", "path/to", "xxx", "XXX", "YYYY", "NNN", "/foo.", "/foo/", "your-", "your_"];
+const PLACEHOLDERS: [&str; 14] = [
+    "filename.",
+    "-N-",
+    "...",
+    "…",
+    "path/to",
+    "xxx",
+    "XXX",
+    "YYYY",
+    "MM-DD",
+    "NNN",
+    "/foo.",
+    "/foo/",
+    "your-",
+    "your_",
+];
 const BRANCH_FOLDERS: &str = "feature feat fix bugfix hotfix chore refactor topic wip release spike experiment exp perf \
     origin upstream claude codex dependabot";
 const SYSTEM_FOLDERS: &str =
-    "tmp var home usr etc opt Users root mnt dev proc sys srv bin Volumes Library Applications";
+    "tmp var home usr etc opt Users root mnt run media dev proc sys srv bin Volumes Library Applications";
 
 /// The cues of `text`, and the part of it that is the name. `is_code` tells that it was in backticks.
 pub fn classify(text: &str, is_code: bool) -> (Cues, &str) {
@@ -29,7 +43,7 @@ pub fn classify(text: &str, is_code: bool) -> (Cues, &str) {
     let is_branch = text.split_once('/').is_some_and(|(top, _)| among(BRANCH_FOLDERS, top)) && is_ref(text);
     match () {
         _ if text.len() > 300 || text.contains("://") && !text.contains(' ') => (WORD, text),
-        _ if let Some((key, _)) = assignment(text) => identifier(key, true, KEY),
+        _ if let Some((key, _)) = assignment(text).filter(|_| spec(text).is_none()) => identifier(key, true, KEY),
         _ if text.contains(' ') => spaced(text),
         _ if let Some((HASH, id)) = text.split_once("..").map(|(from, _)| classify(from, is_code)) => (HASH, id),
         _ if is_hex(text) && !text.contains(char::is_uppercase) && matches!(text.len(), 7..=40 | 64) => {
@@ -43,6 +57,7 @@ pub fn classify(text: &str, is_code: bool) -> (Cues, &str) {
         {
             (if text.contains(['.', 'v']) { VERSION | LITERAL } else { NUMBER | LITERAL }, text)
         }
+        _ if is_release(text) => (VERSION | LITERAL, text),
         _ if is_literal(text) => (LITERAL, text),
         _ if text.strip_prefix("--").is_some_and(|name| is_identifier(&name.replace('-', "_"))) => (FLAG, text),
         _ if spec(text).is_some()
@@ -67,6 +82,7 @@ fn spaced(text: &str) -> (Cues, &str) {
     let called = Some(first).filter(|first| first.contains('(') && text.contains(')'));
     match declared.or(called).and_then(|name| name.split(['(', '<', ':']).next()) {
         _ if text.starts_with("git status") => (TREE, text),
+        _ if spec(text).is_some() => (SPEC, text),
         _ if among("GET POST PUT PATCH DELETE", first) && route(rest).is_some() => (ROUTE, classify(rest, true).1),
         Some(name) if is_identifier(name) => identifier(name, true, IDENT | SYMBOL),
         _ if matches!(classify(first, true).0, HASH | FLAG) => classify(first, true),
@@ -96,12 +112,30 @@ pub fn is_literal(text: &str) -> bool {
     is_number || among("true false True False", text) || is_quoted('"') || is_quoted('\'')
 }
 
-/// The package and the version of `vite@5.1` or `httpx==0.27`.
+/// Whether it is a version of three numbers, which may be an early one: `v1.4.0`, `1.0.0a5`, `2.0.0-rc.1`.
+pub fn is_release(text: &str) -> bool {
+    let parts: Vec<_> = text.trim_start_matches('v').splitn(3, '.').collect();
+    let [major, minor, rest] = parts[..] else { return false };
+    let early = rest.trim_start_matches(|c: char| c.is_ascii_digit());
+    let is_early = early.trim_start_matches('-').starts_with(['a', 'b', 'r', 'd'])
+        && early[1..].chars().all(|c| c.is_ascii_alphanumeric() || c == '.');
+    [major, minor].iter().all(|part| part.parse::<u16>().is_ok())
+        && early.len() < rest.len()
+        && (early.is_empty() || is_early && !has_extension(text))
+}
+
+/// The package and the version of `vite@5.1`, `httpx==0.27` or `io.ktor:ktor-core:2.3`.
 pub fn spec(text: &str) -> Option<(&str, &str)> {
-    let (name, version) = text.split_once("==").or_else(|| text.rsplit_once('@'))?;
+    let (name, version) = ["==", ">=", "~=", "<=", "<", " "]
+        .iter()
+        .find_map(|mark| text.split_once(mark))
+        .or(text.rsplit_once('@'))
+        .or(text.rsplit_once(':').filter(|(name, _)| name.contains(':') && name.contains('.')))?;
+    let name = name.split('[').next()?.rsplit(':').next()?;
     let version = version.trim_start_matches(['^', '~', 'v']);
-    let is_version =
-        version.starts_with(char::is_numeric) && version.bytes().all(|byte| b"0123456789.x".contains(&byte));
+    let is_version = version.starts_with(char::is_numeric)
+        && (version.contains('.') || text.contains('@'))
+        && version.bytes().all(|byte| b"0123456789.x".contains(&byte));
     (is_version && is_ref(name.trim_start_matches('@')) && !name.starts_with(char::is_numeric))
         .then_some((name, version))
 }
@@ -129,7 +163,7 @@ fn path(name: &str, is_code: bool) -> Option<Cues> {
         return (name.len() > 6 && among(FILE_NAMES, name)).then_some(PATH);
     }
     let rest = name.get(1..3).filter(|drive| matches!(*drive, ":/" | ":\\")).map_or(name, |_| &name[2..]);
-    let is_odd = rest.contains(|c: char| "<>{}$=|\"'?;:,%#".contains(c) || c.is_control());
+    let is_odd = rest.contains(|c: char| "<>{}$=|\"'?;:,%#（）：，、".contains(c) || c.is_control());
     if is_odd || name.starts_with(['@', '-']) || PLACEHOLDERS.iter().any(|mark| name.contains(mark)) {
         return None;
     }
@@ -171,16 +205,31 @@ fn identifier(text: &str, is_code: bool, cues: Cues) -> (Cues, &str) {
     let has_hump = name.bytes().skip(1).any(|byte| byte.is_ascii_uppercase()) && name.contains(char::is_lowercase);
     let looks = (CAPITAL * Cues::from(name.starts_with(char::is_uppercase))) | (SLUG * Cues::from(name.contains('-')));
     match () {
-        _ if name.len() < 2 || !is_identifier(&name.replace('-', "_")) => (WORD | looks, text),
+        _ if name.len() < 2
+            || name.ends_with('_') && !name.starts_with('_')
+            || !is_identifier(&name.replace('-', "_")) =>
+        {
+            (WORD | looks, text)
+        }
         _ if name.contains('-') => (if is_code { cues | VAGUE | looks } else { WORD | looks }, name),
+        _ if name.to_lowercase().starts_with("your_") => (WORD, text),
         _ if name.contains('_') && !name.contains(char::is_lowercase) => (KEY, name),
         _ if text.ends_with("()") || is_code && text.ends_with(')') => (cues | SYMBOL | looks, name),
         // Many digits make an account's or a run's id.
         _ if name.trim_end_matches(char::is_numeric).bytes().filter(u8::is_ascii_digit).count() > 2 => (WORD, text),
         _ if name.contains("::") || is_code && (has_hump || name.contains('_')) => (cues | looks, name),
+        // A product has neither a small first word nor three whole ones.
+        _ if has_hump && is_wordy(name) => (cues | looks, name),
         _ if is_code || has_hump || name.contains('_') => (cues | VAGUE | looks, name),
         _ => (WORD | looks, text),
     }
+}
+
+fn is_wordy(name: &str) -> bool {
+    let parts = likeness::parts(name);
+    parts.iter().all(|part| part.len() > 2)
+        && parts.len() > if name.starts_with(char::is_lowercase) { 1 } else { 2 }
+        && !name.contains('.')
 }
 
 /// Whether git would take it for the name of a branch.
@@ -203,6 +252,7 @@ pub fn place(text: &str) -> (&str, &str) {
 /// The first and last line of `12`, `L12-L30`, `4,18-22` or `12:5`.
 pub fn lines(place: &str) -> Option<(usize, usize)> {
     let numbers = place.trim_start_matches(':').split(':').next()?.split([',', '-', '–']);
-    let lines: Vec<usize> = numbers.map(|line| line.trim_start_matches('L').parse().ok()).collect::<Option<_>>()?;
+    let lines: Vec<usize> =
+        numbers.map(|line| line.trim_matches(['L', '~', '+']).parse().ok()).collect::<Option<_>>()?;
     Some((*lines.iter().min()?, *lines.iter().max()?))
 }

@@ -1,20 +1,80 @@
 //! Weighs each claim against the rest of its note, and drops repeats.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use crate::audit::claim::{Assertion, BranchState, Claim, Stance, Tree};
-use crate::audit::paths;
+use crate::audit::claim::{Assertion, BranchState, Claim, FileState, Sort, Stance, Tree};
+use crate::audit::{Kind, paths, source};
+
+/// How many lines below a place in a file the note may still be telling what is there.
+const LINES_BELOW: usize = 8;
+/// How many claims beside and below a file are looked at, which keeps the work linear.
+const MOST_NEAR: usize = 40;
+
+/// Gives each place in a file, and each file after a label, the symbols of its line, or else those that follow.
+fn furnish_files(claims: &mut [Claim]) {
+    let is_place = |claim: &Claim| {
+        claim.rule == "file-label" || matches!(claim.assertion, Assertion::File { state: FileState::HasLines(_), .. })
+    };
+    let symbol = |claim: &Claim| match &claim.assertion {
+        Assertion::Name(name) if name.is_compound() && matches!(name.sort, Sort::Symbol | Sort::Variable) => {
+            (claim.stance >= Stance::Presumed).then(|| source::last_part(&name.text).to_owned())
+        }
+        _ => None,
+    };
+    claims.sort_by_key(|claim| claim.line);
+    for at in (0..claims.len()).filter(|at| is_place(&claims[*at])).collect::<Vec<_>>() {
+        let (place, start) = (&claims[at], claims.partition_point(|it| it.line < claims[at].line));
+        let near = &claims[start..claims.len().min(start + MOST_NEAR)];
+        let (beside, below) = near.split_at(near.partition_point(|it| it.line == place.line));
+        let is_alone = beside.iter().all(|it| it.assertion.kind() != Kind::Symbol);
+        let below = below.iter().take_while(|it| {
+            is_alone
+                && it.line <= place.line + LINES_BELOW
+                && it.group == place.group
+                && it.assertion.kind() != Kind::File
+        });
+        if !beside.iter().any(|it| is_place(it) && it.subject != place.subject) {
+            let (symbols, end) = (beside.iter().chain(below).filter_map(symbol).collect(), start + beside.len());
+            claims[at].symbols = symbols;
+            // The place answers for its lines.
+            for claim in claims[start..end].iter_mut().filter(|it| symbol(it).is_some()) {
+                if let Assertion::Name(name) = &mut claim.assertion {
+                    name.lines = None;
+                }
+            }
+        }
+    }
+}
+
+/// Under a heading such as "Current branches", each of several is only said to exist.
+fn list_branches(claims: &mut [Claim]) {
+    let mut lists = HashMap::<_, HashSet<_>>::new();
+    for claim in claims.iter().filter(is_current) {
+        lists.entry(claim.group).or_default().insert(claim.subject.clone());
+    }
+    for claim in claims.iter_mut().filter(|it| it.rule == "current-branch" && lists[&it.group].len() > 1) {
+        claim.assertion = Assertion::Branch { name: claim.subject.clone(), state: BranchState::Exists };
+        (claim.stance, claim.softened_by) = (claim.stance.min(Stance::Implied), "several-branches");
+    }
+}
+
+fn is_current(claim: &&Claim) -> bool {
+    matches!(claim.assertion, Assertion::Branch { state: BranchState::Current, .. })
+}
 
 pub fn reconcile(mut claims: Vec<Claim>) -> Vec<Claim> {
+    furnish_files(&mut claims);
+    list_branches(&mut claims);
     let key = |claim: &Claim| paths::basename(&claim.subject).to_owned();
     let firm = || claims.iter().filter(|claim| claim.stance >= Stance::Implied);
     let is_excused = |claim: &&Claim| {
         claim.assertion.is_absence()
-            || claim.stance == Stance::Planned && claim.assertion.is_presence()
-            || matches!(claim.softened_by, "removal" | "denial" | "undone" | "remark")
+            || claim.stance == Stance::Planned && claim.assertion.is_presence() && !claim.rule.starts_with("product-")
+            || claim.stance != Stance::Presumed
+                && matches!(claim.softened_by, "succession" | "removal" | "denial" | "undone" | "remark")
     };
     let excused: HashSet<_> = claims.iter().filter(is_excused).map(key).collect();
-    let is_current = |claim: &&Claim| matches!(claim.assertion, Assertion::Branch { state: BranchState::Current, .. });
+
     let branches = firm().filter(is_current).map(key).collect::<HashSet<_>>().len();
     let pending: HashSet<_> = firm().filter(|it| it.assertion.is_pending()).map(|it| it.assertion.kind()).collect();
     let passing: HashSet<_> =
@@ -49,10 +109,11 @@ pub fn reconcile(mut claims: Vec<Claim>) -> Vec<Claim> {
         }
     }
     // A repeat stays only if it is said outright. A load finds a claim's earlier finding by its kind, line and subject.
-    claims.sort_by_key(|claim| (std::cmp::Reverse(claim.stance), claim.line));
-    let (mut said, mut keys) = (HashSet::new(), HashSet::new());
+    claims.sort_by_key(|claim| (claim.rule == "mentioned", std::cmp::Reverse(claim.stance), claim.line));
+    let (mut said, mut keys, mut names) = (HashSet::new(), HashSet::new(), HashSet::new());
     claims.retain(|claim| {
-        (said.insert(claim.assertion.clone()) || claim.stance == Stance::Stated)
+        (names.insert((claim.assertion.facet(), key(claim))) || claim.rule != "mentioned")
+            && (said.insert(claim.assertion.clone()) || claim.stance == Stance::Stated)
             && keys.insert((claim.assertion.kind(), claim.line, claim.subject.clone()))
     });
     claims.sort_by_key(|claim| claim.line);

@@ -1,7 +1,7 @@
 //! Rules for what is said of commits, branches, tags and the state of the checkout.
 
 use crate::audit::claim::Stance::*;
-use crate::audit::claim::{Assertion, BranchState, Revision, Tree, Whereabouts};
+use crate::audit::claim::{Assertion, BranchState, Revision, Title, Tree, Whereabouts};
 use crate::audit::read::cues::*;
 use crate::audit::read::rule::{Effect::*, Rule, Span::*, Spot, rules};
 use crate::audit::read::shapes;
@@ -10,9 +10,12 @@ use crate::audit::read::tokens::Token;
 /// The commit at `spot`, with the words after it that may be its subject.
 fn commit(spot: &Spot, place: Whereabouts) -> Option<Assertion> {
     let token = spot.token();
-    let after = spot.text.get(token.start..)?.split_once(token.text)?.1.split('\n').next()?;
+    let after = spot.text.get(token.start..)?.split_once(token.text)?.1;
+    // A subject may stand in backticks on the next line.
+    let after = after.strip_prefix("`\n`").unwrap_or(after).split('\n').next()?;
     let title = after.trim_start_matches([' ', '`', '-', '–', '—', ':', '|', '(', '"', '“']);
     let is_set_off = after.trim_start_matches([' ', '`']).len() > title.len();
+    let is_quoted = token.whole.contains(' ') || after[..after.len() - title.len()].ends_with(['"', '“']);
     let title = title
         .split(['|', '"', '”', '`'])
         .next()
@@ -20,7 +23,7 @@ fn commit(spot: &Spot, place: Whereabouts) -> Option<Assertion> {
         .unwrap_or_default();
     let place =
         spot.tokens.iter().find(|it| it.is(OUTSIDE)).map_or(place, |it| Whereabouts::Repository(it.text.into()));
-    Some(Assertion::Commit { id: token.text.into(), place, title: title.trim().into() })
+    Some(Assertion::Commit { id: token.text.into(), place, title: Title { text: title.trim().into(), is_quoted } })
 }
 
 fn branch(spot: &Spot, state: BranchState) -> Option<Assertion> {
@@ -84,6 +87,10 @@ rules! {
         when ["RELEASE LINK|BE|IN* @VERSION", "RELEASE+TOLD COLON ~BREAK|NAME? WORD|IDENT? @VERSION", "^ 'version|'版本 LINK? @VERSION", "@VERSION AUX* RELEASE+TOLD|'tag"]
         must ["Shipped as v1.4.2."]
         not ["It took 1.4 seconds."]
+    "version-named" => Claims(Presumed, |spot| shapes::is_release(spot.token().text).then(|| Assertion::Tag { name: spot.token().text.into() })),
+        when ["@VERSION"]
+        must ["It went out end to end as v1.4.2."]
+        not ["It needs 1.4 seconds."]
     "merged" => Claims(Stated, merged),
         when ["<OF @REF BRANCH|CLOSE|AUX|NOT|LINK|TICK|OPEN* MERGE+TOLD|MERGE+UN .", "^ TICK|AUX|NOT* MERGE+TOLD COLON? BRANCH? @REF BRANCH? .",
             "<OF @REF BRANCH|CLOSE|AUX|NOT* MERGE+TOLD TO|ON|IN %TRUNK|REF", "@REF BRANCH|NOT* '合入|'并入 <BASE %TRUNK",
@@ -93,9 +100,10 @@ rules! {
         not ["`fix/a` merges cleanly into main.", "The two lists are merged."]
     "current-branch" => Claims(Stated, |spot| branch(spot, BranchState::Current)),
         when ["^^ BE|CURRENT|'you* ON|IN BRANCH @REF|TRUNK|CODE|SLUG|PATH .", "^^ BE|CURRENT|'you* ON|IN @REF|TRUNK BRANCH? . !COMMA",
-            "^ CURRENT TO? BRANCH? @REF|TRUNK BRANCH? .", "^ CURRENT? CURRENT|NOW+BRANCH BRANCH? LINK|BE <CURRENT @REF|TRUNK|CODE|SLUG|PATH"]
+            "^ CURRENT TO? BRANCH? @REF|TRUNK BRANCH? .",
+            "^ CURRENT? CURRENT|NOW+BRANCH BRANCH? LINK|BE <CURRENT @REF|TRUNK", "^ CURRENT? CURRENT|NOW+BRANCH BRANCH LINK|BE <CURRENT @CODE|SLUG|PATH"]
         must ["On branch `feat/a`.", "Current branch: docs-pass", "Switched to `feat/a`.", "Current branch is `a`."]
-        not ["Staging is on `main`.", "On main, the export is broken.", "Checked out `main` to compare."]
+        not ["Staging is on `main`.", "On main, the export is broken.", "Checked out `main` to compare.", "## Current state\n- `sweep` runs at night"]
     "branch-label" => Claims(Stated, |spot| branch(spot, BranchState::Labelled)),
         when ["^ TICK|TREE? BRANCH LINK|BE @REF|TRUNK|CODE|SLUG|PATH"]
         must ["**Branch:** docs-pass", "## Branch\n`feat/a`"]

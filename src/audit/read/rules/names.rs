@@ -12,23 +12,60 @@ fn value(spot: &Spot) -> Option<Assertion> {
     spot.found.object.is_none_or(|_| spot.at + 1 == spot.found.subjects.end).then_some(())?;
     let said = spot.object().map(|value| value.text).or_else(|| Some(shapes::assignment(spot.token().whole)?.1))?;
     let home = spot.first(PATH).map(path_of).or(spot.file.map(str::to_owned));
-    let is_value = shapes::classify(said, true).0 & LITERAL != 0 && !spot.token().is(ROUTE);
-    let (name, value, is_default) = (spot.token().text.into(), said.into(), spot.first(DEFAULT).is_some());
+    // A constant's text may be given without its quotes.
+    let is_bare_text = spot.object().is_none() && spot.token().whole.contains(" = ") && shapes::is_ref(said);
+    let is_value = (shapes::classify(said, true).0 & LITERAL != 0 || is_bare_text) && !spot.token().is(ROUTE);
+    // A value in brackets is the one that the name has, whatever the sentence goes on to do.
+    let is_default = spot.first(DEFAULT | OPEN).is_some() && (spot.first(DEFAULT).is_some() || spot.token().is(KEY));
+    let (name, value) = (spot.token().text.into(), said.into());
     is_value.then_some(Assertion::Value { name, value, home, is_default })
+}
+
+fn port(spot: &Spot) -> Option<Assertion> {
+    let is_port = spot.token().text.parse::<u16>().is_ok_and(|port| port > 1024);
+    is_port.then(|| Assertion::Name(Name { sort: Sort::Port, ..spot.name(Home::Anywhere) }))
 }
 
 fn package(spot: &Spot, is_there: bool) -> Option<Assertion> {
     let (name, version) = shapes::spec(spot.token().text).map_or((spot.token().text, None), |it| (it.0, Some(it.1)));
-    // "Expo SDK 54" and "Tailwind CSS v4" are named by the word before.
-    let before = spot.tokens[..spot.at].last().filter(|it| it.is(CAPITAL) && !name.contains(char::is_lowercase));
     let version = version.or(spot
         .object()
-        .filter(|it| it.is(LITERAL) && spot.at + 1 == spot.found.subjects.end)
+        .filter(|it| {
+            it.is(LITERAL)
+                && !it.text.contains(['/', ','])
+                && !it.text.parse::<u32>().is_ok_and(|it| it > 99)
+                && spot.at + 1 == spot.found.subjects.end
+        })
         .map(|it| it.text.trim_start_matches(['v', '^', '~'])));
-    let name = before.map_or(name.into(), |before| format!("{} {name}", before.text));
+    // "Better Auth 1.6" and "Tailwind CSS v4" are named by two words.
+    let second =
+        spot.tokens.get(spot.at + 1).filter(|it| it.is(CAPITAL) && version.is_some() && !spot.token().is(SPEC));
+    let name = second.map_or(name.into(), |second| format!("{name} {}", second.text));
     let is_vague = !spot.token().is(SPEC) && spot.first(USES | PATH).is_none_or(|it| it.is(VAGUE));
-    let is_name = spot.token().is(SPEC | CODE) || name.is_ascii() && !name.contains('/');
+    let is_name = spot.token().is(SPEC) || name.is_ascii() && !name.contains(['/', '*', '\\']);
     is_name.then(|| Assertion::Dependency { name, version: version.map(str::to_owned), is_there, is_vague })
+}
+
+fn compound(spot: &Spot) -> Option<Assertion> {
+    let (word, before) = (spot.token().text, spot.tokens[..spot.at].last());
+    // In another script, a long Latin compound is no word of the language.
+    let is_foreign = word.matches('-').count() > 1
+        && word.split('-').all(|part| part.len() > 2)
+        && before.is_some_and(|it| it.text.starts_with(|c: char| c.is_alphabetic() && !c.is_ascii()));
+    let name = word
+        .strip_suffix("-based")
+        .or(Some(word).filter(|it| is_foreign && it.bytes().all(|byte| byte == b'-' || byte.is_ascii_lowercase())))?
+        .to_lowercase();
+    Some(Assertion::Dependency { name, version: None, is_there: true, is_vague: true })
+}
+
+/// Whether a word's capital, or its backticks, may make it a product. An acronym or a sentence's first word is none.
+fn is_product(spot: &Spot) -> bool {
+    let word = spot.token().text;
+    spot.at > 0
+        && word.len() > 2
+        && word.contains(char::is_lowercase)
+        && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
 }
 
 fn name(spot: &Spot, change: fn(&mut Name)) -> Option<Assertion> {
@@ -56,12 +93,22 @@ rules! {
             "CHANGE+TOLD @TERM IN? PATH? FROM? LITERAL? TO %LITERAL !TO"]
         must ["Capped at `MAX_TRIES = 5`.", "The default for `MAX_TRIES` is now 5.", "Raised `max_tries` from 1 to 5."]
         not ["It fails with `MAX_TRIES=5`."]
+    "value-beside" => Claims(Implied, value),
+        when ["@KEY|IDENT+CODE NOUN? OPEN|DASH|TO|IN %LITERAL !TO|LINE", "%LITERAL WORD? WORD? OPEN @KEY CLOSE",
+            "@TERM ~TERM|BUT|LITERAL* DEFAULT BE|LINK|TO|OF* %LITERAL"]
+        must ["It gives up at `MAX_TRIES` (5).", "| `MAX_TRIES` | 5 |\n|-|-|", "It makes 5 attempts (`MAX_TRIES`)."]
+        not ["It gives up at `MAX_TRIES` (see above)."]
+    "port" => Claims(Presumed, port),
+        when ["'port COLON|BE? @NUMBER"]
+        must ["The API listens on port 4500."]
+        not ["It listens on port 80."]
     "has-version" => Claims(Stated, |spot| package(spot, true)),
         when ["WRITE+TOLD|OTHER_ID|USES|OF @SPEC !TO", "^ <FROM @CAPITAL|IDENT|PATH+VAGUE %NUMBER|VERSION $"]
         must ["**Build**: Vite 5", "Pinned `vite@5.1.0`."]
         not ["Expo 53 → 54"]
     "names-version" => Claims(Implied, |spot| package(spot, true)),
-        when ["<FROM @SPEC !TO", "<FROM @CAPITAL|IDENT|SLUG|WORD|PATH+VAGUE %VERSION !TO", "<FROM @CAPITAL|PATH+VAGUE %NUMBER !TO|WORD|NOUN"]
+        when ["<FROM @SPEC !TO", "<FROM @CAPITAL|IDENT|SLUG|WORD|PATH+VAGUE %VERSION !TO", "<FROM @CAPITAL|PATH+VAGUE %NUMBER !TO|NOUN",
+            "@CAPITAL|CODE|PATH+VAGUE LINK|OPEN %VERSION|NUMBER $", "<FROM @CAPITAL CAPITAL %VERSION|NUMBER !TO|NOUN"]
         must ["It runs on Next.js 15.5 here."]
         not ["We moved from Vite 5."]
     "removed" => Claims(Stated, |spot| name(spot, |name| name.is_there = false)),
@@ -79,7 +126,9 @@ rules! {
         must ["`round_tax` in `ship.py` rounds up."]
         not ["`round_tax` is called from `ship.py`."]
     "listed-with" => Claims(Implied, |spot| name(spot, |_| {})),
-        when ["^^ %PATH OPEN? LINES? CLOSE? LINK @IDENT", "@IDENT OPEN %PATH CLOSE", "@IDENT FROM %PATH", "%PATH @IDENT $"]
+        when ["^ <COMMA|AND %PATH OPEN? LINES? CLOSE? LINK @IDENT", "@IDENT+CODE LINK? WORD|AUX* WORD|HOLD IN %PATH",
+            "CREATE+TOLD @IDENT+SYMBOL AND ~BUT|PATH|IN|COMMA* IN %PATH", "@IDENT OPEN %PATH CLOSE", "@IDENT FROM %PATH", "%PATH @IDENT $",
+            "^ @IDENT NOUN? LINK|ARROW %PATH $", "%PATH OPEN|COLON|ARROW @IDENT+CODE|KEY+CODE NOUN? $", "^^ %PATH LINK WRITE|SYMBOL NOUN* @IDENT"]
         must ["| `a.py` (L2-9) | `ship()` sends it |\n|-|-|", "It uses estimateWidth() from layout.js."]
         not ["`a.py` is simpler than `ship()`."]
     "member-of" => Claims(Stated, |spot| Some(Assertion::Name(spot.name(Home::Of(spot.object()?.text.into()))))),
@@ -91,13 +140,26 @@ rules! {
         must ["`tests/a.py::test_rounds` covers it."]
         not ["`tests/a.py:12` covers it."]
     "made" => Claims(Implied, |spot| name(spot, |name| (name.is_made, name.is_vague) = (true, !name.is_compound()))),
-        when ["CREATE+TOLD|'new NOUN|METHOD* @TERM", "@IDENT SYMBOL", "METHOD @ROUTE"]
+        when ["CREATE+TOLD|'new NOUN|METHOD* @TERM", "@IDENT SYMBOL", "METHOD IN|COLON? @ROUTE", "@ROUTE METHOD"]
         must ["BasketView component: logo and badge", "Added `POST /checkout`."]
         not ["It runs on GitHub."]
     "package-named" => Claims(Implied, |spot| package(spot, true)),
-        when ["USES @CAPITAL|CODE+VAGUE $", "^ <DASH|OPEN @WORD+CAPITAL|WORD+SLUG|VAGUE+IDENT .", "^^ @WORD+CAPITAL|VAGUE+IDENT COLON", "@CODE+SLUG", "'via|'using @WORD+SLUG"]
+        when ["USES @CAPITAL|CODE+VAGUE $", "^ <DASH|OPEN @WORD+CAPITAL|WORD+SLUG|VAGUE+IDENT .", "^^ @WORD+CAPITAL|VAGUE+IDENT COLON ~BASE|CAPITAL|CODE|PATH ~BREAK", "@CODE+SLUG", "OF|FROM !CAPITAL @WORD+SLUG",
+            "@CODE+VAGUE USES"]
         must ["State is kept in Jotai.", "- **Jotai** - client state"]
         not ["It was fine."]
+    "product-in-compound" => Claims(Presumed, compound),
+        when ["@WORD+SLUG"]
+        must ["It has a ratatui-based screen."]
+        not ["It has a well-known screen."]
+    "product-alone" => Claims(Presumed, |spot| package(spot, true).filter(|_| is_product(spot))),
+        when ["^ @WORD|VAGUE+IDENT !COLON $"]
+        must ["- Server: axum"]
+        not ["The server is quick."]
+    "product-named" => Claims(Presumed, |spot| package(spot, true).filter(|_| is_product(spot))),
+        when ["<DASH !SLUG @WORD+CAPITAL|VAGUE+IDENT !COLON"]
+        must ["It has raw Kysely on the backend."]
+        not ["It has raw queries on the backend."]
     "named" => Claims(Implied, |spot| name(spot, |_| {})),
         when ["@TERM|COLOUR"]
         must ["A wrapper (`BasketView`) with one entry point.", "The database comes from SHOP_DB_PATH."]
