@@ -2,7 +2,7 @@
 
 use super::{Ruling, pins};
 use crate::audit::claim::{BranchState, Claim, Stance, Title, Whereabouts};
-use crate::audit::evidence::{Answer, Commit, Evidence, History, Ref, RefKind, short};
+use crate::audit::evidence::{Answer, Commit, Evidence, Files, History, Ref, RefKind, short};
 use crate::audit::likeness;
 use crate::audit::paths;
 use crate::audit::snapshot::fingerprint;
@@ -24,8 +24,10 @@ pub fn commit(id: &str, place: &Whereabouts, title: &Title, evidence: &Evidence)
         let modules = evidence.files.text(".gitmodules").unwrap_or_default();
         let mut modules = modules.lines().filter_map(|line| line.trim().strip_prefix("path = "));
         return Ok(
-            match (absent(id, subject, &title.text, git), modules.find(|it| !evidence.files.has(&format!("{it}/.git"))))
-            {
+            match (
+                absent(id, subject, &title.text, git, evidence.files),
+                modules.find(|it| !evidence.files.has(&format!("{it}/.git"))),
+            ) {
                 (Ruling::Fails(found), Some(module)) => {
                     Ruling::Doubtful(format!("{found}; the submodule {module} is not checked out"))
                 }
@@ -196,10 +198,13 @@ pub fn commits(count: usize) -> String {
 }
 
 /// Weighs an id that names no commit. `subject` is the fingerprint of the subject that it had at the save.
-fn absent(id: &str, subject: Option<&String>, wording: &str, git: &dyn History) -> Ruling {
+fn absent(id: &str, subject: Option<&String>, wording: &str, git: &dyn History, files: &dyn Files) -> Ruling {
     let head = git.head().unwrap_or_default();
     if let Some(twin) = subject.and_then(|subject| twin(subject, &head, git)) {
         return Ruling::Doubtful(format!("rewritten as {twin}"));
+    }
+    if !files.may_compare() {
+        return Ruling::Fails(NO_COMMIT.into());
     }
     let log = git.log(&head, None);
     let wording = wording.to_lowercase();

@@ -40,6 +40,10 @@ impl Repo {
     }
 
     fn in_submodule(&self, id: &str) -> bool {
+        // Listing them reads the whole index.
+        if self.git.workdir().is_some_and(|root| !root.join(".gitmodules").exists()) {
+            return false;
+        }
         let submodules = self.git.submodules().unwrap_or_default();
         submodules.iter().any(|submodule| submodule.open().is_ok_and(|git| git.find_commit_by_prefix(id).is_ok()))
     }
