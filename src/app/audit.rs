@@ -1,5 +1,6 @@
 //! Auditing without saving or loading, and recording a review.
 
+use std::cell::LazyCell;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
@@ -7,7 +8,8 @@ use anyhow::{Result, ensure};
 use super::save::CleanNote;
 use super::{App, Caller, optional};
 use crate::agents::transcript;
-use crate::app::check::{NoteToCheck, Scene};
+use crate::app::check::{self, Scene};
+use crate::audit::check::Claims;
 use crate::audit::{Audit, Remark, Review, verdict};
 use crate::session::outcome::Loaded;
 use crate::system::git::WholeStatus;
@@ -20,16 +22,16 @@ impl App {
     pub fn audit_text(&self, caller: &Caller, text: &str, transcript: Option<&Path>) -> Result<Audit> {
         let CleanNote { body, .. } = CleanNote::new(text, Some("-"))?;
         let checkout = caller.project.checkout()?;
-        let note = NoteToCheck::new(&body);
         let activity = match transcript {
             Some(path) => Some(transcript::read(path)?),
             None => caller.session.transcript.as_deref().and_then(|path| optional(self.activity(path))),
         };
         let status = &WholeStatus::new(&checkout.root, self.deadline());
         let repo = &checkout.repo(status.deadline);
-        let runs = self.runs(activity.as_ref(), status, repo, self.loaded_by(caller, &checkout).as_ref());
-        let checked =
-            note.examine(Scene { status, repo, folder: &checkout.folder, runs: runs.as_ref() }, activity.as_ref());
+        let parent = self.loaded_by(caller, &checkout);
+        let runs = LazyCell::new(|| self.runs(activity.as_ref(), status, &checkout, parent.as_ref()));
+        let scene = Scene { status, repo, folder: &checkout.folder, runs: &runs };
+        let checked = check::examine(&body, Claims::of(&body), scene, activity.as_ref());
         Ok(Audit { passed_over: checked.passed_over, ..verdict::conclude(&body, checked.findings, None, &[]) })
     }
 

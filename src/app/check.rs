@@ -1,5 +1,6 @@
 //! Sets the audit before a real checkout, its history and the container engine. It only ever reads.
 
+use std::ops::Deref;
 use std::path::Path;
 
 use crate::activity::Activity;
@@ -7,10 +8,10 @@ use crate::audit::check::{self, Checked, Claims};
 use crate::audit::evidence::{Answer, Evidence};
 use crate::audit::runs::Runs;
 use crate::audit::{Drift, Finding};
+use crate::handover::Handover;
 use crate::system::docker::Docker;
 use crate::system::git::{Repo, WholeStatus};
 use crate::system::project::Worktree;
-use crate::system::started::Started;
 
 pub use crate::audit::snapshot::Snapshot;
 
@@ -23,35 +24,21 @@ pub struct Scene<'a> {
     /// The folder that the session was launched in: the root, or one below it.
     pub folder: &'a Path,
     /// What the session and its chain ran; `None` without a transcript.
-    pub runs: Option<&'a Runs>,
+    pub runs: &'a dyn Deref<Target = Option<Runs>>,
 }
 
-/// Normalized Markdown, whose claims are being read beside other work.
-pub struct NoteToCheck<'a> {
-    note: &'a str,
-    claims: Started<Claims>,
+/// Audits normalized Markdown, and takes the snapshot for [`at_load`]. `activity` is what the session saw.
+pub fn examine(note: &str, claims: Claims, scene: Scene, activity: Option<&Activity>) -> Checked {
+    scene.with_evidence(note, None, |evidence| check::at_save(claims, &Evidence { activity, ..evidence }))
 }
 
-impl<'a> NoteToCheck<'a> {
-    pub fn new(note: &'a str) -> Self {
-        let text = note.to_owned();
-        NoteToCheck { note, claims: Started::new(move || Claims::of(&text)) }
-    }
-
-    /// Audits it, and takes the snapshot for [`NoteToCheck::at_load`]. `activity` is what the session saw.
-    pub fn examine(self, scene: Scene, activity: Option<&Activity>) -> Checked {
-        let claims = self.claims.finish();
-        scene.with_evidence(self.note, None, |evidence| check::at_save(claims, &Evidence { activity, ..evidence }))
-    }
-
-    /// Audits a saved note again, and reports what has moved in its checkout.
-    pub fn at_load(self, scene: Scene, saved: &[Finding], snapshot: &Snapshot) -> (Vec<Finding>, Vec<Drift>) {
-        let earlier = check::was_audited(saved, snapshot).then_some(snapshot);
-        scene.with_evidence(self.note, earlier, |evidence| {
-            let evidence = Evidence { subjects: &snapshot.commits, ..evidence };
-            check::at_load(|| self.claims.finish(), &evidence, saved, snapshot)
-        })
-    }
+/// Audits a saved note again, and reports what has moved in its checkout.
+pub fn at_load(handover: &Handover, claims: Claims, scene: Scene) -> (Vec<Finding>, Vec<Drift>) {
+    let Handover { body, claims: saved, snapshot, .. } = handover;
+    let earlier = check::was_audited(saved, snapshot).then_some(snapshot);
+    scene.with_evidence(body, earlier, |evidence| {
+        check::at_load(claims, &Evidence { subjects: &snapshot.commits, ..evidence }, saved, snapshot)
+    })
 }
 
 impl Scene<'_> {

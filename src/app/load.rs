@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::standing::standing;
 use super::{App, Caller, Pace, later, optional};
-use crate::app::check::{NoteToCheck, Scene};
+use crate::app::check::{self, Scene};
+use crate::audit::check::Claims;
 use crate::audit::verdict;
 use crate::handover::entry::IndexEntry;
 use crate::handover::passphrase::LAST;
@@ -137,7 +137,7 @@ impl App {
     pub(super) fn open(&self, mut handover: Handover, here: Option<&Checkout>, peek: bool) -> Loaded {
         handover.chain.omit(&self.store.retired());
         let Handover { card, body, .. } = &handover;
-        let (note, machine) = (NoteToCheck::new(body), self.store.machine());
+        let machine = self.store.machine();
         let nearness = here.map(|here| here.nearness(&card.place, &machine));
         let is_gone = !card.place.root.is_dir();
         let root = match here.zip(nearness) {
@@ -151,13 +151,11 @@ impl App {
             Some(here) => here.repo(status.deadline),
             None => Repo::open(root, status.deadline),
         };
-        let scene = Scene { status, repo, folder: &folder, runs: handover.runs.as_ref() };
+        let scene = Scene { status, repo, folder: &folder, runs: &&handover.runs };
         let later = later::after_save(card).map(|activity| Later::of(&activity, root)).unwrap_or_default();
-        let standing = repo.as_ref().ok().filter(|_| card.source != Source::Web).map(|git| standing(&handover, git));
-        let work_drift = self.work_drift(&handover, root, standing, here);
-        let (mut claims, mut drift) = note.at_load(scene, &handover.claims, &handover.snapshot);
-        drift.extend(work_drift);
-        standing.into_iter().for_each(|standing| standing.correct(&mut claims));
+        let read = self.store.reading(&handover).unwrap_or_else(|| Claims::of(body));
+        let (mut claims, mut drift) = check::at_load(&handover, read, scene);
+        drift.extend(self.work_drift(&handover, root, repo.as_ref().ok(), here, &mut claims));
         let mut audit = verdict::conclude(body, claims, handover.gate, &handover.reviews);
         audit.verdict = card.overdue(audit.verdict, self.now);
         let mut loaded = Loaded { handover, audit, drift, later, loan: None, copy: None };

@@ -51,7 +51,7 @@ impl App {
         self.finished_at(&session).into_iter().for_each(|end| later::begin_after(&mut activity, end));
         let parent = session.saved.or(session.loaded).and_then(|id| optional(self.store.read(&id))?);
         let parent = parent.or_else(|| self.before_plan(&activity)).filter(|parent| parent.card.done_at.is_none());
-        let status = WholeStatus::start(&checkout.root, self.deadline());
+        let status = WholeStatus::start(checkout, self.deadline());
         let changes = status.get().unwrap_or_default().iter().filter(|change| change.state != ChangeState::Ignored);
         let uncommitted: Vec<_> = changes.map(|change| change.path.clone()).collect();
         let (title, body) = rescue::compose(&activity, &uncommitted, parent.as_ref(), &self.store.retired());

@@ -8,10 +8,9 @@ use chrono::{DateTime, TimeDelta, Utc};
 
 use super::App;
 use crate::activity::Activity;
-use crate::audit::evidence::Answer;
 use crate::audit::runs::{self, ChangedSince, Runs, Workspace};
 use crate::handover::Handover;
-use crate::system::git::{Checkout, Repo, SourceTree, TreePrint, WholeStatus};
+use crate::system::git::{Checkout, SourceTree, TreePrint, WholeStatus};
 
 /// How far a hook's clock may lie from the transcript's time for the same call.
 const HOOK_DELAY: TimeDelta = TimeDelta::seconds(10);
@@ -31,10 +30,12 @@ impl App {
         &self,
         activity: Option<&Activity>,
         status: &WholeStatus,
-        repo: &Answer<Repo>,
+        checkout: &Checkout,
         parent: Option<&Handover>,
     ) -> Option<Runs> {
         let (activity, root) = (activity?, status.root);
+        // With time of its own: a run that was not held against the disk would pass as fresh.
+        let repo = checkout.repo(self.deadline());
         let tree = LazyCell::new(|| Some((SourceTree::new(repo.as_ref().ok()?, status), self.store.prints(root))));
         let earlier = parent.and_then(|parent| parent.runs.as_ref());
         Some(Runs::gather(activity, root, earlier, &SessionCheckout { activity, root, tree }))

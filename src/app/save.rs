@@ -1,5 +1,6 @@
 //! Saving: redact, snapshot, audit, store.
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -7,8 +8,8 @@ use anyhow::{Result, ensure};
 use super::{App, Caller, later, optional};
 use crate::activity::Activity;
 use crate::agents::transcript::find;
-use crate::app::check::{NoteToCheck, Scene};
-use crate::audit::check::Checked;
+use crate::app::check::{self, Scene};
+use crate::audit::check::{Checked, Claims};
 use crate::audit::{Gate, Verdict, verdict};
 use crate::handover::entry::IndexEntry;
 use crate::handover::select::Nearness;
@@ -89,7 +90,7 @@ impl App {
         let is_commit = |id: &str| checkout.as_ref().is_ok_and(|checkout| checkout.has_commit(id));
         let note = CleanNote::sparing(&request.body, request.title.as_deref(), is_commit)?;
         let (checkout, caller) = (checkout?, &self.with_loan_settled(caller));
-        let status = WholeStatus::start(&checkout.root, self.deadline());
+        let status = WholeStatus::start(&checkout, self.deadline());
         let named = request.replaces.as_deref().map(|name| self.find_to_change(name)).transpose()?.map(|old| old.card);
         let mode = request.mode.or(named.as_ref().map(|old| old.mode)).unwrap_or_default();
         let title = note.title.clone();
@@ -190,12 +191,14 @@ impl App {
             rules,
         } = draft;
         let transcript = transcript.and_then(|path| std::path::absolute(path).ok());
-        let (to_check, note) = (NoteToCheck::new(&body), Note::parse(&body));
+        let (note, reading) = (Note::parse(&body), Claims::of(&body));
         let parent = parent.filter(|parent| parent.card.done_at.is_none());
         let repo = &checkout.repo(status.deadline);
-        let runs = self.runs(activity.as_ref(), status, repo, parent.as_ref());
-        let scene = Scene { status, repo, folder: &checkout.folder, runs: runs.as_ref() };
-        let Checked { findings: claims, snapshot, .. } = to_check.examine(scene, activity.as_ref());
+        let runs = LazyCell::new(|| self.runs(activity.as_ref(), status, checkout, parent.as_ref()));
+        let scene = Scene { status, repo, folder: &checkout.folder, runs: &runs };
+        let Checked { findings: claims, snapshot, .. } =
+            check::examine(&body, reading.clone(), scene, activity.as_ref());
+        let runs = runs.clone();
         let work =
             repo.as_ref().map(|repo| repo.work(status.get().unwrap_or_default(), self.shares())).unwrap_or_default();
         let gate = (mode == Mode::Passphrase).then(|| Gate {
@@ -244,6 +247,7 @@ impl App {
         let handover = Handover { claims, gate, snapshot, work, runs, trail, chain, ..Handover::new(card, body) };
         Saved {
             handover,
+            reading,
             audit,
             masked,
             carried,
@@ -289,6 +293,7 @@ impl App {
         self.forget_erased(&mut saved.handover);
         self.keep_here_if_due(&transaction, &saved.handover.card)?;
         transaction.insert(&saved.handover)?;
+        optional(self.store.write_reading(&saved.handover, &saved.reading));
         optional(self.store.retire(&saved.retired));
         let is_unsynced = self.store.is_unsynced(&saved.handover.card.id);
         let is_shared = self.settings.web || saved.is_shared && !is_unsynced;

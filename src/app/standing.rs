@@ -6,10 +6,10 @@ use chrono::TimeDelta;
 
 use super::{App, optional};
 use crate::audit::work::Standing;
-use crate::audit::{Drift, DriftKind};
+use crate::audit::{Drift, DriftKind, Finding};
 use crate::config::SyncMode;
 use crate::handover::select::Nearness;
-use crate::handover::{Card, Handover};
+use crate::handover::{Card, Handover, Source};
 use crate::system::git::{Checkout, Repo};
 use crate::{render, text};
 
@@ -28,23 +28,27 @@ impl App {
         found.is_some_and(|(handover, repo)| standing(&handover, &repo).belongs_to_another_branch())
     }
 
-    /// The drift of the work itself. `root` is where it is checked, and `here` is the reader's checkout.
+    /// The drift of the work itself. `root` and `repo` are where it is checked, and `here` is the reader's checkout.
     pub(super) fn work_drift(
         &self,
         handover: &Handover,
         root: &Path,
-        standing: Option<Standing>,
+        repo: Option<&Repo>,
         here: Option<&Checkout>,
+        findings: &mut [Finding],
     ) -> Vec<Drift> {
-        let Card { place, saved_at, .. } = &handover.card;
+        let Card { place, saved_at, source, .. } = &handover.card;
         let (saved_in, is_gone) = (text::line(&place.root.to_string_lossy(), 200), !place.root.is_dir());
         let elsewhere = match () {
             _ if place.machine != self.store.machine() => Some(format!("on another machine, in {saved_in}")),
             _ if is_gone => Some(format!("in {saved_in}, which is gone")),
             _ => None,
         };
-        let mut drift =
-            standing.map(|it| it.drift(handover.snapshot.files.keys(), elsewhere.as_deref())).unwrap_or_default();
+        let mut drift = Vec::new();
+        if let Some(standing) = repo.filter(|_| *source != Source::Web).map(|repo| standing(handover, repo)) {
+            standing.correct(findings);
+            drift = standing.drift(handover.snapshot.files.keys(), elsewhere.as_deref());
+        }
 
         let moved = match here {
             Some(here) if here.root == place.root && here.nearness(place, &place.machine) == Nearness::Elsewhere => {
@@ -64,6 +68,6 @@ impl App {
     }
 }
 
-pub(super) fn standing<'a>(Handover { work, snapshot, card, .. }: &'a Handover, git: &'a Repo) -> Standing<'a> {
+fn standing<'a>(Handover { work, snapshot, card, .. }: &'a Handover, git: &'a Repo) -> Standing<'a> {
     Standing { work, head: snapshot.head.as_deref(), branch: card.branch.as_deref(), git }
 }

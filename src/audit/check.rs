@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
+use serde::{Deserialize, Serialize};
+
 use super::claim::{Assertion, Claim, FileState, Stance};
 use super::evidence::{Evidence, Files};
 use super::judge::{self, Ruling, company, some_of, survey};
@@ -18,6 +20,7 @@ pub struct Checked {
 }
 
 /// What a note claims, before anything is looked up.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Claims {
     claims: Vec<Claim>,
     fault: Option<Finding>,
@@ -52,16 +55,13 @@ pub fn was_audited(saved: &[Finding], snapshot: &Snapshot) -> bool {
     (snapshot.is_audited || !saved.is_empty() || !snapshot.files.is_empty()) && !saved.contains(&Finding::unread())
 }
 
-/// Holds each finding of the save against the checkout as it is now, and reports drift. What needs no claims is done
-/// before `read` is asked for them.
+/// Holds each finding of the save against the checkout as it is now, and reports drift.
 pub fn at_load(
-    read: impl FnOnce() -> Claims,
+    Claims { mut claims, fault }: Claims,
     evidence: &Evidence,
     saved: &[Finding],
     snapshot: &Snapshot,
 ) -> (Vec<Finding>, Vec<Drift>) {
-    let moved = Moved::since(snapshot, evidence);
-    let Claims { mut claims, fault } = read();
     if !was_audited(saved, snapshot) {
         survey::recognize(&mut claims, evidence.files);
         // What ordinary work soon changes cannot be held against a note of unknown age.
@@ -72,9 +72,9 @@ pub fn at_load(
         let mut rulings = rule_all(&claims, evidence);
         company::weigh(&mut rulings);
         let findings = rulings.into_iter().filter_map(|(claim, ruling)| judge::first_finding(claim, ruling).ok());
-        return (findings.chain(fault).collect(), moved.among(&claims, evidence).drift(snapshot, evidence));
+        return (findings.chain(fault).collect(), Moved::since(snapshot, &claims, evidence).drift(snapshot, evidence));
     }
-    let moved = moved.among(&claims, evidence);
+    let moved = Moved::since(snapshot, &claims, evidence);
     let mut by_place: HashMap<_, Vec<_>> = HashMap::new();
     claims.iter().for_each(|claim| by_place.entry((claim.line, claim.subject.as_str())).or_default().push(claim));
     let (mut findings, mut open, mut again) = (Vec::from_iter(fault), Vec::new(), Vec::new());
@@ -114,6 +114,7 @@ fn rule_all<'c>(claims: &'c [Claim], evidence: &Evidence) -> Vec<(&'c Claim, Rul
     let mut order: Vec<_> = claims.iter().enumerate().collect();
     order.sort_by_key(|(_, claim)| match claim.assertion {
         Assertion::Image { .. } | Assertion::Container { .. } => 3,
+        Assertion::Command(_) => 2,
         _ if claim.assertion.needs_status() => 2,
         Assertion::Name(_) | Assertion::Value { .. } | Assertion::Dependency { .. } => 1,
         _ => 0,
@@ -158,7 +159,7 @@ struct Moved {
 }
 
 impl Moved {
-    fn since(snapshot: &Snapshot, evidence: &Evidence) -> Moved {
+    fn since(snapshot: &Snapshot, claims: &[Claim], evidence: &Evidence) -> Moved {
         let mut moved = Moved::default();
         if !evidence.files.has("") {
             return moved;
@@ -177,16 +178,11 @@ impl Moved {
         };
         moved.others = committed().unwrap_or_default();
         moved.others.retain(|path| !snapshot.files.contains_key(path));
-        moved
-    }
-
-    /// Counts as changed what the note names and the save took no fingerprint of.
-    fn among(mut self, claims: &[Claim], evidence: &Evidence) -> Moved {
-        if !self.others.is_empty() {
+        if !moved.others.is_empty() {
             let named = named(claims, evidence.files);
-            self.changed.extend(self.others.extract_if(.., |path| named.contains(path)));
+            moved.changed.extend(moved.others.extract_if(.., |path| named.contains(path)));
         }
-        self
+        moved
     }
 
     fn drift(&self, snapshot: &Snapshot, evidence: &Evidence) -> Vec<Drift> {

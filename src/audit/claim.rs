@@ -1,10 +1,14 @@
 //! What a note claims: each claim is an assertion, and the stance with which the note makes it.
 
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
 use super::runs::RunClaim;
 use super::{Kind, likeness};
 
 /// One checkable statement of a note.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Claim {
     /// Counted from 1.
     pub line: usize,
@@ -14,15 +18,15 @@ pub struct Claim {
     pub subject: String,
     pub stance: Stance,
     /// The rule that read it, and the one that lowered its stance, if any.
-    pub rule: &'static str,
-    pub softened_by: &'static str,
+    pub rule: Cow<'static, str>,
+    pub softened_by: Cow<'static, str>,
     pub assertion: Assertion,
     /// For a file or a place in it, the symbols that the note gives with it.
     pub symbols: Vec<String>,
 }
 
 /// How firmly the wording commits the note, which limits what contrary evidence can do. Weakest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Stance {
     /// A doubt, a condition or hearsay: no claim. A file is only watched for drift.
     Aside,
@@ -40,7 +44,7 @@ pub enum Stance {
     Stated,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Assertion {
     File {
         path: String,
@@ -105,7 +109,7 @@ pub enum Assertion {
 }
 
 /// A name to look for in the code.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Name {
     pub text: String,
     pub sort: Sort,
@@ -119,7 +123,7 @@ pub struct Name {
     pub is_there: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Sort {
     Symbol,
     /// Of a file of settings.
@@ -132,7 +136,7 @@ pub enum Sort {
 }
 
 /// Where a name is said to be.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Home {
     Anywhere,
     /// This file is named near it, and is only the first place to look.
@@ -142,7 +146,7 @@ pub enum Home {
     Of(String),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum FileState {
     Exists,
     /// The session made or changed it.
@@ -159,7 +163,7 @@ pub enum FileState {
 }
 
 /// The text after a commit's id.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Title {
     pub text: String,
     /// Whether quotes or a log's layout give it as the commit's subject. Otherwise it may describe the commit.
@@ -167,7 +171,7 @@ pub struct Title {
 }
 
 /// Where a commit is said to be.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Whereabouts {
     Anywhere,
     Head,
@@ -176,7 +180,7 @@ pub enum Whereabouts {
     Repository(String),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum BranchState {
     Current,
     /// It follows the label "Branch" where that may mean another than the current one.
@@ -185,7 +189,7 @@ pub enum BranchState {
     Absent,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Revision {
     Head,
     Branch(String),
@@ -193,7 +197,7 @@ pub enum Revision {
 }
 
 /// What is said of the working tree.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Tree {
     Clean,
     /// The work is committed, which leaves room for stray untracked files.
@@ -201,7 +205,7 @@ pub enum Tree {
     Dirty,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ContainerState {
     Running,
     Stopped,
@@ -238,7 +242,16 @@ impl Claim {
             Assertion::Clean(tree) => format!("{}everything is committed", not(*tree == Tree::Committed)),
             Assertion::Command(_) => String::new(),
         };
-        Claim { line, group, subject, stance, rule, softened_by: "", assertion, symbols: Vec::new() }
+        Claim {
+            line,
+            group,
+            subject,
+            stance,
+            rule: rule.into(),
+            softened_by: "".into(),
+            assertion,
+            symbols: Vec::new(),
+        }
     }
 }
 

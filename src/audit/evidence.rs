@@ -1,6 +1,7 @@
 //! The questions that judging asks of the outside world. Each is asked only when a claim needs it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Deref;
 use std::rc::Rc;
 
 use crate::activity::Activity;
@@ -44,7 +45,8 @@ pub struct Evidence<'a> {
     pub files: &'a dyn Files,
     pub history: Answer<&'a dyn History>,
     pub engine: &'a dyn Engine,
-    pub runs: Option<&'a Runs>,
+    /// What ran. It may have to wait for a `git status`.
+    pub runs: &'a dyn Deref<Target = Option<Runs>>,
     /// What the saving session saw.
     pub activity: Option<&'a Activity>,
     /// Fingerprints of the subjects that commits had at the save, by id.

@@ -5,12 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::evidence::{Absorbed, Answer, Commit, History, Ref, RefKind, short};
+use super::evidence::{Absorbed, Answer, Commit, History, Ref, RefKind, TRUNKS, short};
 use super::judge::some_of;
 use super::{ClaimStatus, Drift, DriftKind, Finding, Kind};
 use crate::text::{self, count};
 
-const TRUNKS: [&str; 4] = ["main", "master", "trunk", "develop"];
 /// How many fetched commits are looked into.
 const MOST_COMMITS: usize = 100;
 

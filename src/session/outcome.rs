@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::audit::check::Claims;
 use crate::audit::{Audit, Drift};
 use crate::handover::select::Nearness;
 use crate::handover::slot::Slot;
@@ -19,6 +20,8 @@ use crate::session::Stuck;
 #[derive(Clone, Debug)]
 pub struct Saved {
     pub handover: Handover,
+    /// What was read in its note.
+    pub reading: Claims,
     pub audit: Audit,
     /// The kind of each secret that was masked.
     pub masked: Vec<&'static str>,

@@ -8,6 +8,5 @@ pub mod host;
 pub mod log;
 pub mod process;
 pub mod project;
-pub mod started;
 pub mod store;
 pub mod window;

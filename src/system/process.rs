@@ -13,25 +13,59 @@ pub const GRACE: Duration = Duration::from_secs(5);
 ///
 /// At `deadline` it is killed, with its children, and the error is [`io::ErrorKind::TimedOut`].
 pub fn run(command: &mut Command, deadline: Instant) -> io::Result<Output> {
-    let timed_out = || io::Error::new(io::ErrorKind::TimedOut, "no answer in time");
-    if Instant::now() >= deadline {
-        return Err(timed_out());
+    Running::start(command.stderr(Stdio::piped()), deadline)?.finish()
+}
+
+/// A program that runs beside the caller's own work. It is killed if it is dropped unfinished.
+pub struct Running {
+    child: Child,
+    /// What it prints, and its errors if those were piped.
+    outputs: [Option<Receiver<Vec<u8>>>; 2],
+    deadline: Instant,
+    has_ended: bool,
+}
+
+impl Running {
+    pub fn start(command: &mut Command, deadline: Instant) -> io::Result<Running> {
+        if Instant::now() >= deadline {
+            return Err(timed_out());
+        }
+        let mut child = own_group(command).stdin(Stdio::null()).stdout(Stdio::piped()).spawn()?;
+        let outputs = [child.stdout.take().map(drain), child.stderr.take().map(drain)];
+        Ok(Running { child, outputs, deadline, has_ended: false })
     }
-    let mut child = own_group(command).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-    let [stdout, stderr] = [drain(child.stdout.take()), drain(child.stderr.take())]
-        .map(|pipe| pipe.recv_timeout(deadline.saturating_duration_since(Instant::now())));
-    if let (Ok(stdout), Ok(stderr)) = (stdout, stderr) {
-        let mut pause = Duration::from_micros(20);
-        while Instant::now() < deadline {
-            if let Some(status) = child.try_wait()? {
-                return Ok(Output { status, stdout, stderr });
+
+    pub fn finish(mut self) -> io::Result<Output> {
+        let left = || self.deadline.saturating_duration_since(Instant::now());
+        let [stdout, stderr] = self.outputs.each_ref().map(|pipe| match pipe {
+            Some(pipe) => pipe.recv_timeout(left()).map_err(|_| timed_out()),
+            None => Ok(Vec::new()),
+        });
+        let (stdout, stderr, mut pause) = (stdout?, stderr?, Duration::from_micros(20));
+        loop {
+            match self.child.try_wait()? {
+                Some(status) => {
+                    self.has_ended = true;
+                    return Ok(Output { status, stdout, stderr });
+                }
+                None if left().is_zero() => return Err(timed_out()),
+                None => thread::sleep(pause),
             }
-            thread::sleep(pause);
             pause = (pause * 2).min(Duration::from_millis(20));
         }
     }
-    kill(&mut child);
-    Err(timed_out())
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        if !self.has_ended {
+            kill(&mut self.child);
+        }
+    }
+}
+
+fn timed_out() -> io::Error {
+    io::Error::new(io::ErrorKind::TimedOut, "no answer in time")
 }
 
 /// Makes `command` lead a process group, so that [`kill`] reaches its children and our Ctrl-C does not reach it.
@@ -96,11 +130,11 @@ pub fn keep_files_private() {
     rustix::process::umask(rustix::fs::Mode::RWXG | rustix::fs::Mode::RWXO);
 }
 
-fn drain(pipe: Option<impl Read + Send + 'static>) -> Receiver<Vec<u8>> {
+fn drain(mut pipe: impl Read + Send + 'static) -> Receiver<Vec<u8>> {
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || {
         let mut bytes = Vec::new();
-        if pipe.is_some_and(|mut pipe| pipe.read_to_end(&mut bytes).is_ok()) {
+        if pipe.read_to_end(&mut bytes).is_ok() {
             let _ = sender.send(bytes);
         }
     });

@@ -128,3 +128,23 @@ fn assert_holds(read: &Value, stored: &Value) {
         _ => assert_eq!(read, stored),
     }
 }
+
+#[test]
+fn a_load_finds_the_same_with_the_saves_reading_as_without_it() {
+    let sandbox = Sandbox::new();
+    let saved = sandbox.save("# Tides\n`tide` is in `src/lib.rs`. Changed `README.md`. On branch `main`.", &[]);
+    let reading = sandbox.store().join(format!("store/local/readings/{}.json", saved["id"].as_str().unwrap()));
+    let findings = || sandbox.cli(&["audit", "--json", "--handover", "A"]).json()["claims"].take();
+    write(sandbox.project.join("src/lib.rs"), "pub fn ebb() {}\n");
+    let expected = findings();
+    assert_has(&expected.to_string(), "true when saved");
+
+    let other = sandbox.save("# Charts\nSee `docs/charts.md`.", &[]);
+    let foreign = fs::read(reading.with_file_name(format!("{}.json", other["id"].as_str().unwrap()))).unwrap();
+    for content in [&foreign[..], b"[", b""] {
+        write(&reading, content);
+        assert_eq!(findings(), expected);
+    }
+    sandbox.cli(&["drop", "--forever", "A"]).ok();
+    assert!(!reading.exists());
+}

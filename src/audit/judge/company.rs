@@ -235,7 +235,7 @@ fn stands_out(claim: &Claim, [group, peers, note, kin]: [Tally; 4], programs: &H
                 (peers.held > 0 || kin.held > 1 && claim.stance > Stance::Presumed) && !name.text.contains(':')
             }
             _ if !name.is_compound() || name.text.contains(char::is_numeric) => false,
-            _ if !matches!(claim.rule, "named" | "mentioned") => peers.held > 0,
+            _ if !matches!(&*claim.rule, "named" | "mentioned") => peers.held > 0,
             Sort::Variable => peers.held > 0,
             _ if is_test(claim) => note.held > SEVERAL,
             _ => {
@@ -252,7 +252,7 @@ fn stands_out(claim: &Claim, [group, peers, note, kin]: [Tally; 4], programs: &H
 /// libraries in words that no rule knows: the first is warned of, and the writer is asked about the rest.
 fn strangers(rulings: &mut [(&Claim, Ruling)]) {
     let is_only_named = |(claim, ruling): &(&Claim, Ruling)| {
-        matches!(claim.rule, "named" | "mentioned")
+        matches!(&*claim.rule, "named" | "mentioned")
             && matches!(claim.assertion.kind(), Kind::Symbol | Kind::Variable | Kind::Config)
             && matches!(ruling, Ruling::Doubtful(_))
     };

@@ -103,7 +103,7 @@ fn try_rule(claim: &Claim, evidence: &Evidence) -> Answer<Ruling> {
         Assertion::Merged { what, into, merged } => sharing::merged(what, into.as_deref(), *merged, git()?),
         Assertion::Image { name, present } => containers::image(name, *present, evidence.engine),
         Assertion::Container { name, state } => containers::container(name, *state, evidence.engine),
-        Assertion::Command(command) => Ok(match runs::judge(command, evidence.runs) {
+        Assertion::Command(command) => Ok(match runs::judge(command, evidence.runs.as_ref()) {
             (ClaimStatus::Verified, evidence) => Ruling::Holds(evidence),
             (ClaimStatus::Refuted, evidence) => Ruling::Fails(evidence),
             (ClaimStatus::Warning, evidence) => Ruling::Doubtful(evidence),
@@ -175,8 +175,11 @@ pub fn second_finding(claim: &Claim, ruling: Ruling, saved: &Finding) -> Finding
 }
 
 fn finding(claim: &Claim, status: ClaimStatus, evidence: &str) -> Finding {
-    let rule =
-        if claim.softened_by.is_empty() { claim.rule.into() } else { format!("{}, {}", claim.rule, claim.softened_by) };
+    let rule = if claim.softened_by.is_empty() {
+        claim.rule.to_string()
+    } else {
+        format!("{}, {}", claim.rule, claim.softened_by)
+    };
     Finding {
         rule,
         ..Finding::new(claim.assertion.kind(), claim.subject.clone(), claim.line, status, text::line(evidence, 240))

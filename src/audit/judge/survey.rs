@@ -37,7 +37,7 @@ fn recognize_packages(claims: &mut Vec<Claim>, files: &dyn Files) {
         .iter()
         .filter(|it| it.assertion.kind() == Kind::Dependency)
         .for_each(|it| *sizes.entry(it.group).or_default() += 1);
-    claims.retain(|it| !matches!(it.rule, "product-named" | "product-alone") || sizes[&it.group] > 1);
+    claims.retain(|it| !matches!(&*it.rule, "product-named" | "product-alone") || sizes[&it.group] > 1);
     let is_declared = |claim: &Claim| match &claim.assertion {
         Assertion::Dependency { name, .. } => Some(!packages::declared(name, files).is_empty()),
         _ => None,
@@ -63,7 +63,7 @@ fn recognize_packages(claims: &mut Vec<Claim>, files: &dyn Files) {
                 *is_vague = !(is_listed && declared > 2) || name.contains([' ', '/']);
                 true
             }
-            Assertion::Dependency { is_vague: true, .. } if is_open => match claim.rule {
+            Assertion::Dependency { is_vague: true, .. } if is_open => match &*claim.rule {
                 "product-in-compound" => true,
                 "product-named" => lines.contains(&claim.line),
                 "product-alone" => lines.contains(&claim.line) || is_listed && declared > 2,

@@ -258,7 +258,7 @@ impl Reading<'_> {
     fn add(&mut self, passage: &Passage, offset: usize, limit: Ceiling, (rule, stance, said): code::Found) {
         let claim = Claim::new(passage.line_at(offset), passage.parent, rule, stance.min(limit.0), said);
         self.claims.push(Claim {
-            softened_by: if limit.0 < stance || limit.0 == Stance::Presumed { limit.1 } else { "" },
+            softened_by: if limit.0 < stance || limit.0 == Stance::Presumed { limit.1 } else { "" }.into(),
             ..claim
         });
     }

@@ -34,7 +34,7 @@ pub fn cues_of(text: &str) -> Cues {
 /// The tokens that rules read. Words that carry nothing, such as "the" and "already", are left out.
 pub fn tokens(text: &str) -> Vec<Token<'_>> {
     let fold = |c: char| c.to_lowercase().next().filter(|lower| lower.len_utf8() == c.len_utf8()).unwrap_or(c);
-    let lower: String = text.chars().map(fold).collect();
+    let lower: String = if text.is_ascii() { text.to_ascii_lowercase() } else { text.chars().map(fold).collect() };
     let (mut tokens, mut at) = (Vec::<Token>::new(), 0);
     while let Some(first) = text[at..].chars().next() {
         let (length, cues, name) = match first {

@@ -1,9 +1,7 @@
 //! The words that rules are written in: English and Chinese, and the commonest of some other languages.
 
-use std::collections::HashMap;
-use std::sync::LazyLock;
-
 use super::cues::*;
+use crate::audit::lexicon::Lexicon;
 
 /// The longest phrase wins, with the cues of all its rows. The first row has words that only look as if they held a cue.
 #[rustfmt::skip]
@@ -210,26 +208,16 @@ const PHRASES: &[(Cues, &str)] = &[
     (METHOD, "get|post|put|patch|delete|endpoint|endpoints|route|routes|接口|路由"),
 ];
 
-/// Phrases by their first word, or their first character if that is no letter, longest first.
-static INDEX: LazyLock<HashMap<&str, Vec<(&str, Cues)>>> = LazyLock::new(|| {
-    let mut index: HashMap<_, Vec<(&str, Cues)>> = HashMap::with_capacity(1500);
-    for (cues, phrase) in PHRASES.iter().flat_map(|(cues, row)| row.split('|').map(move |phrase| (*cues, phrase))) {
-        let phrases = index.entry(opening(phrase)).or_default();
-        match phrases.binary_search_by(|(known, _)| (phrase.len(), phrase).cmp(&(known.len(), known))) {
-            Ok(at) => phrases[at].1 |= cues,
-            Err(at) => phrases.insert(at, (phrase, cues)),
-        }
-    }
-    index
-});
-
-fn opening(text: &str) -> &str {
-    let letters = text.bytes().take(24).take_while(u8::is_ascii_alphabetic).count();
-    &text[..if letters > 0 { letters } else { text.ceil_char_boundary(1) }]
-}
+static LEXICON: Lexicon<Cues, 8192> = Lexicon::new(PHRASES, b'|');
 
 /// The phrases that lower-case `text` starts with, longest first: their lengths and cues.
 pub fn phrases(text: &str) -> impl Iterator<Item = (usize, Cues)> {
-    let known = INDEX.get(opening(text)).into_iter().flatten().filter(move |(phrase, _)| text.starts_with(phrase));
-    known.map(|&(phrase, cues)| (phrase.len(), if cues == WORD { cues } else { cues & !WORD }))
+    let mut known: Vec<(usize, Cues)> = Vec::new();
+    for (length, cues) in LEXICON.starting(text) {
+        match known.binary_search_by(|(other, _)| length.cmp(other)) {
+            Ok(at) => known[at].1 |= cues,
+            Err(at) => known.insert(at, (length, cues)),
+        }
+    }
+    known.into_iter().map(|(length, cues)| (length, if cues == WORD { cues } else { cues & !WORD }))
 }

@@ -54,7 +54,7 @@ fn list_branches(claims: &mut [Claim]) {
     }
     for claim in claims.iter_mut().filter(|it| it.rule == "current-branch" && lists[&it.group].len() > 1) {
         claim.assertion = Assertion::Branch { name: claim.subject.clone(), state: BranchState::Exists };
-        (claim.stance, claim.softened_by) = (claim.stance.min(Stance::Implied), "several-branches");
+        (claim.stance, claim.softened_by) = (claim.stance.min(Stance::Implied), "several-branches".into());
     }
 }
 
@@ -71,7 +71,7 @@ pub fn reconcile(mut claims: Vec<Claim>) -> Vec<Claim> {
         claim.assertion.is_absence()
             || claim.stance == Stance::Planned && claim.assertion.is_presence() && !claim.rule.starts_with("product-")
             || claim.stance != Stance::Presumed
-                && matches!(claim.softened_by, "succession" | "removal" | "denial" | "undone" | "remark")
+                && matches!(&*claim.softened_by, "succession" | "removal" | "denial" | "undone" | "remark")
     };
     let excused: HashSet<_> = claims.iter().filter(is_excused).map(key).collect();
 
@@ -105,7 +105,7 @@ pub fn reconcile(mut claims: Vec<Claim>) -> Vec<Claim> {
             _ => continue,
         };
         if limit < claim.stance {
-            (claim.stance, claim.softened_by) = (limit, rule);
+            (claim.stance, claim.softened_by) = (limit, rule.into());
         }
     }
     // A repeat stays only if it is said outright. A load finds a claim's earlier finding by its kind, line and subject.

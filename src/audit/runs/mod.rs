@@ -63,7 +63,7 @@ impl Task {
 }
 
 /// How much of the tests a claim speaks for. Of two words for it, the later variant wins.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Extent {
     #[default]
     Unsaid,
@@ -74,7 +74,7 @@ pub enum Extent {
 }
 
 /// A note's statement about how a run ended.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct RunClaim {
     /// `None` for "all checks", and for a command whose name does not tell.
     pub task: Option<Task>,

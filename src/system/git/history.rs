@@ -51,7 +51,7 @@ impl Repo {
 
 impl History for Repo {
     fn head(&self) -> Option<String> {
-        self.git.refname_to_id("HEAD").ok().map(|id| id.to_string())
+        self.head.get_or_init(|| self.git.refname_to_id("HEAD").ok().map(|id| id.to_string())).clone()
     }
 
     fn branch(&self) -> Option<String> {

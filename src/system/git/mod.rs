@@ -16,7 +16,7 @@ pub use checkout::Checkout;
 pub use fingerprint::fingerprint;
 pub use repo::Repo;
 pub use since::{SourceTree, TreePrint};
-pub use status::{WholeStatus, status};
+pub use status::{StartedStatus, WholeStatus, status};
 
 /// Variables that would point git at another repository than the one in its folder.
 const REPOSITORY_VARIABLES: [&str; 9] = [

@@ -14,6 +14,7 @@ use crate::audit::paths;
 pub struct Repo {
     pub(super) git: Rc<Repository>,
     pub(super) deadline: Instant,
+    pub(super) head: OnceCell<Option<String>>,
     pub(super) refs: OnceCell<Vec<Ref>>,
     /// The answers of [`History::log`] that had no stop, by tip.
     pub(super) logs: RefCell<HashMap<String, Vec<Commit>>>,
@@ -45,7 +46,8 @@ impl Repo {
     }
 
     pub(super) fn of(git: Rc<Repository>, deadline: Instant) -> Repo {
-        Repo { git, deadline, refs: OnceCell::new(), logs: RefCell::default(), removals: OnceCell::new() }
+        let (head, refs, logs, removals) = Default::default();
+        Repo { git, deadline, head, refs, logs, removals }
     }
 
     pub(super) fn in_time(&self) -> Answer<()> {

@@ -1,10 +1,11 @@
 //! Reading files below a project's root, and nothing outside it.
 
 use std::borrow::Cow;
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::fs::{self, Metadata};
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 use std::time::{Instant, UNIX_EPOCH};
 
 use crate::audit::evidence::{Answer, Unknown};
@@ -24,15 +25,19 @@ pub fn outside() -> Unknown {
     "it is outside the project".into()
 }
 
-#[derive(Clone, Copy)]
+/// Where a path leads, and what is there.
+type Destination = Answer<Option<(PathBuf, Metadata)>>;
+
 pub struct Disk<'a> {
     pub root: &'a Path,
     pub deadline: Instant,
+    /// What was at each path that was asked for. An audit looks at a path once.
+    entries: Mutex<HashMap<String, Destination>>,
 }
 
 /// Reads many files in turn, with one buffer and few system calls.
 pub struct TextReader<'a> {
-    disk: Disk<'a>,
+    disk: &'a Disk<'a>,
     /// The last folder, and whether it lies in the project.
     folder: Option<(String, bool)>,
     buffer: Vec<u8>,
@@ -69,36 +74,51 @@ impl TextReader<'_> {
 }
 
 impl<'a> Disk<'a> {
-    pub fn reader(self) -> TextReader<'a> {
+    pub fn new(root: &'a Path, deadline: Instant) -> Self {
+        Disk { root, deadline, entries: Mutex::default() }
+    }
+
+    pub fn reader(&self) -> TextReader<'_> {
         TextReader { disk: self, folder: None, buffer: Vec::with_capacity(OPENING_BYTES as usize) }
     }
 
     /// What is at a path. A symbolic link is followed only as far as it stays in the project.
     pub fn entry(&self, path: &str) -> Answer<Option<Metadata>> {
-        let mut at = self.root.to_owned();
-        let mut found = None;
-        for part in path.split('/') {
-            // On Windows, either character could start a path anew.
-            if part == ".." || (cfg!(windows) && part.contains([':', '\\'])) {
-                return Err(outside());
+        Ok(self.follow(path)?.map(|(_, metadata)| metadata))
+    }
+
+    fn follow(&self, path: &str) -> Destination {
+        let mut entries = self.entries.lock().unwrap_or_else(PoisonError::into_inner);
+        let (mut found, mut start) = (None::<(PathBuf, Metadata)>, 0);
+        for end in path.match_indices('/').map(|(at, _)| at).chain([path.len()]) {
+            if !entries.contains_key(&path[..end]) {
+                let folder = found.as_ref().map_or(self.root, |(folder, _)| folder);
+                entries.insert(path[..end].to_owned(), self.step(folder, &path[start..end]));
             }
-            at.push(part);
-            let metadata = match fs::symlink_metadata(&at) {
-                Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => {
-                    return Err("it cannot be read".into());
-                }
-                Err(_) => return Ok(None),
-                Ok(metadata) => metadata,
-            };
-            found = if metadata.is_symlink() {
-                let target = dunce::canonicalize(&at).ok().filter(|target| target.starts_with(self.root));
-                at = target.ok_or("it is a link that leads out of the project")?;
-                fs::metadata(&at).ok()
-            } else {
-                Some(metadata)
-            };
+            (found, start) = (entries[&path[..end]].clone()?, end + 1);
+            if found.is_none() {
+                break;
+            }
         }
         Ok(found)
+    }
+
+    fn step(&self, folder: &Path, name: &str) -> Destination {
+        // On Windows, either character could start a path anew.
+        if name == ".." || (cfg!(windows) && name.contains([':', '\\'])) {
+            return Err(outside());
+        }
+        let path = folder.join(name);
+        match fs::symlink_metadata(&path) {
+            Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => Err("it cannot be read".into()),
+            Err(_) => Ok(None),
+            Ok(link) if link.is_symlink() => {
+                let target = dunce::canonicalize(&path).ok().filter(|target| target.starts_with(self.root));
+                let target = target.ok_or("it is a link that leads out of the project")?;
+                Ok(fs::metadata(&target).ok().map(|metadata| (target, metadata)))
+            }
+            Ok(metadata) => Ok(Some((path, metadata))),
+        }
     }
 
     pub fn read(&self, path: &str) -> Answer<Vec<u8>> {

@@ -9,15 +9,13 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 use std::rc::Rc;
-use std::thread::{self, JoinHandle};
 use std::time::Instant;
 
 use crate::audit::evidence::{Answer, Change, ChangeState, Commit, Files, History, Located, Need, Sighting, Unknown};
 use crate::audit::manifest::{self, Manifest};
 use crate::audit::paths;
 use crate::audit::snapshot::Snapshot;
-use crate::system::git::WholeStatus;
-use crate::system::git::{self, Repo};
+use crate::system::git::{self, Repo, StartedStatus, WholeStatus};
 use disk::{Disk, outside};
 use note_file::is_the_note;
 use words::Searches;
@@ -42,7 +40,7 @@ pub struct Worktree<'a> {
     texts: RefCell<HashMap<String, Answer<Rc<str>>>>,
     tracked: OnceCell<Answer<Vec<String>>>,
     others: OnceCell<Answer<Others>>,
-    started_status: RefCell<Option<JoinHandle<Answer<Vec<Change>>>>>,
+    started_status: RefCell<Option<Answer<StartedStatus>>>,
     /// Of the files that claims ask about, or of the whole checkout if one asks about that.
     status: OnceCell<Answer<Vec<Change>>>,
     whole_status: &'a WholeStatus<'a>,
@@ -72,7 +70,7 @@ impl<'a> Worktree<'a> {
     ) -> Self {
         let (root, deadline) = (whole_status.root, whole_status.deadline);
         Worktree {
-            disk: Disk { root, deadline },
+            disk: Disk::new(root, deadline),
             repo,
             folder: folder.strip_prefix(root).unwrap_or(Path::new("")).to_string_lossy().replace('\\', "/"),
             note,
@@ -102,14 +100,17 @@ impl<'a> Worktree<'a> {
     }
 
     /// Starts `git status`, to run beside the other checks. It asks only about the files that it must.
-    fn start_status(&self) -> JoinHandle<Answer<Vec<Change>>> {
+    fn start_status(&self) -> Answer<StartedStatus> {
         let mut scope = Vec::new();
         for name in self.asked.get().into_iter().flatten().flatten() {
             scope.extend(self.locate(name).unwrap_or_default().paths);
             scope.extend(paths::join("", name).filter(|path| !path.is_empty()));
         }
-        let (root, deadline) = (self.disk.root.to_owned(), self.disk.deadline);
-        thread::spawn(move || git::status(&root, if scope.len() > 200 { &[] } else { &scope }, deadline))
+        StartedStatus::new(
+            self.repo.as_ref().map_err(Clone::clone)?,
+            self.disk.root,
+            if scope.len() > 200 { &[] } else { &scope },
+        )
     }
 
     fn status(&self) -> Answer<&[Change]> {
@@ -120,8 +121,7 @@ impl<'a> Worktree<'a> {
             if !self.is_checkout() {
                 return Err("the project is not a git repository".into());
             }
-            let started = self.started_status.take().unwrap_or_else(|| self.start_status());
-            started.join().unwrap_or_else(|_| Err(Unknown::CutShort("git status failed".into())))
+            self.started_status.take().unwrap_or_else(|| self.start_status())?.finish()
         };
         self.status.get_or_init(finish).as_deref().map_err(Clone::clone)
     }
@@ -237,7 +237,7 @@ impl Files for Worktree<'_> {
     fn is_at_hand(&self) -> Answer<()> {
         match () {
             _ if Instant::now() >= self.disk.deadline => Err(Unknown::out_of_time()),
-            _ if !self.disk.root.is_dir() => Err("the project's folder is gone".into()),
+            _ if !self.has("") => Err("the project's folder is gone".into()),
             _ => Ok(()),
         }
     }

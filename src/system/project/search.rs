@@ -56,7 +56,7 @@ impl<'a> Search<'a> {
     }
 
     /// Reads `paths` until every word is settled. In files that are not the project's own, a word is only a trace.
-    pub fn run(&self, disk: Disk, paths: &[String], is_own: bool) -> Answer<()> {
+    pub fn run(&self, disk: &Disk, paths: &[String], is_own: bool) -> Answer<()> {
         let next = AtomicUsize::new(0);
         let work = || {
             let mut reader = disk.reader();

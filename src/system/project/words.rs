@@ -72,16 +72,16 @@ impl Searches {
         let is_the_note = |text: &str| is_the_note(note, text);
         let search = Search::new(open.into_iter(), &is_the_note)?;
         let stages = || {
-            search.run(project.disk, likely, true)?;
+            search.run(&project.disk, likely, true)?;
             if !search.is_done() {
-                search.run(project.disk, project.tracked()?, true)?;
+                search.run(&project.disk, project.tracked()?, true)?;
             }
             if !search.is_done() {
                 let others = project.others()?;
                 let is_settings = |path: &String| paths::basename(path).starts_with(".env");
                 let (settings, generated): (Vec<_>, Vec<_>) = others.ignored.iter().cloned().partition(is_settings);
-                search.run(project.disk, &[&others.untracked[..], &settings].concat(), true)?;
-                search.run(project.disk, &generated, false)?;
+                search.run(&project.disk, &[&others.untracked[..], &settings].concat(), true)?;
+                search.run(&project.disk, &generated, false)?;
             }
             Ok(())
         };

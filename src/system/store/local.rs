@@ -111,7 +111,7 @@ impl Store {
         Ok(path)
     }
 
-    /// Deletes the readable copies of a handover, and what killed writers left of it.
+    /// Deletes the readable copies of a handover, its reading, and what killed writers left of it.
     pub(super) fn remove_copies(&self, id: &Id) -> Result<()> {
         let name = id.to_string();
         let mut copies = files::list(&self.dir.join(COPIES))?;
@@ -120,7 +120,7 @@ impl Store {
         // One that is locked is on its way into place.
         scraps
             .retain(|path| files::mentions(path, &name) && fs::File::open(path).is_ok_and(|it| it.try_lock().is_ok()));
-        copies.iter().chain(&scraps).try_for_each(|path| files::remove(path))
+        copies.iter().chain(&scraps).chain([&self.reading_path(id)]).try_for_each(|path| files::remove(path))
     }
 
     /// Deletes old copies and state, at most once a day. Handovers are never deleted for age.
@@ -135,6 +135,7 @@ impl Store {
             (self.local("sessions"), KEEP),
             (self.local("bookmarks"), KEEP),
             (self.local("prints"), KEEP),
+            (self.local(super::readings::READINGS), KEEP),
             (self.local(super::journal::JOURNALS), KEEP),
             (self.local("stamps"), DAY),
             (self.local("tmp"), DAY),

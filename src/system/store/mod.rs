@@ -10,6 +10,7 @@ mod listing;
 mod local;
 mod presence;
 mod prints;
+mod readings;
 mod record;
 mod runs;
 mod sieve;
