@@ -68,8 +68,11 @@ pub fn join(folder: &str, name: &str) -> Option<String> {
 pub fn matching<'a>(name: &str, listing: impl IntoIterator<Item = &'a String>) -> Vec<String> {
     let name = name.trim_start_matches("./").trim_end_matches('/');
     let mut found: Vec<String> = if is_glob(name) {
+        // A whole step in brackets is a web framework's folder, as in `users/[id]/*`.
+        let step = |it: &str| if it.starts_with('[') && it.ends_with(']') { globset::escape(it) } else { it.into() };
+        let pattern = name.split('/').map(step).collect::<Vec<_>>().join("/");
         let Ok(glob) =
-            GlobBuilder::new(&format!("**/{name}{{,/**}}")).literal_separator(true).empty_alternates(true).build()
+            GlobBuilder::new(&format!("**/{pattern}{{,/**}}")).literal_separator(true).empty_alternates(true).build()
         else {
             return Vec::new();
         };

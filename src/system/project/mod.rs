@@ -183,7 +183,13 @@ impl<'a> Worktree<'a> {
     /// The paths that a name spells out in full: from the launch folder, from the root, or with the root's name first.
     fn spellings(&self, name: &str) -> Answer<Vec<String>> {
         if name.starts_with(['/', '~', '$', '%']) || name.get(1..3) == Some(":/") {
-            let below = Path::new(name).strip_prefix(self.disk.root).map_err(|_| outside())?;
+            // `/src/api/a.ts` is from the project's root where that has `src/api`, and this machine has no `/src`.
+            let from_root = name.strip_prefix('/').filter(|rest| {
+                let ends: Vec<_> = rest.match_indices('/').map(|(at, _)| at).take(2).collect();
+                matches!(ends[..], [top, next] if top > 0 && self.has(&rest[..next]) && !Path::new(&name[..=top]).exists())
+            });
+            let below = Path::new(name).strip_prefix(self.disk.root).ok().or(from_root.map(Path::new));
+            let below = below.ok_or_else(outside)?;
             return Ok(vec![paths::join("", &below.to_string_lossy()).ok_or_else(outside)?]);
         }
         let unprefixed = name.split_once('/').filter(|(top, _)| self.disk.root.ends_with(top)).map(|(_, rest)| rest);

@@ -257,3 +257,18 @@ fn what_another_checkout_may_have_is_not_refuted() {
     let flags = ferry.flags(note);
     assert!(!flags.contains("refuted") && !flags.contains("seed.py"), "{flags}");
 }
+
+#[test]
+fn a_path_may_start_with_a_slash_or_have_a_step_in_brackets() {
+    let ferry = Ferry::new();
+    ferry.0.commit("web/boats/[id]/page.js", "", "Add a boat's page");
+    let flagged = |path: &str| ferry.findings(&format!("Changed `{path}`."), &["refuted", "warning"]);
+    for (truth, lie) in
+        [("/web/boats/[id]/page.js", "/web/boats/[id]/sheet.js"), ("web/boats/[id]/*", "web/boats/[name]/*")]
+    {
+        assert_eq!(flagged(truth), "");
+        assert_ne!(ferry.findings(&format!("Changed `{truth}`."), &["verified"]), "");
+        assert_ne!(flagged(lie), "", "{lie}");
+    }
+    assert_eq!(flagged("/srv/boats/page.js"), "");
+}
