@@ -119,13 +119,15 @@ fn survives_kills(sandbox: &Sandbox) {
             3 => (vec!["drop", &target], String::new()),
             _ => (vec!["hook"], event.to_string()),
         };
-        let mut child = sandbox.command(BIN).args(&args).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        // Not a pipe: under Wine, a kill can leave a half-started git that holds it open for ever.
+        let output = sandbox.root.join(format!("said{round}"));
+        let file = fs::File::create(&output).unwrap();
+        let mut child = sandbox.command(BIN).args(&args).stdin(Stdio::piped()).stdout(file).spawn().unwrap();
         let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
         thread::sleep(typical.mul_f64(random.f64()));
         child.kill().unwrap();
-        let output = child.wait_with_output().unwrap();
-        killed += usize::from(!output.status.success());
-        let said = String::from_utf8(output.stdout).unwrap();
+        killed += usize::from(!child.wait().unwrap().success());
+        let said = fs::read_to_string(output).unwrap();
 
         let after = all();
         assert!(before.keys().all(|id| after.contains_key(id)), "lost in {args:?}");
