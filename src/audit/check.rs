@@ -116,7 +116,7 @@ fn rule_all<'c>(claims: &'c [Claim], evidence: &Evidence) -> Vec<(&'c Claim, Rul
         Assertion::Image { .. } | Assertion::Container { .. } => 3,
         Assertion::Command(_) => 2,
         _ if claim.assertion.needs_status() => 2,
-        Assertion::Name(_) | Assertion::Value { .. } | Assertion::Dependency { .. } => 1,
+        Assertion::Name(_) | Assertion::Value { .. } | Assertion::Amount { .. } | Assertion::Dependency { .. } => 1,
         _ => 0,
     });
     let rulings: BTreeMap<_, _> = order.into_iter().map(|(index, claim)| (index, (claim, rule(claim)))).collect();
@@ -195,6 +195,7 @@ impl Moved {
     fn settles(&self, claim: &Claim, saved: &Finding, snapshot: &Snapshot, evidence: &Evidence) -> bool {
         match &claim.assertion {
             _ if saved.unfinished => false,
+            Assertion::Amount { .. } => true,
             Assertion::Name(_) | Assertion::Value { .. } | Assertion::Dependency { .. } => {
                 saved.status == ClaimStatus::Unchecked
             }

@@ -21,7 +21,11 @@ pub struct Claim {
     pub rule: Cow<'static, str>,
     pub softened_by: Cow<'static, str>,
     pub assertion: Assertion,
-    /// For a file or a place in it, the symbols that the note gives with it.
+    /// Whether another line plans or denies what it names, which excuses its absence and nothing else.
+    pub is_excused: bool,
+    /// Whether it opens its sentence, row or entry, so that what follows is about it.
+    pub is_topic: bool,
+    /// For a file, a place in it or a type, the symbols that the note gives with it.
     pub symbols: Vec<String>,
 }
 
@@ -56,6 +60,11 @@ pub enum Assertion {
         value: String,
         home: Option<String>,
         is_default: bool,
+    },
+    /// A number in prose, such as `30s`, with the words around it.
+    Amount {
+        text: String,
+        sentence: String,
     },
     /// It is vague if nothing but its place in a list suggests a package.
     Dependency {
@@ -225,9 +234,12 @@ impl Claim {
             }
             Assertion::File { path, state: FileState::HasLines((first, last)) } => format!("{path}:{first}-{last}"),
             Assertion::Value { name, value, .. } => format!("{name} = {value}"),
-            Assertion::Dependency { name, version: Some(version), .. } => format!("{name} {version}"),
+            Assertion::Dependency { name, version: Some(version), .. } => {
+                format!("{name} {}", version.trim_start_matches('='))
+            }
             Assertion::File { path: name, .. }
             | Assertion::Name(Name { text: name, .. })
+            | Assertion::Amount { text: name, .. }
             | Assertion::Dependency { name, .. }
             | Assertion::Script { name, .. }
             | Assertion::Tag { name }
@@ -250,6 +262,8 @@ impl Claim {
             rule: rule.into(),
             softened_by: "".into(),
             assertion,
+            is_excused: false,
+            is_topic: false,
             symbols: Vec::new(),
         }
     }
@@ -271,7 +285,8 @@ impl Assertion {
             Assertion::Name(Name { sort: Sort::Variable, .. }) => Kind::Variable,
             Assertion::Name(Name { sort: Sort::Flag, .. }) => Kind::Flag,
             Assertion::Name(Name { sort: Sort::Route, .. }) => Kind::Route,
-            Assertion::Name(Name { sort: Sort::Colour | Sort::Port, .. }) | Assertion::Value { .. } => Kind::Value,
+            Assertion::Name(Name { sort: Sort::Colour | Sort::Port, .. }) => Kind::Value,
+            Assertion::Value { .. } | Assertion::Amount { .. } => Kind::Value,
             Assertion::Dependency { .. } => Kind::Dependency,
             Assertion::Script { .. } => Kind::Script,
             Assertion::Tag { .. } => Kind::Tag,
@@ -293,6 +308,10 @@ impl Assertion {
             Assertion::Name(Name { home: Home::In(path), .. }) => Some(path),
             _ => None,
         }
+    }
+
+    pub fn package(&self) -> Option<&str> {
+        if let Assertion::Dependency { name, .. } = self { Some(name) } else { None }
     }
 
     pub fn run(&self) -> Option<&RunClaim> {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Deref;
 use std::rc::Rc;
 
+use crate::audit::constants::Constant;
 use crate::activity::Activity;
 use crate::audit::manifest::Manifest;
 use crate::audit::runs::Runs;
@@ -77,6 +78,8 @@ pub trait Files {
     fn may_compare(&self) -> bool;
     /// The names in a few files that the note is about: those that it names, and those in which its names were found.
     fn names_nearby(&self) -> &BTreeSet<String>;
+    /// The named numbers of those files, and of a few hundred more.
+    fn constants(&self) -> &[Constant];
     fn manifests(&self) -> &[Manifest];
     /// The first few files that say how the project is built and run, nearest to the root first.
     fn build_files(&self) -> &[String];

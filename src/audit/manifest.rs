@@ -32,6 +32,9 @@ pub fn call_name(name: &str) -> String {
 
 /// `@angular/core` is Angular and `github.com/a/gin` is Gin, but `@types/node` is not Node.
 fn short_name(package: &str) -> &str {
+    // Go puts the major version last.
+    let unnumbered = package.trim_end_matches(|c: char| c.is_ascii_digit());
+    let package = unnumbered.strip_suffix("/v").or(unnumbered.strip_suffix(".v")).unwrap_or(package);
     match package.rsplit_once('/') {
         Some((scope, "core")) => scope,
         Some((scope, last)) if !scope.starts_with('@') || scope.contains(last) => last,

@@ -2,6 +2,7 @@
 
 pub mod check;
 pub mod claim;
+pub mod constants;
 pub mod drift;
 pub mod evidence;
 pub mod judge;
@@ -10,6 +11,7 @@ pub mod likeness;
 pub mod manifest;
 pub mod paths;
 mod read;
+mod rivals;
 pub mod runs;
 pub mod snapshot;
 pub mod source;

@@ -160,7 +160,8 @@ fn lists(rulings: &mut [(&Claim, Ruling)]) {
     let programs: HashSet<_> = rulings.iter().filter_map(program).collect();
     for (claim, ruling) in rulings.iter_mut().filter(|(claim, _)| is_name(claim) && claim.stance >= Stance::Presumed) {
         let tallies = circles(claim).map(|circle| tallies.get(&circle).copied().unwrap_or_default());
-        let [group, peers, note, _] = tallies;
+        let [group, peers, note, kin] = tallies;
+        let is_sole = kin.missed == 1 && kin.held >= SEVERAL && note.missed <= SEVERAL;
         let is_told = claim.stance == Stance::Stated
             || match &claim.assertion {
                 Assertion::Name(name) => name.is_made || name.lines.is_some(),
@@ -193,7 +194,7 @@ fn lists(rulings: &mut [(&Claim, Ruling)]) {
                     Kind::Branch => group.held > 0,
                     _ => group.held > 0 || note.held > SEVERAL,
                 };
-                match group.is_sound() && has_company {
+                match group.is_sound() && has_company || is_sole && (claim.rule != "mentioned" && claim.rule != "file-given" || is_telling(claim, found)) {
                     true => continue,
                     false if group.missed < SEVERAL && claim.rule != "mentioned" => Ruling::Untraced(found.clone()),
                     false => Ruling::NoClaim,
@@ -210,12 +211,24 @@ fn lists(rulings: &mut [(&Claim, Ruling)]) {
             Ruling::Fails(found) if claim.rule == "branch-named" && peers.missed >= SEVERAL && peers.held == 0 => {
                 Ruling::Untraced(found.clone())
             }
-            Ruling::Untraced(found) if group.is_sound() && stands_out(claim, tallies, &programs) => {
+            Ruling::Untraced(found) if group.is_sound() && stands_out(claim, tallies, &programs) || is_sole && is_telling(claim, found) => {
                 Ruling::Doubtful(found.clone())
             }
             Ruling::Untraced(_) if claim.stance == Stance::Presumed => Ruling::NoClaim,
             _ => continue,
         };
+    }
+}
+
+/// Whether a name is too particular to be a plain word or a product.
+fn is_telling(claim: &Claim, found: &str) -> bool {
+    let is_sketch = matches!(&*claim.rule, "mentioned" | "file-given" | "flag-given");
+    match &claim.assertion {
+        Assertion::File { path, .. } if is_sketch || claim.rule == "named" => found.contains(NEAREST) && !path.ends_with('/'),
+        Assertion::Name(name) if is_sketch => found.contains(NEAREST) && crate::audit::likeness::parts(&name.text).len() > 2,
+        Assertion::File { path, .. } => !path.starts_with('.') && crate::audit::paths::extension(path).is_some(),
+        Assertion::Name(name) => name.is_compound() && (found.contains(NEAREST) || name.text.contains('_') || name.sort == Sort::Route),
+        _ => false,
     }
 }
 

@@ -50,9 +50,8 @@ pub fn file(name: &str, state: &FileState, claim: &Claim, evidence: &Evidence) -
         };
     };
     match state {
-        FileState::Exists
-            if located.paths.len() == 1
-                && let Some(ruling) = strange_to(&claim.symbols, path, files) =>
+        FileState::Exists | FileState::Written
+            if let Some(ruling) = super::homes::of_file(claim, &located.paths, files) =>
         {
             Ok(ruling)
         }
@@ -67,6 +66,7 @@ pub fn file(name: &str, state: &FileState, claim: &Claim, evidence: &Evidence) -
                 _ if lines.1 > length + length / 10 + 1 => Ruling::Doubtful(evidence),
                 _ => super::names::at_lines(&claim.symbols, *lines, path, &files.text(path)?)
                     .filter(|ruling| located.paths.len() == 1 || !ruling.is_miss())
+                    .or_else(|| super::homes::of_file(claim, &located.paths, files))
                     .unwrap_or(Ruling::Alike(format!("{evidence}; what stands there was not checked"))),
             })
         }
@@ -83,23 +83,6 @@ pub fn file(name: &str, state: &FileState, claim: &Claim, evidence: &Evidence) -
             })
         }
     }
-}
-
-/// Weighs a file of code that has none of the symbols that the note gives with it. If another of its type has them,
-/// that one may have been meant.
-fn strange_to(symbols: &[String], path: &str, files: &dyn Files) -> Option<Ruling> {
-    let first = symbols.first().filter(|_| !paths::is_prose(path))?;
-    files.text(path).ok().filter(|text| !symbols.iter().any(|it| text.contains(it)))?;
-    let others = files.search(first).unwrap_or_default().files;
-    Some(match others.iter().find(|other| paths::extension(other) == paths::extension(path)) {
-        Some(other)
-            if symbols.len() == 1
-                || files.text(other).is_ok_and(|text| symbols.iter().filter(|it| text.contains(*it)).count() > 1) =>
-        {
-            Ruling::Doubtful(format!("it does not have {first}, which is in {other}"))
-        }
-        _ => Ruling::Alike("it exists, but has none of the names that follow".into()),
-    })
 }
 
 fn exists(located: &Located) -> String {

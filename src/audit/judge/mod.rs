@@ -1,9 +1,11 @@
 //! Holds one claim against the evidence.
 
+mod amounts;
 pub mod company;
 mod containers;
 mod files;
 mod history;
+mod homes;
 mod names;
 mod packages;
 mod pins;
@@ -13,7 +15,7 @@ pub mod survey;
 mod values;
 
 use crate::audit::claim::{Assertion, Claim, Revision, Stance};
-use crate::audit::evidence::{Answer, Evidence, Unknown};
+use crate::audit::evidence::{Answer, Evidence, Files, Unknown};
 use crate::audit::{ClaimStatus, Finding, Kind, runs};
 use crate::text;
 
@@ -59,6 +61,11 @@ impl Ruling {
 /// What the evidence says of a claim.
 pub fn rule(claim: &Claim, evidence: &Evidence) -> Ruling {
     match try_rule(claim, evidence) {
+        Ok(Ruling::Fails(found) | Ruling::Doubtful(found) | Ruling::Untraced(found))
+            if claim.is_excused && !is_present(&claim.assertion, evidence.files) =>
+        {
+            Ruling::Unseen(format!("{found}; another line plans or denies it"))
+        }
         Ok(Ruling::Fails(found)) if claim.assertion.is_pending() && evidence.files.is_note_committed() => {
             Ruling::Unseen(format!("{found}; the note was committed, perhaps with that work"))
         }
@@ -71,15 +78,26 @@ pub fn rule(claim: &Claim, evidence: &Evidence) -> Ruling {
     }
 }
 
+/// Whether the project has the file or the name, wherever that is.
+fn is_present(said: &Assertion, files: &dyn Files) -> bool {
+    match said {
+        Assertion::File { path, .. } => files.locate(path).is_ok_and(|it| !it.paths.is_empty()),
+        Assertion::Name(name) => files.search(&spelling::word(name)).is_ok_and(|it| !it.files.is_empty()),
+        _ => false,
+    }
+}
+
 fn try_rule(claim: &Claim, evidence: &Evidence) -> Answer<Ruling> {
     let git = || evidence.history.clone();
     match &claim.assertion {
         Assertion::File { path, state } => files::file(path, state, claim, evidence),
         Assertion::Clean(tree) => files::tree(*tree, evidence.files),
+        Assertion::Name(name) if let Some(ruling) = homes::of_type(&name.text, &claim.symbols, evidence.files) => Ok(ruling),
         Assertion::Name(name) => names::name(name, evidence),
         Assertion::Value { name, value, home, is_default } => {
             values::value(name, value, home.as_deref(), *is_default, evidence.files)
         }
+        Assertion::Amount { text, sentence } => Ok(amounts::amount(text, sentence, evidence.files)),
         Assertion::Dependency { name, version: Some(version), is_vague, is_there: true } => {
             packages::version(name, version, *is_vague, claim.stance, evidence)
         }

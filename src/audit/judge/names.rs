@@ -1,6 +1,7 @@
 //! Claims that a name is in the code: a symbol, key, variable, flag, route or colour.
 
 use super::Ruling;
+use super::homes::{MOST_HOMES, declaring};
 use super::spelling::{other_parts, spellings, word};
 use crate::activity::Action;
 use crate::audit::claim::{Home, Name, Sort};
@@ -18,9 +19,6 @@ pub const NOT_IN_CODE: &str = "not in the project's code";
 pub const IMPORTED: &str = "which imports it";
 /// How evidence offers the name that may have been meant.
 pub const NEAREST: &str = "the nearest is";
-
-/// How many of the files that one name can mean are looked into.
-const MOST_HOMES: usize = 20;
 
 /// How far from its stated lines a name may be, and how far above them the function that holds them may start.
 const NEAR_LINES: usize = 15;
@@ -119,10 +117,6 @@ fn last_part(name: &Name, evidence: &Evidence) -> Answer<Ruling> {
         (Some(path), None) => placed(name, path, &found, files),
         (None, home) => missing(name, home.as_deref(), evidence),
     }
-}
-
-fn declaring<'a>(word: &str, found: &'a [String], files: &dyn Files) -> Option<&'a String> {
-    found.iter().find(|path| files.text(path).is_ok_and(|text| source::is_declared(word, path, &text)))
 }
 
 /// A name that is in the project, but not in the file that the note gives.

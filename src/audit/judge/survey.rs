@@ -1,11 +1,15 @@
 //! A first look at the project, which tells what doubtful shapes are and which words one search must find.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use super::{names, packages, spelling};
+use super::{homes, names, packages, spelling};
+use crate::audit::rivals::Product;
 use crate::audit::claim::{Assertion, Claim, FileState, Home, Sort, Stance};
 use crate::audit::evidence::{Files, Need};
 use crate::audit::{Finding, Kind, paths, source};
+
+/// How many paths that lead nowhere are tried from another root.
+const MOST_STRAYS: usize = 50;
 
 /// Takes `purge.gs` for a file where the project has others of its type, and a plain word for a package only where it
 /// is one, or is listed among them.
@@ -28,6 +32,29 @@ pub fn recognize(claims: &mut Vec<Claim>, files: &dyn Files) {
         }
     }
     recognize_packages(claims, files);
+    recognize_root(claims, files);
+}
+
+/// Takes `/home/a/shop/` or `shop/` for the project's root where that makes sense of several of the note's paths. As that
+/// is a guess, those paths are not verified.
+fn recognize_root(claims: &mut [Claim], files: &dyn Files) {
+    let strays = claims.iter().filter_map(|claim| claim.assertion.path()).filter(|path| path.contains('/'));
+    let strays: BTreeSet<_> = strays.filter(|path| !files.locate(path).is_ok_and(|it| !it.paths.is_empty())).collect();
+    let mut roots = BTreeMap::<_, usize>::new();
+    for path in strays.into_iter().take(MOST_STRAYS).filter(|path| !path.starts_with("..")) {
+        let mut splits = path.match_indices('/').map(|(at, _)| path.split_at(at + 1));
+        if let Some((root, _)) = splits.find(|(root, rest)| !rest.is_empty() && files.has(rest) && !files.has(root.trim_start_matches('/'))) {
+            *roots.entry(root.to_owned()).or_default() += 1;
+        }
+    }
+    let Some((root, _)) = roots.into_iter().filter(|(_, count)| *count > 1).max_by_key(|(_, count)| *count) else { return };
+    for claim in claims {
+        if let Assertion::File { path, state } = &mut claim.assertion
+            && let Some(rest) = path.strip_prefix(&root).filter(|rest| !rest.is_empty() && *state != FileState::Absent)
+        {
+            (*path, claim.stance) = (rest.to_owned(), claim.stance.min(Stance::Presumed));
+        }
+    }
 }
 
 fn recognize_packages(claims: &mut Vec<Claim>, files: &dyn Files) {
@@ -54,16 +81,30 @@ fn recognize_packages(claims: &mut Vec<Claim>, files: &dyn Files) {
         }
         *others += usize::from(!is_declared && claim.rule == "package-named");
     }
+    // A line that names two rivals compares them.
+    let product = |claim: &Claim| Product::called(claim.assertion.package()?);
+    let mut products = HashMap::<_, Vec<_>>::new();
+    claims.iter().for_each(|claim| products.entry(claim.line).or_default().extend(product(claim)));
+    let mut rivalled = HashMap::new();
+    let mut has_rival = |claim: &Claim| {
+        product(claim).is_some_and(|it| !products[&claim.line].iter().take(50).any(|other| other.is_rival_of(it)))
+            && claim.stance >= Stance::Implied
+            && *rivalled.entry(claim.subject.clone()).or_insert_with(|| claim.assertion.package().and_then(|it| packages::rival(it, files)).is_some())
+    };
     claims.retain_mut(|claim| {
         let is_open = is_declared(claim) == Some(false);
         let (declared, others) = lists.get(&claim.group).map_or((0, 0), |(declared, others)| (declared.len(), *others));
         let is_listed = declared >= 2 && declared * 3 >= others * 2;
+        if is_open && has_rival(claim) {
+            return true;
+        }
         match &mut claim.assertion {
             Assertion::Dependency { is_vague: is_vague @ true, version: Some(_), name, .. } if is_open => {
                 *is_vague = !(is_listed && declared > 2) || name.contains([' ', '/']);
                 true
             }
             Assertion::Dependency { is_vague: true, .. } if is_open => match &*claim.rule {
+                "product-known" => false,
                 "product-in-compound" => true,
                 "product-named" => lines.contains(&claim.line),
                 "product-alone" => lines.contains(&claim.line) || is_listed && declared > 2,
@@ -104,6 +145,15 @@ pub fn wanted<'a>(claims: impl Iterator<Item = &'a Claim>, files: &dyn Files) ->
         *known = need.max(*known);
     };
     for claim in claims {
+        let is_astray = match &claim.assertion {
+            _ if claim.symbols.is_empty() => false,
+            Assertion::File { path, .. } => claim.is_topic && files.locate(path).is_ok_and(|it| homes::lack(&claim.symbols, &it.paths, files)),
+            _ => {
+                want(&claim.subject, Need::Every);
+                true
+            }
+        };
+        claim.symbols.iter().filter(|_| is_astray).for_each(|word| want(word, Need::Every));
         match &claim.assertion {
             Assertion::Name(name) => {
                 let parts = spelling::other_parts(name);
@@ -122,7 +172,7 @@ pub fn wanted<'a>(claims: impl Iterator<Item = &'a Claim>, files: &dyn Files) ->
             }
             Assertion::Tag { name } => want(name.trim_start_matches('v'), Need::First),
             Assertion::Value { name, .. } => want(source::last_part(name), Need::Every),
-            Assertion::Dependency { is_vague: true, version: Some(_), .. } => {}
+            Assertion::Dependency { is_vague: true, version: Some(_), name, .. } if Product::called(name).is_none() => {}
             Assertion::Dependency { name, .. } if packages::declared(name, files).is_empty() => want(name, Need::First),
             Assertion::Script { name, .. } if !files.manifests().iter().any(|it| it.scripts.contains(name)) => {
                 want(&format!("\"{name}\":"), Need::First);

@@ -37,12 +37,9 @@ pub fn value(name: &str, said: &str, home: Option<&str>, is_default: bool, files
         number(said).is_some() == number(&it.value).is_some() && said.starts_with('#') == it.value.starts_with('#')
     });
     let Some(first) = all.iter().find(|it| it.is_declared).or(all.first()) else { return Ok(Ruling::NoClaim) };
-    let is_secret = likeness::parts(name)
-        .iter()
-        .any(|it| crate::text::among("key token secret password pass pin salt seed code", it));
     let is_plain =
         number(&first.value).is_some() || first.value.starts_with('#') || first.value.parse::<bool>().is_ok();
-    let shown = if is_plain && !is_secret && !paths::basename(&first.path).starts_with(".env") {
+    let shown = if is_plain && !is_secret(name, &first.path) {
         &first.value
     } else {
         "another value"
@@ -52,7 +49,7 @@ pub fn value(name: &str, said: &str, home: Option<&str>, is_default: bool, files
     let is_agreed = all.iter().all(|it| is_same(&it.value, &first.value));
     let is_specific = likeness::parts(word).len() > 1 || word.starts_with("--");
     Ok(match () {
-        _ if all.iter().any(|it| is_in_other_units(said, &it.value)) => Ruling::Unseen(evidence),
+        _ if all.iter().any(|it| number(said).zip(number(&it.value)).is_some_and(|(said, it)| is_in_other_units(said, it))) => Ruling::Unseen(evidence),
         _ if is_agreed
             && is_plain
             && (is_constant || first.is_declared && is_specific && (is_default || is_at_home)) =>
@@ -71,6 +68,11 @@ pub fn value(name: &str, said: &str, home: Option<&str>, is_default: bool, files
         }
         _ => Ruling::Unseen(evidence),
     })
+}
+
+pub fn is_secret(name: &str, path: &str) -> bool {
+    let is_telling = |word: &String| crate::text::among("key token secret password pass pin salt seed code", word);
+    likeness::parts(name).iter().any(is_telling) || paths::basename(path).starts_with(".env")
 }
 
 fn settings(word: &str, paths: &[String], files: &dyn Files) -> Vec<Assignment> {
@@ -135,7 +137,7 @@ fn literal(value: &str) -> Option<&str> {
 }
 
 /// The number that `text` is, less its unit or type.
-fn number(text: &str) -> Option<f64> {
+pub fn number(text: &str) -> Option<f64> {
     text.trim_end_matches(|c: char| c.is_alphabetic() || c == '%').replace(['_', ','], "").parse().ok()
 }
 
@@ -144,10 +146,9 @@ fn is_same(one: &str, other: &str) -> bool {
 }
 
 /// Whether it is the same amount, as with 5 minutes and 300 seconds.
-fn is_in_other_units(one: &str, other: &str) -> bool {
-    let (Some(one), Some(other)) = (number(one), number(other)) else { return false };
+pub fn is_in_other_units(one: f64, other: f64) -> bool {
     let ratio = one.max(other) / one.min(other);
-    [60.0, 100.0, 1e3, 1024.0, 3600.0, 6e4, 86400.0, 1e6, 1_048_576.0, 3.6e6]
+    [60.0, 100.0, 1e3, 1024.0, 3600.0, 6e4, 86400.0, 1e6, 1_048_576.0, 3.6e6, 8.64e7]
         .iter()
         .any(|unit| (ratio / unit - 1.0).abs() < 1e-6)
 }

@@ -43,25 +43,59 @@ pub fn is_for_tool(command: &str) -> bool {
     words.first().is_some_and(|it| among(TOOLS, it)) && !words.iter().any(is_own) && !words.starts_with(&["uv", "run"])
 }
 
+/// Whether a command makes or removes the files that it names.
+pub fn changes_files(command: &str) -> bool {
+    let program = command.split_whitespace().find(|word| !among("$ sudo git", word));
+    program.is_some_and(|it| among("rm mv touch mkdir", it))
+}
+
+/// The script of `npm --prefix web run lint` or `make -j4 dist.zip`.
+fn script(words: &[&str]) -> Option<Assertion> {
+    let (runner, rest) = words.split_first().filter(|(runner, _)| among("npm pnpm yarn bun make just", runner))?;
+    let is_option = |at: usize| {
+        rest[at].starts_with('-') || at > 0 && among("--prefix --filter --workspace --cwd --dir -w -C -F", rest[at - 1])
+    };
+    let mut plain = (0..rest.len()).filter(|at| !is_option(*at)).map(|at| rest[at]);
+    let name = match plain.next()? {
+        "run" if !among("make just", runner) => plain.next()?,
+        name => Some(name).filter(|_| !among("npm bun", runner))?,
+    };
+    let is_name = shapes::is_ref(&name.replace(':', "-")) && !name.contains('/') && classify(name, true).0 & PATH == 0;
+    is_name.then(|| Assertion::Script { runner: (*runner).into(), name: name.into() })
+}
+
+/// A line or a word as a manifest has it: `httpx>=0.27`, `"vite": "^5.1"` or `serde = { version = "1.0" }`.
+pub fn requirement(text: &str) -> Option<Assertion> {
+    let text = text.trim_start_matches([' ', '"', '\'']);
+    let (name, rest) = text.split_at(text.find([' ', '"', '\'', '=', '>', '~', ':', '['])?);
+    let (between, digits) = rest.split_at(rest.find(|c: char| c.is_ascii_digit())?);
+    let digits = digits.split(|c: char| !c.is_ascii_digit() && c != '.').next()?;
+    let mark = &between[between.trim_end_matches(['^', '~', '>', '=']).len()..];
+    let is_pinned = matches!(mark, "==" | ">=" | "~=" | "^" | "~") || between.ends_with(['"', '\'']);
+    let is_plain = !between.replace("version", "").contains(char::is_alphabetic) && between.contains(['=', ':']);
+    // A mark makes it a quotation of the requirement, and not the version that happens to be installed.
+    let version = Some(format!("{}{digits}", if mark.is_empty() { "=" } else { mark }));
+    (is_pinned && is_plain && digits.contains('.') && shapes::is_ref(name.trim_start_matches('@')))
+        .then(|| Assertion::Dependency { name: name.into(), version, is_there: true, is_vague: true })
+}
+
 /// The scripts, flags and files of a command line.
 pub fn command(line: &str) -> Vec<Found> {
     let mut found = Vec::new();
     for part in line.split(" #").next().unwrap_or_default().split(['&', ';', '|', '`', '(', ')']) {
         let words = part.split_whitespace().skip_while(|word| *word == "$" || word.contains('='));
         let words: Vec<_> = words.take(MOST_WORDS).collect();
-        if let [runner, "run", script, ..] | [runner @ ("pnpm" | "yarn" | "make" | "just"), script, ..] = words[..]
-            && among("npm pnpm yarn bun make just", runner)
-            && shapes::is_ref(&script.replace(':', "-"))
-            && !script.contains(['/', '.'])
-        {
-            found.push((
-                "script-run",
-                Stance::Implied,
-                Assertion::Script { runner: runner.into(), name: script.into() },
-            ));
+        found.extend(script(&words).map(|said| ("script-run", Stance::Implied, said)));
+        match words[..] {
+            ["cd", folder] if folder.trim_matches(['.', '/']).contains('/') && classify(folder, true).0 & PATH != 0 => {
+                found.push(("file-run", Stance::Implied, file(&format!("{}/", folder.trim_end_matches('/')))));
+                continue;
+            }
+            _ if changes_files(part) => continue,
+            _ => {}
         }
         for (at, word) in words.iter().enumerate() {
-            let is_run = at == 0 || among("py python python3 node bash sh tsx ruby php pytest", words[at - 1]);
+            let is_run = at == 0 || among("py python python3 node bash sh tsx ruby php pytest source -r", words[at - 1]);
             match classify(word.split('=').next().unwrap_or_default(), true) {
                 (FLAG, flag) if !is_for_tool(&words[..=at].join(" ")) => {
                     let program = words[..at]
@@ -110,7 +144,7 @@ pub fn line(text: &str, drawing: &mut Drawing) -> Vec<Found> {
             let whole = format!("{folder}{path}");
             let is_root = depth == 0 && path.ends_with('/') && path.matches('/').count() == 1;
             let remark = tokens::cues_of(rest);
-            let is_to_come = remark & PLAN != 0 && remark & (CREATE | NO) != 0;
+            let is_to_come = remark & PLAN != 0 && (remark & (CREATE | NO) != 0 || rest.contains("TODO"));
             let mut found =
                 vec![("listed", if is_root || is_to_come { Stance::Passing } else { Stance::Implied }, file(&whole))];
             if let Some(lines) = length(rest).filter(|_| !path.ends_with('/')) {
@@ -142,6 +176,7 @@ pub fn line(text: &str, drawing: &mut Drawing) -> Vec<Found> {
                 },
             )]
         }
+        _ if let Some(said) = requirement(code) => vec![("required", Stance::Implied, said)],
         _ if let Some((key, value)) = shapes::assignment(code) => {
             let is_variable = classify(key, true).0 == KEY;
             let said = Assertion::Value { name: key.into(), value: value.into(), home: None, is_default: false };

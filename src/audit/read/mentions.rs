@@ -4,19 +4,78 @@ use super::code::{self, Found};
 use super::cues::*;
 use super::{shapes, tokens};
 use crate::audit::claim::{Assertion, Sort, Stance, Whereabouts};
-use crate::audit::{Kind, likeness, source};
+use crate::audit::rivals::Product;
+use crate::audit::{Kind, likeness, paths, source};
+use crate::text::among;
+
+/// Ports that servers take unless told otherwise, so that no project need name them.
+const USUAL_PORTS: &str = "3306 4200 4321 5173 5432 6379 8000 8501 11434 27017";
+/// Units of time and size, by their first three letters.
+const UNITS: &str = "ms s sec seg sek m min h hr hrs hou hor d day kb mb gb px dp % hz fps 秒 分钟 小时 天 초 분 сек мин";
 
 /// What a token of prose holds besides its own name: the parts of a command, or of a longer code span.
 pub fn within(token: &tokens::Token, passage: &str) -> Vec<Found> {
     let mut found = Vec::new();
-    if token.is(CODE) && token.whole.contains([' ', '=', '(']) {
+    if token.is(CODE) && token.whole.contains([' ', '=', '(', '<', '{']) {
         found.extend(if token.is(COMMAND | FLAG) { code::command(token.whole) } else { Vec::new() });
         found.extend(mentions(token.whole));
     } else if token.whole == "npm" {
         let line = passage[token.start..].split(|c: char| !c.is_ascii() || ",.()".contains(c)).next();
         found.extend(line.into_iter().flat_map(code::command));
     }
+    found.extend(spoken(token, passage));
     found
+}
+
+/// What prose and code write alike: an address, a library or an amount.
+fn spoken(token: &tokens::Token, passage: &str) -> impl Iterator<Item = Found> + use<> {
+    address(token.whole).into_iter().chain(product(token, passage)).chain(amount(token, passage))
+}
+
+/// The port and the route of an address on the writer's own machine.
+fn address(text: &str) -> Vec<Found> {
+    let after = ["localhost", "127.0.0.1", "0.0.0.0"].iter().find_map(|host| Some(text.split_once(host)?.1));
+    let after = after.or(text.starts_with(':').then_some(text)).and_then(|it| it.split([' ', '"', '\'', ')']).next());
+    let (port, route) = after.map(|it| it.split_at(it.find('/').unwrap_or(it.len()))).unwrap_or_default();
+    let port = port.strip_prefix(':').filter(|it| it.parse::<u16>().is_ok_and(|port| port > 3000) && !among(USUAL_PORTS, it));
+    let route = Some(shapes::classify(route, true)).filter(|(cues, _)| *cues == ROUTE);
+    let names = [port.map(|it| (it, Sort::Port)), route.map(|it| (it.1, Sort::Route))];
+    names.into_iter().flatten().map(|(text, sort)| ("address", Stance::Presumed, code::name(text, sort, false))).collect()
+}
+
+/// The well-known library that a token names, alone or with the next word.
+fn product(token: &tokens::Token, passage: &str) -> Option<Found> {
+    let name = token.text.strip_suffix("-based").unwrap_or(token.text);
+    let name = name.split_once('/').filter(|(host, _)| host.contains('.')).map_or(name, |_| paths::basename(name));
+    let next = passage.get(token.start..)?.strip_prefix(name).and_then(|rest| rest.strip_prefix(' '));
+    let next = next.and_then(|rest| rest.split(|c: char| !c.is_ascii_alphabetic()).next()).filter(|it| !it.is_empty());
+    let names = next.map(|next| format!("{name} {next}")).into_iter().chain([name.to_owned()]);
+    let (product, name) = names.filter(|_| token.is(WORD | NAME)).find_map(|name| Some((Product::called(&name)?, name)))?;
+    // "Click the button" names none.
+    let before = passage[..token.start].trim_end();
+    let is_verb = product.is_word && next.is_some() && (before.is_empty() || before.ends_with(['.', ':']));
+    let said = Assertion::Dependency { name, version: None, is_there: true, is_vague: true };
+    (!is_verb).then_some(("product-known", Stance::Implied, said))
+}
+
+/// A number with a unit, or one that is called a default.
+fn amount(token: &tokens::Token, passage: &str) -> Option<Found> {
+    (token.is(LITERAL) && token.text.starts_with(|c: char| c.is_ascii_digit())).then_some(())?;
+    let end = token.start + token.whole.len() + 2 * usize::from(token.is(CODE));
+    let (before, after) = (&passage[..token.start], passage.get(end..)?);
+    let before = before[before.ceil_char_boundary(before.len().saturating_sub(70))..].rsplit(['\n', ';']).next()?;
+    let after = after[..after.floor_char_boundary(30)].split(['\n', ';']).next()?;
+    let attached = token.text.trim_start_matches(|c: char| !c.is_ascii_alphabetic() && c != '%');
+    let next = after.trim_start_matches([' ', '-']).split(|c: char| !c.is_alphabetic()).next()?;
+    let is_unit = |word: &str| among(UNITS, crate::text::prefix(&word.to_lowercase(), 3));
+    let (text, sentence) = match () {
+        _ if attached.is_empty() && is_unit(next) => (format!("{} {next}", token.text), format!("{before} {after}")),
+        _ => (token.text.to_owned(), format!("{before} {after}")),
+    };
+    let is_set = tokens::cues_of(&sentence) & DEFAULT != 0;
+    let is_estimate = before.trim_end().ends_with(['~', '≈']) || attached == "M";
+    (!is_estimate && (text.contains(' ') || is_unit(attached) || is_set && attached.is_empty()))
+        .then_some(("amount", Stance::Implied, Assertion::Amount { text, sentence }))
 }
 
 /// The names and settings of a line of code, or of a code span of several words. Code may be a sketch, so each is only
@@ -24,13 +83,13 @@ pub fn within(token: &tokens::Token, passage: &str) -> Vec<Found> {
 pub fn mentions(line: &str) -> impl Iterator<Item = Found> {
     let line = &line[..line.floor_char_boundary(600)];
     let (spaced, has_own_flags) = (
-        format!(" {line}").replace(['=', '`'], " ").replace(" -D", " "),
+        format!(" {line}").replace(['=', '`', '$'], " ").replace(" -D", " ").replace(" env:", " "),
         !code::is_for_tool(line) && !line.contains(" -m "),
     );
     let name = |token: &tokens::Token| {
-        let is_compound = || likeness::parts(source::last_part(token.text)).len() > 1;
+        let is_compound = || likeness::parts(source::last_part(token.text)).len() > 1 || token.text.contains("::");
         Some(match token.cues & !(CAPITAL | INDEFINITE) {
-            PATH => code::file(token.text),
+            PATH if !code::changes_files(line) => code::file(token.text),
             HASH if token.text.len() == 7 => {
                 Assertion::Commit { id: token.text.into(), place: Whereabouts::Anywhere, title: Default::default() }
             }
@@ -41,13 +100,19 @@ pub fn mentions(line: &str) -> impl Iterator<Item = Found> {
             _ => return None,
         })
     };
-    let names: Vec<_> = tokens::tokens(&spaced).iter().filter_map(name).collect();
+    // Brackets stay in a route, where they mark a parameter.
+    let unwrap = |word: &str| if word.contains('/') { word.to_owned() } else { word.replace(['<', '>', '{', '}'], " ") };
+    let spaced = spaced.split(' ').map(unwrap).collect::<Vec<_>>().join(" ");
+    let tokens = tokens::tokens(&spaced);
+    let names: Vec<_> = tokens.iter().filter_map(name).collect();
+    let others: Vec<_> = tokens.iter().flat_map(|token| spoken(token, &spaced)).collect();
     let settings = line.split([',', '(', ')', '{', '}', '#']).filter_map(|part| {
         let (name, value) = shapes::assignment(part.split(" //").next()?.trim())?;
         (shapes::is_literal(value) && !value.starts_with(['"', '\'']) && likeness::parts(name).len() > 1)
             .then(|| Assertion::Value { name: name.into(), value: value.into(), home: None, is_default: false })
     });
+    let others = line.split([' ', ',', '`']).filter_map(code::requirement).map(|it| ("required", Stance::Implied, it)).chain(others);
     let quoted = line.split('`').skip(1).step_by(2).chain(line.find("npm run ").map(|at| &line[at..]));
     let scripts = quoted.flat_map(code::command).map(|found| found.2).filter(|it| it.kind() == Kind::Script);
-    names.into_iter().chain(settings).chain(scripts).map(|said| ("mentioned", Stance::Presumed, said))
+    names.into_iter().chain(settings).chain(scripts).map(|said| ("mentioned", Stance::Presumed, said)).chain(others)
 }

@@ -77,7 +77,8 @@ fn claims_by(note: &str, applies: &dyn Fn(&Rule) -> bool) -> Vec<Claim> {
             let mut found = code::line(&passage.text, &mut drawing);
             found.extend(mentions::mentions(&passage.text));
             for found in found {
-                reading.add(passage, 0, weight::presume(context.stance, &found.2, false, &context), found);
+                let is_topic = found.0 == "listed";
+                reading.add(passage, 0, weight::presume(context.stance, &found.2, false, &context), found).is_topic = is_topic;
             }
         } else {
             drawing = code::Drawing::default();
@@ -149,7 +150,7 @@ impl Reading<'_> {
                             {
                                 *state = BranchState::Current;
                             }
-                            self.add(passage, tokens[at].start, limit, (rule.name, stance, said));
+                            self.add(passage, tokens[at].start, limit, (rule.name, stance, said)).is_topic = is_topic(tokens, at);
                         }
                     }
                     continue;
@@ -255,11 +256,19 @@ impl Reading<'_> {
         }
     }
 
-    fn add(&mut self, passage: &Passage, offset: usize, limit: Ceiling, (rule, stance, said): code::Found) {
+    fn add(&mut self, passage: &Passage, offset: usize, limit: Ceiling, (rule, stance, said): code::Found) -> &mut Claim {
         let claim = Claim::new(passage.line_at(offset), passage.parent, rule, stance.min(limit.0), said);
-        self.claims.push(Claim {
+        self.claims.push_mut(Claim {
             softened_by: if limit.0 < stance || limit.0 == Stance::Presumed { limit.1 } else { "" }.into(),
             ..claim
-        });
+        })
     }
+}
+
+/// Whether a token stands as a label does: at the start or after another label, and before a mark or a verb of holding.
+fn is_topic(tokens: &[Token], at: usize) -> bool {
+    let (before, after) = (&tokens[..at], tokens.get(at + 1));
+    let is_row = before.last().is_some_and(|it| it.text == "|");
+    let opens = is_row || before.iter().all(|it| it.is(TICK | NUMBER | WRITE | FILE | COLON)) || before.len() == 2 && before[1].is(COLON);
+    opens && after.is_none_or(|it| it.is(LINK | HOLD | STOP | INNER) || it.is(OPEN) && tokens.get(at + 2).is_some_and(|it| it.is(TERM)))
 }

@@ -203,7 +203,7 @@ impl Walker {
             TagEnd::Link => {
                 let target = std::mem::take(&mut self.link);
                 let is_shown = source.split("](").next().is_some_and(|words| words.contains(paths::basename(&target)));
-                if !is_shown && self.hidden == 0 && !target.contains([':', '`']) {
+                if !is_shown && self.hidden == 0 && !target.get(2..).is_some_and(|it| it.contains([':', '`'])) {
                     self.open.text += &format!(" (`{target}`)");
                 }
             }

@@ -42,8 +42,9 @@ pub fn classify(text: &str, is_code: bool) -> (Cues, &str) {
     let is_hex = |text: &str| text.bytes().all(|byte| byte.is_ascii_hexdigit());
     let is_branch = text.split_once('/').is_some_and(|(top, _)| among(BRANCH_FOLDERS, top)) && is_ref(text);
     match () {
-        _ if text.len() > 300 || text.contains("://") && !text.contains(' ') => (WORD, text),
+        _ if text.len() > 300 => (WORD, text),
         _ if let Some((key, _)) = assignment(text).filter(|_| spec(text).is_none()) => identifier(key, true, KEY),
+        _ if text.contains("://") && !text.contains(' ') => (WORD, text),
         _ if text.contains(' ') => spaced(text),
         _ if let Some((HASH, id)) = text.split_once("..").map(|(from, _)| classify(from, is_code)) => (HASH, id),
         _ if is_hex(text) && !text.contains(char::is_uppercase) && matches!(text.len(), 7..=40 | 64) => {
@@ -173,8 +174,8 @@ fn path(name: &str, is_code: bool) -> Option<Cues> {
     let is_file = is_named || (!stem.is_empty() && among(EXTENSIONS, extension));
     let Some((top, _)) = name.split_once(['/', '\\']) else {
         let is_member = matches!(extension, "js" | "env" | "json" | "log") && among(NOT_STEMS, &stem.to_lowercase());
-        let is_product = !is_code && extension == "js" && stem.starts_with(char::is_uppercase);
-        let is_vague = is_member || is_product || name.starts_with(['*', '_']) || (name.starts_with('.') && !is_named);
+        let is_product = !is_code && extension == "js" && stem.starts_with(char::is_uppercase) && likeness::parts(stem).len() < 2;
+        let is_vague = is_member || is_product || name.starts_with('*') || name.starts_with('_') && !name.starts_with("__") || (name.starts_with('.') && !is_named);
         return is_file.then_some(if is_vague { PATH | VAGUE } else { PATH });
     };
     let is_host =

@@ -142,7 +142,7 @@ const PHRASES: &[(Cues, &str)] = &[
         cleaned up|修改|更新|改|改动|修复|修正|重构|重写|调整|优化|配置|设置|改好|涉及|变更|raised|lowered|increased|\
         reduced|turned on|upgraded"),
     (DELETE, "delete|deletes|deleted|remove|removes|removed|drop|drops|dropped|gone|got rid of|ripped out|nuked|\
-        purged|erased|axed|killed|pruned|scrapped|retired|eliminated|took out|cleaned out|rm'd|🗑|删除|删掉|删|移除|\
+        purged|erased|axed|killed|pruned|scrapped|retired|eliminated|took out|cleaned out|rm'd|git rm|🗑|删除|删掉|删|移除|\
         去掉|清除|删去"),
     (MOVE, "rename|renames|renamed|move|moves|moved|relocated|重命名|改名|更名|移动|移|迁移|挪|搬"),
     (REPLACE, "replace|replaces|replaced|replacing|superseded|supersedes|folded|inlined|split|consolidated|替换|取代|\

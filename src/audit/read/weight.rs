@@ -11,7 +11,7 @@ pub type Ceiling = (Stance, &'static str);
 
 /// The rules whose reach takes in names that are there already: the file that a plan edits, the flag beside a denial.
 const BROAD: &str = "plan instruction open-task condition condition-after-deed doubt removal denial under-next under-plan \
-    under-goal under-hearsay";
+    under-goal under-hearsay under-doubts";
 
 /// The limit of what is `said` of the token `at`, by a rule that says it with `stance`.
 pub fn of(tokens: &[Token], at: usize, stance: Stance, said: &Assertion, context: &Context) -> Ceiling {
@@ -27,7 +27,10 @@ pub fn of(tokens: &[Token], at: usize, stance: Stance, said: &Assertion, context
         (_, limit) if context.is_log => limit.min((Stance::Implied, "under-log")),
         (_, limit) => limit,
     };
-    let limit = token.excuse.filter(|_| said.is_presence()).map_or(limit, |excuse| limit.min(excuse));
+    // Whatever the sentence does to a file, a line of it is there.
+    let is_place = matches!(said, Assertion::File { state: FileState::HasLines(_), .. });
+    let excuse = token.excuse.map(|(stance, rule)| (if is_place { Stance::Presumed } else { stance }, rule));
+    let limit = excuse.filter(|_| said.is_presence()).map_or(limit, |excuse| limit.min(excuse));
     presume(limit, said, is_governed(tokens, at), context)
 }
 

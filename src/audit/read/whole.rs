@@ -2,39 +2,44 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::audit::claim::{Assertion, BranchState, Claim, FileState, Sort, Stance, Tree};
-use crate::audit::{Kind, paths, source};
+use crate::audit::claim::{Assertion, BranchState, Claim, FileState, Home, Name, Sort, Stance, Tree};
+use crate::audit::{Kind, likeness, paths, source};
 
 /// How many lines below a place in a file the note may still be telling what is there.
 const LINES_BELOW: usize = 8;
 /// How many claims beside and below a file are looked at, which keeps the work linear.
 const MOST_NEAR: usize = 40;
 
-/// Gives each place in a file, and each file after a label, the symbols of its line, or else those that follow.
+fn base(claim: &Claim) -> &str {
+    paths::basename(&claim.subject)
+}
+
+/// The symbol that a claim names, if it has words enough to be found in one place.
+fn symbol(claim: &Claim) -> Option<String> {
+    let Assertion::Name(name) = &claim.assertion else { return None };
+    let word = source::last_part(&name.text);
+    let is_telling = likeness::parts(word).len() > 1 && matches!(name.sort, Sort::Symbol | Sort::Variable | Sort::Flag);
+    (is_telling && name.is_there && claim.stance >= Stance::Presumed).then(|| word.to_owned())
+}
+
+/// Gives each place in a file, and each file that has a line to itself, the symbols of its line, or else those that follow.
 fn furnish_files(claims: &mut [Claim]) {
-    let is_place = |claim: &Claim| {
-        claim.rule == "file-label" || matches!(claim.assertion, Assertion::File { state: FileState::HasLines(_), .. })
-    };
-    let symbol = |claim: &Claim| match &claim.assertion {
-        Assertion::Name(name) if name.is_compound() && matches!(name.sort, Sort::Symbol | Sort::Variable) => {
-            (claim.stance >= Stance::Presumed).then(|| source::last_part(&name.text).to_owned())
-        }
-        _ => None,
-    };
-    claims.sort_by_key(|claim| claim.line);
-    for at in (0..claims.len()).filter(|at| is_place(&claims[*at])).collect::<Vec<_>>() {
+    let is_file = |claim: &Claim| claim.assertion.kind() == Kind::File;
+    let has_lines = |claim: &Claim| matches!(claim.assertion, Assertion::File { state: FileState::HasLines(_), .. });
+    for at in (0..claims.len()).filter(|at| is_file(&claims[*at])).collect::<Vec<_>>() {
         let (place, start) = (&claims[at], claims.partition_point(|it| it.line < claims[at].line));
         let near = &claims[start..claims.len().min(start + MOST_NEAR)];
         let (beside, below) = near.split_at(near.partition_point(|it| it.line == place.line));
         let is_alone = beside.iter().all(|it| it.assertion.kind() != Kind::Symbol);
-        let below = below.iter().take_while(|it| {
-            is_alone
-                && it.line <= place.line + LINES_BELOW
-                && it.group == place.group
-                && it.assertion.kind() != Kind::File
-        });
-        if !beside.iter().any(|it| is_place(it) && it.subject != place.subject) {
-            let (symbols, end) = (beside.iter().chain(below).filter_map(symbol).collect(), start + beside.len());
+        let is_under = |claim: &Claim| match &claim.assertion {
+            Assertion::Name(Name { home: Home::Beside(file), .. }) if claim.group != place.group => *file == place.subject,
+            _ => claim.group == place.group && (has_lines(place) || place.rule == "file-label"),
+        };
+        let below = below.iter().take_while(|it| is_alone && (place.is_topic || has_lines(place)) && it.line <= place.line + LINES_BELOW && !is_file(it));
+        let is_rival = |it: &Claim| (has_lines(it) || is_file(it) && !has_lines(place)) && base(it) != base(place);
+        if !beside.iter().any(is_rival) {
+            let symbols = beside.iter().chain(below.filter(|it| is_under(it))).filter_map(symbol).collect();
+            let end = start + if has_lines(place) { beside.len() } else { 0 };
             claims[at].symbols = symbols;
             // The place answers for its lines.
             for claim in claims[start..end].iter_mut().filter(|it| symbol(it).is_some()) {
@@ -42,6 +47,20 @@ fn furnish_files(claims: &mut [Claim]) {
                     name.lines = None;
                 }
             }
+        }
+    }
+}
+
+/// Gives a type that is the only one on a line with no file the other symbols of that line.
+fn furnish_types(claims: &mut [Claim]) {
+    for line in claims.chunk_by_mut(|one, other| one.line == other.line) {
+        let is_type = |word: &String| word.starts_with(char::is_uppercase) && word.contains(char::is_lowercase);
+        let (types, others): (Vec<_>, Vec<_>) = line.iter().take(MOST_NEAR).filter_map(symbol).partition(is_type);
+        if let [only] = &types[..]
+            && line.iter().all(|it| it.assertion.kind() != Kind::File)
+            && let Some(claim) = line.iter_mut().find(|it| it.subject == *only)
+        {
+            claim.symbols = others;
         }
     }
 }
@@ -63,9 +82,11 @@ fn is_current(claim: &&Claim) -> bool {
 }
 
 pub fn reconcile(mut claims: Vec<Claim>) -> Vec<Claim> {
+    claims.sort_by_key(|claim| claim.line);
     furnish_files(&mut claims);
+    furnish_types(&mut claims);
     list_branches(&mut claims);
-    let key = |claim: &Claim| paths::basename(&claim.subject).to_owned();
+    let key = |claim: &Claim| base(claim).to_owned();
     let firm = || claims.iter().filter(|claim| claim.stance >= Stance::Implied);
     let is_excused = |claim: &&Claim| {
         claim.assertion.is_absence()
@@ -83,7 +104,8 @@ pub fn reconcile(mut claims: Vec<Claim>) -> Vec<Claim> {
         let (limit, rule) = match &claim.assertion {
             Assertion::Commit { .. } => continue,
             said if said.is_presence() && claim.stance < Stance::Stated && excused.contains(&key(claim)) => {
-                (Stance::Unsure, "excused-elsewhere")
+                claim.is_excused = true;
+                continue;
             }
             said if said.is_presence() && excused.contains(&key(claim)) && claim.rule != "written" => {
                 (Stance::Implied, "excused-elsewhere")
@@ -113,7 +135,7 @@ pub fn reconcile(mut claims: Vec<Claim>) -> Vec<Claim> {
     let (mut said, mut keys, mut names) = (HashSet::new(), HashSet::new(), HashSet::new());
     claims.retain(|claim| {
         (names.insert((claim.assertion.facet(), key(claim))) || claim.rule != "mentioned")
-            && (said.insert(claim.assertion.clone()) || claim.stance == Stance::Stated)
+            && (said.insert((claim.assertion.clone(), claim.symbols.clone())) || claim.stance == Stance::Stated)
             && keys.insert((claim.assertion.kind(), claim.line, claim.subject.clone()))
     });
     claims.sort_by_key(|claim| claim.line);

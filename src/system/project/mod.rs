@@ -11,6 +11,7 @@ use std::path::Path;
 use std::rc::Rc;
 use std::time::Instant;
 
+use crate::audit::constants::Constant;
 use crate::audit::evidence::{Answer, Change, ChangeState, Commit, Files, History, Located, Need, Sighting, Unknown};
 use crate::audit::manifest::{self, Manifest};
 use crate::audit::paths;
@@ -305,6 +306,10 @@ impl Files for Worktree<'_> {
 
     fn names_nearby(&self) -> &BTreeSet<String> {
         self.words.nearby(self)
+    }
+
+    fn constants(&self) -> &[Constant] {
+        self.words.constants(self)
     }
 
     fn manifests(&self) -> &[Manifest] {

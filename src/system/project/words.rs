@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use super::Worktree;
 use super::note_file::is_the_note;
 use super::search::Search;
+use crate::audit::constants::{self, Constant};
 use crate::audit::evidence::{Answer, Files, Need, Sighting};
 use crate::audit::{paths, source};
 use crate::system::git::Repo;
@@ -13,6 +14,8 @@ use crate::system::git::Repo;
 /// How many files a missing name's neighbour is looked for in.
 const MOST_NEARBY: usize = 60;
 const MOST_NEARBY_BYTES: usize = 200 << 10;
+/// How many files the constant that an amount speaks of is looked for in.
+const MOST_WITH_CONSTANTS: usize = 400;
 /// For how many missing names a neighbour is looked for.
 const MOST_COMPARED: usize = 300;
 
@@ -25,6 +28,7 @@ pub struct Searches {
     /// For each word, the old versions of files that had it, as "commit:path".
     past: OnceCell<BTreeMap<String, Sighting>>,
     nearby: OnceCell<BTreeSet<String>>,
+    constants: OnceCell<Vec<Constant>>,
     compared: Cell<usize>,
 }
 
@@ -113,25 +117,32 @@ impl Searches {
         self.compared.replace(self.compared.get() + 1) < MOST_COMPARED
     }
 
+    /// The first few files of code: those that the note names, those that have its names, then any.
+    fn nearest_texts(&self, project: &Worktree, most: usize) -> impl Iterator<Item = (String, String)> {
+        let likely = self.wanted.get().into_iter().flat_map(|(_, likely)| likely.iter().cloned());
+        let homes: BTreeSet<_> = self.homes().0.into_values().collect();
+        let mut seen = HashSet::new();
+        let paths = likely.chain(homes).chain(project.listing().iter().cloned());
+        let paths = paths.filter(move |it| !paths::is_prose(it) && !paths::is_lock(it) && seen.insert(it.clone()));
+        let mut reader = project.disk.reader();
+        paths.take(most).filter_map(move |path| {
+            let text = reader.text(&path).filter(|text| text.len() < MOST_NEARBY_BYTES)?.into_owned();
+            Some((path, text))
+        })
+    }
+
     pub fn nearby(&self, project: &Worktree) -> &BTreeSet<String> {
         self.nearby.get_or_init(|| {
-            let likely = self.wanted.get().into_iter().flat_map(|(_, likely)| likely.iter().cloned());
-            let paths = likely
-                .chain(self.homes().0.into_values().collect::<BTreeSet<_>>())
-                .chain(project.listing().iter().cloned())
-                .filter(|it| !paths::is_prose(it))
-                .take(MOST_NEARBY);
-            let texts: Vec<_> = paths
-                .filter_map(|it| project.text(&it).ok())
-                .filter(|it| it.len() < MOST_NEARBY_BYTES && !it.contains('\0'))
-                .collect();
-            texts
-                .iter()
-                .flat_map(|text| source::names(text))
-                .collect::<HashSet<_>>()
-                .into_iter()
-                .map(str::to_owned)
-                .collect()
+            let texts: Vec<_> = self.nearest_texts(project, MOST_NEARBY).collect();
+            let names: HashSet<_> = texts.iter().flat_map(|(_, text)| source::names(text)).collect();
+            names.into_iter().map(str::to_owned).collect()
+        })
+    }
+
+    pub fn constants(&self, project: &Worktree) -> &[Constant] {
+        self.constants.get_or_init(|| {
+            let texts = self.nearest_texts(project, MOST_WITH_CONSTANTS).filter(|(path, _)| !paths::is_test(path));
+            texts.flat_map(|(path, text)| Vec::from_iter(constants::of(&path, &text))).collect()
         })
     }
 

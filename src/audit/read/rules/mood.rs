@@ -5,7 +5,7 @@ use crate::audit::read::rule::{Effect::*, Rule, Span::*, rules};
 
 rules! {
     "instruction" => Softens(Planned, Rest),
-        when ["^ @BASE !LINK|AUX|NOUN|HASH|TOLD|TICK|VERSION|ROUTE|STOP|OPEN|CLOSE", "^ BASE+NOT"]
+        when ["^ @BASE !LINK|COMMA|AUX|NOUN|HASH|TOLD|TICK|VERSION|ROUTE|STOP|OPEN|CLOSE", "^ BASE+NOT"]
         must ["Create `src/a.rs` and commit it.", "Then wire up `src/a.rs`."]
         not ["Created `src/a.rs`.", "Commit 3fa91c2 has it.", "- [x] Create `src/a.rs`"]
     "already-there" => Presumes(Matched),
