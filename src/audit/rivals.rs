@@ -108,7 +108,34 @@ Resend sendgrid mailgun Postmark nodemailer
 Sentry rollbar bugsnag
 posthog mixpanel Amplitude Plausible
 nginx caddy traefik haproxy Envoy
-terraform pulumi Bicep";
+terraform pulumi Bicep
+vercel netlify heroku Railway fly.io=flyctl
+jinja2=jinja mako Chameleon nunjucks ejs Pug Handlebars Mustache Twig thymeleaf freemarker Tera askama
+bcrypt=bcryptjs argon2 scrypt
+pyjwt python-jose authlib
+markdown-it Marked Showdown mistune
+reportlab weasyprint fpdf=fpdf2 pdfkit jspdf pdfmake pdf-lib dompdf tcpdf mpdf
+sonner react-hot-toast react-toastify notistack
+dnd-kit=@dnd-kit react-dnd react-beautiful-dnd sortablejs
+react-window react-virtualized react-virtuoso
+Multer formidable busboy
+lodash ramda Underscore
+Turborepo=turbo lerna nx
+Husky lefthook
+dexie localforage pouchdb
+async-storage=asyncstorage mmkv watermelondb
+tesseract=pytesseract easyocr paddleocr
+Whisper=faster-whisper vosk deepgram assemblyai
+spacy nltk gensim
+Alembic yoyo-migrations Goose golang-migrate
+protobuf flatbuffers capnproto
+googletest=gtest catch2 doctest cppunit
+glfw sdl2 sfml raylib
+alamofire Moya
+phpunit Pest codeception
+mediatr Wolverine
+automapper mapster
+Grafana kibana";
 
 /// One product, by all its names.
 #[derive(Clone, Copy, PartialEq)]

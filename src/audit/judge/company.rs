@@ -5,9 +5,9 @@ use std::collections::{HashMap, HashSet};
 use super::Ruling;
 use super::files::NO_FILE;
 use super::history::NO_COMMIT;
-use super::names::{IMPORTED, NEAREST, NOT_IN, NOT_IN_CODE};
+use super::names::{NEAREST, NOT_IN_CODE};
 use crate::audit::Kind;
-use crate::audit::claim::{Assertion, Claim, FileState, Home, Sort, Stance};
+use crate::audit::claim::{Assertion, Claim, Home, Sort, Stance};
 
 const SEVERAL: usize = 3;
 
@@ -19,7 +19,7 @@ pub fn weigh(rulings: &mut [(&Claim, Ruling)]) {
     versions(rulings);
     lists(rulings);
     strangers(rulings);
-    files_beside_names(rulings);
+    repeats(rulings);
 }
 
 /// Where a note names several commits and none is here, they are more likely another repository's, or those of a
@@ -205,10 +205,10 @@ fn lists(rulings: &mut [(&Claim, Ruling)]) {
             {
                 continue;
             }
-            Ruling::Doubtful(found) if group.missed >= SEVERAL && group.missed * 2 > group.held && !is_told => {
+            Ruling::Fails(found) | Ruling::Doubtful(found) if group.missed >= SEVERAL && group.missed * 2 > group.held && !is_told => {
                 Ruling::Untraced(found.clone())
             }
-            Ruling::Fails(found) if claim.rule == "branch-named" && peers.missed >= SEVERAL && peers.held == 0 => {
+            Ruling::Fails(found) | Ruling::Doubtful(found) if claim.rule == "branch-named" && peers.missed >= SEVERAL && peers.held < peers.missed => {
                 Ruling::Untraced(found.clone())
             }
             Ruling::Untraced(found) if group.is_sound() && stands_out(claim, tallies, &programs) || is_sole && is_telling(claim, found) => {
@@ -261,7 +261,7 @@ fn stands_out(claim: &Claim, [group, peers, note, kin]: [Tally; 4], programs: &H
     }
 }
 
-/// A symbol that is only named is warned of once. Where several are like nothing in the code, the note speaks of plans or
+/// Where several symbols that are only named are like nothing in the code, the note speaks of plans or
 /// libraries in words that no rule knows: the first is warned of, and the writer is asked about the rest.
 fn strangers(rulings: &mut [(&Claim, Ruling)]) {
     let is_only_named = |(claim, ruling): &(&Claim, Ruling)| {
@@ -272,38 +272,25 @@ fn strangers(rulings: &mut [(&Claim, Ruling)]) {
     let is_strange = |ruling: &Ruling| matches!(ruling, Ruling::Doubtful(found) if found == NOT_IN_CODE);
     let strange = rulings.iter().filter(|it| is_only_named(it) && is_strange(&it.1)).map(|it| &it.0.subject);
     let are_many = strange.collect::<HashSet<_>>().len() > SEVERAL;
-    let (mut named, mut is_warned) = (HashSet::new(), false);
-    for (claim, ruling) in rulings.iter_mut().filter(|it| is_only_named(it)) {
+    let mut is_warned = false;
+    for (_, ruling) in rulings.iter_mut().filter(|it| is_only_named(it)) {
         let is_one_of_many = are_many && is_strange(ruling);
         let Ruling::Doubtful(found) = ruling.clone() else { continue };
-        if !named.insert(claim.subject.clone()) {
-            *ruling = Ruling::Unseen(found);
-        } else if is_one_of_many && std::mem::replace(&mut is_warned, true) {
+        if is_one_of_many && std::mem::replace(&mut is_warned, true) {
             *ruling = Ruling::Untraced(found);
         }
     }
 }
 
-/// That a file exists does not bear out a line whose names are all in other files.
-fn files_beside_names(rulings: &mut [(&Claim, Ruling)]) {
-    let mut has_any: HashMap<_, (bool, bool)> = HashMap::new();
-    for &(claim, ref ruling) in rulings.iter().filter(|(claim, _)| claim.stance >= Stance::Implied) {
-        if let Assertion::Name(name) = &claim.assertion
-            && let Home::Beside(file) | Home::In(file) = &name.home
-            && (!name.is_vague || name.is_compound())
+/// What is wrong in the same way on several lines is warned of once.
+fn repeats(rulings: &mut [(&Claim, Ruling)]) {
+    let mut said = HashSet::new();
+    for (claim, ruling) in rulings.iter_mut().filter(|(claim, _)| claim.stance >= Stance::Presumed && claim.stance != Stance::Unsure) {
+        if let Ruling::Fails(found) | Ruling::Doubtful(found) = &*ruling
+            && !said.insert((claim.subject.clone(), found.clone()))
+            && !(claim.stance == Stance::Stated && matches!(ruling, Ruling::Fails(_)))
         {
-            let is_elsewhere = matches!(ruling, Ruling::Holds(found) | Ruling::Unseen(found) if found.contains(NOT_IN) || found.ends_with(IMPORTED));
-            // A name that is said to be in it counts for more than one that only stands near.
-            let best = has_any.entry((claim.line, file.as_str())).or_default();
-            *best = (matches!(name.home, Home::In(_)), !is_elsewhere).max(*best);
-        }
-    }
-    for (claim, ruling) in rulings.iter_mut().filter(|(_, ruling)| matches!(ruling, Ruling::Holds(_))) {
-        if let Assertion::File { path, state: FileState::Exists | FileState::Written | FileState::HasLines(_) } =
-            &claim.assertion
-            && has_any.get(&(claim.line, path.as_str())).is_some_and(|(_, has_it)| !has_it)
-        {
-            *ruling = Ruling::Unseen("the file exists, but defines none of the names beside it".into());
+            *ruling = Ruling::Unseen(found.clone());
         }
     }
 }

@@ -64,7 +64,7 @@ pub fn file(name: &str, state: &FileState, claim: &Claim, evidence: &Evidence) -
             Ok(match () {
                 _ if lines.0 > length + 1 => Ruling::Fails(evidence),
                 _ if lines.1 > length + length / 10 + 1 => Ruling::Doubtful(evidence),
-                _ => super::names::at_lines(&claim.symbols, *lines, path, &files.text(path)?)
+                _ => super::lines::at(&claim.symbols, *lines, path, &files.text(path)?)
                     .filter(|ruling| located.paths.len() == 1 || !ruling.is_miss())
                     .or_else(|| super::homes::of_file(claim, &located.paths, files))
                     .unwrap_or(Ruling::Alike(format!("{evidence}; what stands there was not checked"))),
@@ -126,10 +126,12 @@ fn missing(name: &str, worked_on: bool, evidence: &Evidence) -> Ruling {
     }
     let is_ours = |top: &str| top.is_empty() || !paths::matching(top, files.listing()).is_empty();
     let is_made = |folder: &str| among(MADE_FOLDERS, folder) && !is_ours(folder);
-    if among(MADE_EXTENSIONS, extension) || name.split('/').any(is_made) {
+    let nearest = files.may_compare().then(|| paths::nearest(name, files.listing())).flatten();
+    let is_moved = nearest.is_some_and(|path| paths::basename(path) == paths::basename(name));
+    let is_beside = is_moved && nearest.is_some_and(|path| top.is_some_and(|top| paths::is_within(path, top)));
+    if among(MADE_EXTENSIONS, extension) || name.split('/').any(is_made) && !is_beside {
         return Ruling::Unseen("not there now; it looks like a program's output".into());
     }
-    let nearest = files.may_compare().then(|| paths::nearest(name, files.listing())).flatten();
     // Imports leave the extension out.
     if let Some(path) = nearest.filter(|path| path.rsplit_once('.').is_some_and(|(stem, _)| stem.ends_with(name))) {
         return Ruling::Unseen(format!("no such file; it may mean {path}"));
@@ -140,7 +142,6 @@ fn missing(name: &str, worked_on: bool, evidence: &Evidence) -> Ruling {
     let has_folder = || name.trim_end_matches('/').rsplit_once('/').is_some_and(|(folder, _)| is_ours(folder));
     // A file that the code or its ignore rules name is made at run time, and one that the docs name may be planned.
     let sighting = files.search(word(name)).unwrap_or_default();
-    let is_moved = nearest.is_some_and(|path| paths::basename(path) == paths::basename(name));
     let naming =
         sighting.files.first().or(sighting.trace.as_ref().filter(|it| it.0 != Occurrence::Alike).map(|it| &it.1));
     let naming = naming.filter(|path| !is_moved && (!worked_on || path.ends_with("ignore")));

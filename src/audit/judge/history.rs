@@ -276,6 +276,11 @@ pub fn branch(name: &str, state: BranchState, evidence: &Evidence) -> Answer<Rul
                 false => Ruling::Unseen(exists),
             }
         }
+        BranchState::Current
+            if evidence.files.is_note_committed() && git.contains(&git.head().unwrap_or_default(), &found.tip)? =>
+        {
+            Ruling::Unseen(format!("{now}, which has merged it; the note was committed, perhaps there"))
+        }
         BranchState::Current if git.is_checked_out_elsewhere(name) => {
             Ruling::Doubtful(format!("another worktree has it; here {now}"))
         }

@@ -6,6 +6,7 @@ mod containers;
 mod files;
 mod history;
 mod homes;
+mod lines;
 mod names;
 mod packages;
 mod pins;

@@ -1,6 +1,6 @@
 //! Claims that a name is in the code: a symbol, key, variable, flag, route or colour.
 
-use super::Ruling;
+use super::{Ruling, lines};
 use super::homes::{MOST_HOMES, declaring};
 use super::spelling::{other_parts, spellings, word};
 use crate::activity::Action;
@@ -15,17 +15,11 @@ pub const NOT_IN: &str = "not in ";
 /// All the evidence there is against a name with no file, no trace and no near neighbour.
 pub const NOT_IN_CODE: &str = "not in the project's code";
 
-/// How evidence says that a file has a name, but not its definition.
-pub const IMPORTED: &str = "which imports it";
 /// How evidence offers the name that may have been meant.
 pub const NEAREST: &str = "the nearest is";
 
-/// How far from its stated lines a name may be, and how far above them the function that holds them may start.
-const NEAR_LINES: usize = 15;
-const BODY_LINES: usize = 150;
-
-/// The file and line at which the file that the note gives has the name.
-pub fn at_home(name: &Name, files: &dyn Files) -> Option<(String, usize)> {
+/// The line at which the file that the note gives has the name, whether that fits the note's lines, and the file.
+pub fn at_home(name: &Name, files: &dyn Files) -> Option<(usize, bool, String)> {
     let (Home::In(file) | Home::Beside(file)) = &name.home else { return None };
     let word = word(name);
     files.locate(file).ok()?.paths.into_iter().take(MOST_HOMES).find_map(|path| {
@@ -35,34 +29,10 @@ pub fn at_home(name: &Name, files: &dyn Files) -> Option<(String, usize)> {
             Occurrence::Code => true,
             _ => name.is_there && matches!(name.home, Home::In(_)) && (is_template || *how >= Occurrence::Prose),
         };
-        let lines: Vec<_> = source::find(&word, &path, &text)
-            .filter(counts)
-            .take(200)
-            .map(|(at, _)| source::line_at(&text, at))
-            .collect();
-        let line = lines.iter().copied().find(|line| is_near(name, *line)).or(lines.first().copied())?;
-        Some((path, line))
+        let places: Vec<_> = source::find(&word, &path, &text).filter(counts).take(200).map(|(at, _)| at).collect();
+        let near = places.iter().find(|at| name.lines.is_none_or(|lines| lines::reaches(&text, **at, lines)));
+        Some((source::line_at(&text, *near.or(places.first())?), near.is_some(), path))
     })
-}
-
-fn is_near(name: &Name, line: usize) -> bool {
-    name.lines.is_none_or(|(first, last)| line <= last + NEAR_LINES && line + BODY_LINES >= first)
-}
-
-/// Whether a file has any of `symbols` at these lines, or starts one that may reach down to them. `None` if it cannot tell.
-pub fn at_lines(symbols: &[String], (first, last): (usize, usize), path: &str, text: &str) -> Option<Ruling> {
-    let places = symbols.iter().flat_map(|word| source::uses(word, path, text).take(200).map(move |at| (word, at)));
-    let places: Vec<_> = places.map(|(word, at)| (word, source::line_at(text, at), at)).collect();
-    let (word, line, _) =
-        places.iter().min_by_key(|(_, line, _)| first.saturating_sub(*line).max(line.saturating_sub(last)))?;
-    let opens = |(word, line, at): &(&String, usize, usize)| {
-        (first.saturating_sub(BODY_LINES)..first).contains(line)
-            && (source::is_declaration(word, text, *at) || source::uses(word, path, text).next() == Some(*at))
-    };
-    let is_there = (first.saturating_sub(NEAR_LINES)..=last + NEAR_LINES).contains(line);
-    // One of many symbols may be there by chance.
-    let can_tell = if is_there { **word == symbols[0] } else { !places.iter().any(opens) };
-    can_tell.then(|| Ruling::mild(is_there, format!("{word} is at {path}:{line}")))
 }
 
 pub fn name(name: &Name, evidence: &Evidence) -> Answer<Ruling> {
@@ -85,13 +55,13 @@ pub fn name(name: &Name, evidence: &Evidence) -> Answer<Ruling> {
 
 fn last_part(name: &Name, evidence: &Evidence) -> Answer<Ruling> {
     let (files, word) = (evidence.files, word(name));
-    if let Some((path, line)) = at_home(name, files).filter(|_| name.sort != Sort::Route) {
+    if let Some((line, is_near, path)) = at_home(name, files).filter(|_| name.sort != Sort::Route) {
         let found = format!("found at {path}:{line}");
         return Ok(match name.is_there {
             true if matches!(name.home, Home::In(_)) && source::is_imported(&word, &path, &files.text(&path)?) => {
-                Ruling::mild(is_near(name, line), format!("{found}, {IMPORTED}"))
+                Ruling::mild(is_near, format!("{found}, which imports it"))
             }
-            true => Ruling::mild(is_near(name, line), found),
+            true => Ruling::mild(is_near, found),
             // One use of a name can be removed while others stay.
             false if name.sort == Sort::Key || source::is_declared(&word, &path, &files.text(&path)?) => {
                 Ruling::Fails(found)
@@ -110,7 +80,7 @@ fn last_part(name: &Name, evidence: &Evidence) -> Answer<Ruling> {
         return Ok(Ruling::Holds(format!("{NOT_IN}{}", home.ok_or("its file was not found")?)));
     }
     let mut found = files.search(&word)?.files;
-    found.extend(at_home(name, files).map(|(path, _)| path));
+    found.extend(at_home(name, files).map(|(.., path)| path));
     match (found.first(), home) {
         (Some(_), _) if name.sort == Sort::Route => Ok(route(name, &found, files)),
         (Some(other), Some(home)) => Ok(misplaced(name, &home, other, &found, files)),
@@ -146,9 +116,7 @@ fn is_spelled_otherwise(name: &Name, path: &str, files: &dyn Files) -> bool {
 /// A name that is in the project, where the note gives no file, or a class.
 fn placed(name: &Name, path: &str, found: &[String], files: &dyn Files) -> Answer<Ruling> {
     let word = word(name);
-    let has = |path: &String| {
-        files.text(path).ok().and_then(|text| Some(source::line_at(&text, source::uses(&word, path, &text).next()?)))
-    };
+    let has = |path: &String| files.text(path).is_ok_and(|text| source::uses(&word, path, &text).next().is_some());
     let owner = match &name.home {
         Home::Of(owner) if name.sort != Sort::Flag => source::last_part(owner),
         Home::Beside(file)
@@ -158,16 +126,12 @@ fn placed(name: &Name, path: &str, found: &[String], files: &dyn Files) -> Answe
         {
             return Ok(Ruling::Holds(format!("found in {path}, though {NOT_IN}{file}")));
         }
-        _ if name.lines.is_some()
-            && found.len() == 1
-            && let Some(line) = has(&found[0]) =>
-        {
-            let length = files.text(path)?.lines().count();
-            return Ok(match name.lines {
-                Some((first, _)) if first > length + 1 => {
-                    Ruling::Fails(format!("{path} has {}", crate::text::count(length, "line")))
-                }
-                _ => Ruling::mild(is_near(name, line), format!("found at {path}:{line}")),
+        _ if let (Some(lines), [_]) = (name.lines, found) => {
+            let text = files.text(path)?;
+            let length = text.lines().count();
+            return Ok(match lines::at(std::slice::from_ref(&word), lines, path, &text) {
+                _ if lines.0 > length + 1 => Ruling::Fails(format!("{path} has {}", crate::text::count(length, "line"))),
+                ruling => ruling.unwrap_or(Ruling::Holds(format!("found in {path}"))),
             });
         }
         _ if word == name.text => return Ok(Ruling::Holds(format!("found in {path}"))),
@@ -175,7 +139,7 @@ fn placed(name: &Name, path: &str, found: &[String], files: &dyn Files) -> Answe
     };
     let owners = files.search(owner)?.files;
     let homes: Vec<_> = owners.chunks(1).filter_map(|path| declaring(owner, path, files)).collect();
-    Ok(match (homes.iter().find(|home| has(home).is_some()), homes.first(), declaring(&word, found, files)) {
+    Ok(match (homes.iter().find(|home| has(home)), homes.first(), declaring(&word, found, files)) {
         (Some(home), ..) => Ruling::Holds(format!("found in {home}, with {owner}")),
         // A type may have its methods in another file.
         (_, Some(home), Some(other)) if !owners.contains(other) => {

@@ -28,7 +28,7 @@ pub fn declared<'a>(name: &str, files: &'a dyn Files) -> Vec<(&'a Manifest, &'a 
 /// Whether a hyphenated name opens as several declared packages do, as `expo-crypto` does beside `expo-camera`.
 pub fn has_kin(name: &str, files: &dyn Files) -> bool {
     let packages = files.manifests().iter().flat_map(|it| &it.packages);
-    let is_kin = |at: usize, other: &str| other.starts_with(&name[..=at]) || other == &name[..at];
+    let is_kin = |at: usize, other: &str| other.trim_start_matches('@').replace('/', "-").starts_with(&name[..=at]) || other == &name[..at];
     name.find('-').is_some_and(|at| packages.filter(|(other, _)| is_kin(at, other)).count() > 1)
 }
 

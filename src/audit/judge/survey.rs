@@ -58,24 +58,17 @@ fn recognize_root(claims: &mut [Claim], files: &dyn Files) {
 }
 
 fn recognize_packages(claims: &mut Vec<Claim>, files: &dyn Files) {
-    // A word that only its company could make a package is dropped where it has none, before any manifest is read.
-    let mut sizes = HashMap::<_, usize>::new();
-    claims
-        .iter()
-        .filter(|it| it.assertion.kind() == Kind::Dependency)
-        .for_each(|it| *sizes.entry(it.group).or_default() += 1);
-    claims.retain(|it| !matches!(&*it.rule, "product-named" | "product-alone") || sizes[&it.group] > 1);
     let is_declared = |claim: &Claim| match &claim.assertion {
         Assertion::Dependency { name, .. } => Some(!packages::declared(name, files).is_empty()),
         _ => None,
     };
     // For each list, its declared packages, and how many of its other entries could be one.
-    let (mut lists, mut lines) = (HashMap::<_, (HashSet<_>, usize)>::new(), HashSet::new());
+    let (mut lists, mut lines) = (HashMap::<_, (HashSet<_>, usize)>::new(), HashMap::<_, usize>::new());
     let mut judged = HashSet::new();
     for (claim, is_declared) in claims.iter().filter_map(|claim| Some((claim, is_declared(claim)?))) {
         let (declared, others) = lists.entry(claim.group).or_default();
         if is_declared {
-            lines.insert(claim.line);
+            *lines.entry(claim.line).or_default() += 1;
             declared.insert(claim.subject.to_lowercase());
             judged.extend((claim.stance > Stance::Presumed).then(|| (claim.line, claim.subject.clone())));
         }
@@ -105,13 +98,12 @@ fn recognize_packages(claims: &mut Vec<Claim>, files: &dyn Files) {
             }
             Assertion::Dependency { is_vague: true, .. } if is_open => match &*claim.rule {
                 "product-known" => false,
-                "product-in-compound" => true,
-                "product-named" => lines.contains(&claim.line),
-                "product-alone" => lines.contains(&claim.line) || is_listed && declared > 2,
+                "package-like" => packages::has_kin(&claim.subject, files),
                 _ => {
-                    is_listed
+                    is_listed && !claim.subject.ends_with(char::is_numeric)
                         || packages::has_kin(&claim.subject, files)
-                        || lines.contains(&claim.line) && claim.subject.chars().all(char::is_alphabetic)
+                        || lines.get(&claim.line).is_some_and(|count| *count > usize::from(claim.subject.starts_with(char::is_uppercase)))
+                            && claim.subject.chars().all(char::is_alphabetic)
                 }
             },
             // One finding is enough for a package's name.

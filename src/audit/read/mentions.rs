@@ -87,7 +87,7 @@ pub fn mentions(line: &str) -> impl Iterator<Item = Found> {
         !code::is_for_tool(line) && !line.contains(" -m "),
     );
     let name = |token: &tokens::Token| {
-        let is_compound = || likeness::parts(source::last_part(token.text)).len() > 1 || token.text.contains("::");
+        let is_compound = || likeness::parts(source::last_part(token.text)).len() > 1 || token.text.contains("::") || token.is(CAPITAL) && likeness::parts(token.text).len() > 2;
         Some(match token.cues & !(CAPITAL | INDEFINITE) {
             PATH if !code::changes_files(line) => code::file(token.text),
             HASH if token.text.len() == 7 => {

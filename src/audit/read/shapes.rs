@@ -228,7 +228,7 @@ fn identifier(text: &str, is_code: bool, cues: Cues) -> (Cues, &str) {
 
 fn is_wordy(name: &str) -> bool {
     let parts = likeness::parts(name);
-    parts.iter().all(|part| part.len() > 2)
+    parts.iter().filter(|part| part.len() < 3).count() <= parts.len() / 4
         && parts.len() > if name.starts_with(char::is_lowercase) { 1 } else { 2 }
         && !name.contains('.')
 }

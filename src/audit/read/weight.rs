@@ -44,7 +44,7 @@ pub fn presume(limit: Ceiling, said: &Assertion, is_governed: bool, context: &Co
     match limit {
         // Nobody knows the id of a commit that is yet to be made.
         (stance, rule)
-            if said.kind() == Kind::Commit && (stance == Stance::Planned || rule.starts_with("condition")) =>
+            if said.kind() == Kind::Commit && (stance == Stance::Planned || rule.starts_with("condition") || rule == "under-hearsay") =>
         {
             (Stance::Implied, rule)
         }

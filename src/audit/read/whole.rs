@@ -18,7 +18,7 @@ fn base(claim: &Claim) -> &str {
 fn symbol(claim: &Claim) -> Option<String> {
     let Assertion::Name(name) = &claim.assertion else { return None };
     let word = source::last_part(&name.text);
-    let is_telling = likeness::parts(word).len() > 1 && matches!(name.sort, Sort::Symbol | Sort::Variable | Sort::Flag);
+    let is_telling = (likeness::parts(word).len() > 1 || word.contains('_')) && matches!(name.sort, Sort::Symbol | Sort::Variable | Sort::Flag);
     (is_telling && name.is_there && claim.stance >= Stance::Presumed).then(|| word.to_owned())
 }
 
@@ -37,7 +37,10 @@ fn furnish_files(claims: &mut [Claim]) {
         };
         let below = below.iter().take_while(|it| is_alone && (place.is_topic || has_lines(place)) && it.line <= place.line + LINES_BELOW && !is_file(it));
         let is_rival = |it: &Claim| (has_lines(it) || is_file(it) && !has_lines(place)) && base(it) != base(place);
-        if !beside.iter().any(is_rival) {
+        let is_nearest = |claim: &&Claim| matches!(&claim.assertion, Assertion::Name(Name { home: Home::Beside(file) | Home::In(file), .. }) if *file == place.subject);
+        if beside.iter().any(is_rival) {
+            (claims[at].symbols, claims[at].is_topic) = (beside.iter().filter(is_nearest).filter_map(symbol).collect(), false);
+        } else {
             let symbols = beside.iter().chain(below.filter(|it| is_under(it))).filter_map(symbol).collect();
             let end = start + if has_lines(place) { beside.len() } else { 0 };
             claims[at].symbols = symbols;
@@ -90,7 +93,7 @@ pub fn reconcile(mut claims: Vec<Claim>) -> Vec<Claim> {
     let firm = || claims.iter().filter(|claim| claim.stance >= Stance::Implied);
     let is_excused = |claim: &&Claim| {
         claim.assertion.is_absence()
-            || claim.stance == Stance::Planned && claim.assertion.is_presence() && !claim.rule.starts_with("product-")
+            || claim.stance == Stance::Planned && claim.assertion.is_presence() && claim.rule != "package-like"
             || claim.stance != Stance::Presumed
                 && matches!(&*claim.softened_by, "succession" | "removal" | "denial" | "undone" | "remark")
     };

@@ -184,10 +184,9 @@ impl<'a> Worktree<'a> {
     /// The paths that a name spells out in full: from the launch folder, from the root, or with the root's name first.
     fn spellings(&self, name: &str) -> Answer<Vec<String>> {
         if name.starts_with(['/', '~', '$', '%']) || name.get(1..3) == Some(":/") {
-            // `/src/api/a.ts` is from the project's root where that has `src/api`, and this machine has no `/src`.
+            // `/src/a.ts` is from the project's root where that has a `src`, and this machine has no `/src`.
             let from_root = name.strip_prefix('/').filter(|rest| {
-                let ends: Vec<_> = rest.match_indices('/').map(|(at, _)| at).take(2).collect();
-                matches!(ends[..], [top, next] if top > 0 && self.has(&rest[..next]) && !Path::new(&name[..=top]).exists())
+                rest.find('/').is_some_and(|top| top > 0 && self.has(&rest[..top]) && !Path::new(&name[..=top]).exists())
             });
             let below = Path::new(name).strip_prefix(self.disk.root).ok().or(from_root.map(Path::new));
             let below = below.ok_or_else(outside)?;

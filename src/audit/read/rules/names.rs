@@ -46,26 +46,12 @@ fn package(spot: &Spot, is_there: bool) -> Option<Assertion> {
     is_name.then(|| Assertion::Dependency { name, version: version.map(str::to_owned), is_there, is_vague })
 }
 
-fn compound(spot: &Spot) -> Option<Assertion> {
-    let (word, before) = (spot.token().text, spot.tokens[..spot.at].last());
-    // In another script, a long Latin compound is no word of the language.
-    let is_foreign = word.matches('-').count() > 1
-        && word.split('-').all(|part| part.len() > 2)
-        && before.is_some_and(|it| it.text.starts_with(|c: char| c.is_alphabetic() && !c.is_ascii()));
-    let name = word
-        .strip_suffix("-based")
-        .or(Some(word).filter(|it| is_foreign && it.bytes().all(|byte| byte == b'-' || byte.is_ascii_lowercase())))?
-        .to_lowercase();
-    Some(Assertion::Dependency { name, version: None, is_there: true, is_vague: true })
-}
-
-/// Whether a word's capital, or its backticks, may make it a product. An acronym or a sentence's first word is none.
-fn is_product(spot: &Spot) -> bool {
-    let word = spot.token().text;
-    spot.at > 0
-        && word.len() > 2
-        && word.contains(char::is_lowercase)
-        && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
+/// In another script, a long Latin compound is no word of the language. Elsewhere only its kin can make it a package.
+fn hyphenated(spot: &Spot) -> Option<Assertion> {
+    let (name, before) = (spot.token().text.to_owned(), spot.tokens[..spot.at].last());
+    let is_foreign = before.is_some_and(|it| it.text.starts_with(|c: char| c.is_alphabetic() && !c.is_ascii()));
+    let is_long = name.matches('-').count() > 1 && name.split('-').all(|it| it.len() > 2 && it.bytes().all(|it| it.is_ascii_lowercase()));
+    shapes::is_ref(&name).then_some(Assertion::Dependency { name, version: None, is_there: true, is_vague: !(is_foreign && is_long) })
 }
 
 fn name(spot: &Spot, change: fn(&mut Name)) -> Option<Assertion> {
@@ -144,22 +130,14 @@ rules! {
         must ["BasketView component: logo and badge", "Added `POST /checkout`."]
         not ["It runs on GitHub."]
     "package-named" => Claims(Implied, |spot| package(spot, true)),
-        when ["USES @CAPITAL|CODE+VAGUE $", "^ <DASH|OPEN @WORD+CAPITAL|WORD+SLUG|VAGUE+IDENT .", "^^ @WORD+CAPITAL|VAGUE+IDENT COLON ~BASE|CAPITAL|CODE|PATH ~BREAK", "@CODE+SLUG", "OF|FROM !CAPITAL @WORD+SLUG",
+        when ["USES @CAPITAL|CODE+VAGUE $", "^ <DASH|OPEN @WORD+CAPITAL|VAGUE+IDENT .", "^^ @WORD+CAPITAL|VAGUE+IDENT COLON ~BASE|CAPITAL|CODE|PATH ~BREAK", "@CODE+SLUG",
             "@CODE+VAGUE USES"]
         must ["State is kept in Jotai.", "- **Jotai** - client state"]
         not ["It was fine."]
-    "product-in-compound" => Claims(Presumed, compound),
-        when ["@WORD+SLUG"]
-        must ["It has a ratatui-based screen."]
-        not ["It has a well-known screen."]
-    "product-alone" => Claims(Presumed, |spot| package(spot, true).filter(|_| is_product(spot))),
-        when ["^ @WORD|VAGUE+IDENT !COLON $"]
-        must ["- Server: axum"]
-        not ["The server is quick."]
-    "product-named" => Claims(Presumed, |spot| package(spot, true).filter(|_| is_product(spot))),
-        when ["<DASH !SLUG @WORD+CAPITAL|VAGUE+IDENT !COLON"]
-        must ["It has raw Kysely on the backend."]
-        not ["It has raw queries on the backend."]
+    "package-like" => Claims(Implied, hyphenated),
+        when ["!CAPITAL @WORD+SLUG"]
+        must ["It hashes them with the help expo-crypto gives."]
+        not ["It hashes them."]
     "named" => Claims(Implied, |spot| name(spot, |_| {})),
         when ["@TERM|COLOUR"]
         must ["A wrapper (`BasketView`) with one entry point.", "The database comes from SHOP_DB_PATH."]

@@ -1,0 +1,30 @@
+//! Whether a file has, at the lines that a note gives, what the note says there.
+
+use super::Ruling;
+use crate::audit::source;
+
+/// How far from its stated lines something may be, since an edit above it moves it.
+const NEAR_LINES: usize = 15;
+
+/// Whether the line at `at`, or the block that it opens, comes near to these lines.
+pub fn reaches(text: &str, at: usize, (first, last): (usize, usize)) -> bool {
+    let line = source::line_at(text, at);
+    let depth = |line: &str| line.len() - line.trim_start().len();
+    let own = depth(source::line_before(text, at));
+    let is_inside = |line: &&str| {
+        depth(line) > own || !line.trim_start().starts_with(|c: char| c.is_alphanumeric() || "_}@".contains(c))
+    };
+    let below = text[at..].lines().skip(1).take(first.saturating_sub(line));
+    line <= last + NEAR_LINES && line + below.take_while(is_inside).count() + NEAR_LINES >= first
+}
+
+/// Whether a file has any of `symbols` at these lines. `None` if it cannot tell.
+pub fn at(symbols: &[String], lines: (usize, usize), path: &str, text: &str) -> Option<Ruling> {
+    let places = symbols.iter().flat_map(|word| source::uses(word, path, text).take(200).map(move |at| (word, at)));
+    let rank = |(word, at): &(&String, usize)| {
+        (!reaches(text, *at, lines), **word != symbols[0], source::line_at(text, *at).abs_diff(lines.0))
+    };
+    let ((is_far, is_other, _), (word, at)) = places.map(|place| (rank(&place), place)).min()?;
+    // One of many symbols may be there by chance.
+    (is_far || !is_other).then(|| Ruling::mild(!is_far, format!("{word} is at {path}:{}", source::line_at(text, at))))
+}
