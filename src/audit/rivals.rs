@@ -60,7 +60,7 @@ chromadb=chroma pinecone qdrant weaviate milvus faiss pgvector lancedb
 beautifulsoup=beautifulsoup4=bs4 scrapy selectolax cheerio
 pyqt5 pyqt6 pyside6 pyside2 wxpython kivy customtkinter flet
 pygame pyglet
-openpyxl xlsxwriter exceljs sheetjs
+openpyxl xlsxwriter exceljs xlsx=sheetjs
 pymupdf pdfplumber pypdf pypdf2 pdfminer
 aiogram python-telegram-bot pyrogram telethon telegraf grammy telebot telegram-bot-api
 uvicorn gunicorn hypercorn daphne
@@ -168,6 +168,11 @@ impl Product {
     pub fn called(name: &str) -> Option<Product> {
         let product = *PRODUCTS.get(&key(name)).filter(|_| name.is_ascii())?;
         (!product.is_word || name.starts_with(char::is_uppercase)).then_some(product)
+    }
+
+    /// What is the same under each of its names.
+    pub fn id(self) -> &'static str {
+        self.names
     }
 
     /// Its names, in lower case.

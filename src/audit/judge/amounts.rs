@@ -10,11 +10,15 @@ use crate::text::among;
 const COMMON: &str = "defau max min maxim minim num count size limit value total ms sec secon minut milli hour day byte per \
     the and for of to in on is at with";
 
+const TIMES: &str = "ms s sec secon min minut milli hour day";
+
 /// A match of words is no proof, so an amount is never verified or refuted.
 pub fn amount(text: &str, sentence: &str, files: &dyn Files) -> Ruling {
-    let Some(said) = text.split(' ').next().and_then(number) else { return Ruling::NoClaim };
+    let Some(said) = text.split([' ', '-']).next().and_then(number) else { return Ruling::NoClaim };
     let words = stems(sentence);
-    let shared = |it: &Constant| it.stems.iter().filter(|stem| words.contains(stem)).count();
+    let is_time = stems(text).iter().any(|unit| among(TIMES, unit));
+    let is_said = |stem: &&String| words.contains(stem) || is_time && among(TIMES, stem) && *stem != "min";
+    let shared = |it: &Constant| it.stems.iter().filter(is_said).count();
     let is_akin = |it: &&Constant| it.stems.iter().any(|stem| words.contains(stem) && !among(COMMON, stem));
     let akin: Vec<_> = files.constants().iter().filter(is_akin).collect();
     let has = |it: &Constant, number: f64| it.number == number || is_in_other_units(it.number, number);

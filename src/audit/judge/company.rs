@@ -28,14 +28,16 @@ fn commits(rulings: &mut [(&Claim, Ruling)]) {
     let of_commits = || rulings.iter().filter(|(claim, _)| claim.assertion.kind() == Kind::Commit);
     let is_absent = |ruling: &Ruling| matches!(ruling, Ruling::Fails(found) | Ruling::Doubtful(found) if found.starts_with(NO_COMMIT));
     let missing: HashSet<_> = of_commits().filter(|it| is_absent(&it.1)).map(|it| &it.0.subject).collect();
-    if missing.len() < SEVERAL || of_commits().any(|it| matches!(it.1, Ruling::Holds(_))) {
+    let missing = missing.len();
+    if missing < SEVERAL {
         return;
     }
+    let has_any = of_commits().any(|it| matches!(it.1, Ruling::Holds(_)));
     let failed = rulings
         .iter_mut()
-        .filter(|it| it.0.assertion.kind() == Kind::Commit && is_absent(&it.1) && it.0.stance >= Stance::Implied);
+        .filter(|it| it.0.assertion.kind() == Kind::Commit && is_absent(&it.1) && it.0.stance >= Stance::Implied && !(has_any && matches!(it.1, Ruling::Fails(_))));
     for (index, (_, ruling)) in failed.enumerate() {
-        let found = format!("{NO_COMMIT}; none of the note's commits is here");
+        let found = format!("{NO_COMMIT}; {} of the note's commits are not here", missing);
         *ruling = if index == 0 { Ruling::Doubtful(found) } else { Ruling::Unseen(found) };
     }
 }

@@ -116,7 +116,10 @@ fn missing(name: &str, worked_on: bool, evidence: &Evidence) -> Ruling {
     let name = name.trim_start_matches("./");
     let top = name.trim_end_matches('/').split_once('/').map(|(top, _)| top);
     let extension = paths::extension(name).unwrap_or_default();
-    if files.is_ignored(name) {
+    // A project may commit what it ignores.
+    let (folder, _) = name.split_at(name.len() - paths::basename(name).len().min(name.len()) * usize::from(!name.ends_with('/')));
+    let mut siblings = files.listing().iter().filter(|it| it.starts_with(folder) && paths::extension(it) == Some(extension));
+    if files.is_ignored(name) && siblings.by_ref().take(50).filter(|it| files.is_ignored(it)).count() < 2 {
         return Ruling::Unseen("not there now, and git ignores it".into());
     }
     if let Some(commit) = files.removed_in(name) {

@@ -155,6 +155,14 @@ pub fn tag(name: &str, claim: &Claim, evidence: &Evidence) -> Answer<Ruling> {
             it.files.is_empty() && it.trace.is_none_or(|it| matches!(it.0, Occurrence::Alike | Occurrence::Locked))
         })
     };
+    let own = evidence.files.manifests().iter().find(|it| !it.version.is_empty() && !it.path.contains('/'));
+    if let Some(own) = own.filter(|_| claim.rule == "own-version" && claim.softened_by.is_empty() && version.matches('.').count() > 1)
+        && !pins::own_versions(evidence.files).any(|(_, own)| own == version)
+        && !evidence.files.manifests().iter().any(|it| it.version == version)
+        && evidence.files.search(version)?.files.is_empty()
+    {
+        return Ok(Ruling::Doubtful(format!("{} has {}", own.path, own.version)));
+    }
     if claim.stance <= Stance::Presumed {
         if !is_traceless() || is_known() {
             return Ok(Ruling::NoClaim);

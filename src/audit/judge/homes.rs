@@ -35,7 +35,7 @@ pub fn of_file(claim: &Claim, homes: &[String], files: &dyn Files) -> Option<Rul
         homes.iter().take(MOST_HOMES).any(|path| files.text(path).is_ok_and(|text| defines(path, &text)))
     };
     let (own, others): (Vec<_>, Vec<_>) = symbols.iter().partition(is_in);
-    let stray = others.first().filter(|_| others.len() >= own.len())?;
+    let stray = others.first().filter(|stray| others.len() >= own.len() || ***stray == symbols[0])?;
     let elsewhere = |word: &String| {
         let mut found = files.search(word).ok()?.files;
         found.retain(|other| language(other) == language(home) && paths::is_test(other) == paths::is_test(home));

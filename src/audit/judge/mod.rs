@@ -84,6 +84,7 @@ fn is_present(said: &Assertion, files: &dyn Files) -> bool {
     match said {
         Assertion::File { path, .. } => files.locate(path).is_ok_and(|it| !it.paths.is_empty()),
         Assertion::Name(name) => files.search(&spelling::word(name)).is_ok_and(|it| !it.files.is_empty()),
+        Assertion::Dependency { name, .. } => !packages::declared(name, files).is_empty(),
         _ => false,
     }
 }

@@ -122,7 +122,7 @@ pub fn version(name: &str, version: &str, is_vague: bool, stance: Stance, eviden
     Ok(match (locked.iter().find(|(_, held)| held.starts_with(&said)), locked.first()) {
         (Some((lock, _)), _) if is_allowed => Ruling::Holds(format!("{lock} has {} {version}", first.1)),
         _ if is_planned(first.2) => Ruling::NoClaim,
-        (None, Some((lock, held))) if is_allowed && !locked.iter().any(|it| it.1.starts_with(&said[..said.len().min(2)])) => {
+        (None, Some((lock, held))) if is_allowed && !locked.iter().any(|it| it.1.starts_with(&said[..said.len().min(2)])) && said.get(1) != Some(&0) => {
             let held: Vec<_> = held.iter().map(u64::to_string).collect();
             Ruling::Doubtful(format!("{lock} has {} {}", first.1, held.join(".")))
         }

@@ -33,6 +33,12 @@ pub fn recognize(claims: &mut Vec<Claim>, files: &dyn Files) {
     }
     recognize_packages(claims, files);
     recognize_root(claims, files);
+    // `dev:watch` is a script where another starts alike.
+    claims.retain(|claim| {
+        let start = |name: &'_ str| name.split(':').next().map(str::to_owned);
+        let mut scripts = std::iter::once(()).flat_map(|()| files.manifests()).flat_map(|it| &it.scripts);
+        claim.rule != "script-like" || scripts.any(|it| it.contains(':') && start(it) == start(&claim.subject))
+    });
 }
 
 /// Takes `/home/a/shop/` or `shop/` for the project's root where that makes sense of several of the note's paths. As that
@@ -74,13 +80,19 @@ fn recognize_packages(claims: &mut Vec<Claim>, files: &dyn Files) {
         }
         *others += usize::from(!is_declared && claim.rule == "package-named");
     }
-    // A line that names two rivals compares them.
+    let with_version = |claim: &&Claim| matches!(claim.assertion, Assertion::Dependency { version: Some(_), .. });
+    let versioned = claims.iter().filter(with_version).filter_map(|it| Some((it.line, it.assertion.package()?.to_owned())));
+    let versioned: HashSet<_> = versioned.collect();
+    // A line that names two rivals compares them, and the rest of the note may go on about either.
     let product = |claim: &Claim| Product::called(claim.assertion.package()?);
     let mut products = HashMap::<_, Vec<_>>::new();
     claims.iter().for_each(|claim| products.entry(claim.line).or_default().extend(product(claim)));
+    let compared = products.values().flat_map(|all| all.iter().take(50).filter(|it| all.iter().take(50).any(|other| other.is_rival_of(**it))));
+    let compared: HashSet<_> = compared.map(|it| it.id()).collect();
+    claims.iter_mut().for_each(|claim| claim.is_excused |= product(claim).is_some_and(|it| compared.contains(it.id())));
     let mut rivalled = HashMap::new();
     let mut has_rival = |claim: &Claim| {
-        product(claim).is_some_and(|it| !products[&claim.line].iter().take(50).any(|other| other.is_rival_of(it)))
+        product(claim).is_some() && !claim.is_excused
             && claim.stance >= Stance::Implied
             && *rivalled.entry(claim.subject.clone()).or_insert_with(|| claim.assertion.package().and_then(|it| packages::rival(it, files)).is_some())
     };
@@ -106,6 +118,8 @@ fn recognize_packages(claims: &mut Vec<Claim>, files: &dyn Files) {
                             && claim.subject.chars().all(char::is_alphabetic)
                 }
             },
+            // The claim of a version says all that the name alone does.
+            Assertion::Dependency { version: None, name, .. } => !versioned.contains(&(claim.line, name.clone())),
             // One finding is enough for a package's name.
             Assertion::Name(_) => !judged.contains(&(claim.line, claim.subject.clone())),
             _ => true,

@@ -36,7 +36,10 @@ pub fn value(name: &str, said: &str, home: Option<&str>, is_default: bool, files
     all.retain(|it| {
         number(said).is_some() == number(&it.value).is_some() && said.starts_with('#') == it.value.starts_with('#')
     });
-    let Some(first) = all.iter().find(|it| it.is_declared).or(all.first()) else { return Ok(Ruling::NoClaim) };
+    let Some(first) = all.iter().find(|it| it.is_declared).or(all.first()) else {
+        // It may get its value through a call, or under a longer name.
+        return Ok(if likeness::parts(word).len() > 1 { super::amounts::amount(said, word, files) } else { Ruling::NoClaim });
+    };
     let is_plain =
         number(&first.value).is_some() || first.value.starts_with('#') || first.value.parse::<bool>().is_ok();
     let shown = if is_plain && !is_secret(name, &first.path) {

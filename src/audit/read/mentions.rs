@@ -32,12 +32,15 @@ fn spoken(token: &tokens::Token, passage: &str) -> impl Iterator<Item = Found> +
     address(token.whole).into_iter().chain(product(token, passage)).chain(amount(token, passage))
 }
 
-/// The port and the route of an address on the writer's own machine.
+/// The port of an address on the writer's own machine, and the route of one that is the project's own server.
 fn address(text: &str) -> Vec<Found> {
-    let after = ["localhost", "127.0.0.1", "0.0.0.0"].iter().find_map(|host| Some(text.split_once(host)?.1));
-    let after = after.or(text.starts_with(':').then_some(text)).and_then(|it| it.split([' ', '"', '\'', ')']).next());
+    let url = text.split_once("://").map_or(text, |(_, rest)| rest).split([' ', '"', '\'', ')']).next().unwrap_or_default();
+    let (host, after) = url.split_at(url.find([':', '/']).unwrap_or(url.len()));
+    let is_local = among("localhost 127.0.0.1 0.0.0.0", host) || url.starts_with(':');
+    let is_own = is_local || text.contains("://") && after.starts_with(':') && !url.contains('@') || host.ends_with("URL");
+    let after = Some(after).filter(|_| is_own);
     let (port, route) = after.map(|it| it.split_at(it.find('/').unwrap_or(it.len()))).unwrap_or_default();
-    let port = port.strip_prefix(':').filter(|it| it.parse::<u16>().is_ok_and(|port| port > 3000) && !among(USUAL_PORTS, it));
+    let port = port.strip_prefix(':').filter(|it| is_local && it.parse::<u16>().is_ok_and(|port| port > 3000) && !among(USUAL_PORTS, it));
     let route = Some(shapes::classify(route, true)).filter(|(cues, _)| *cues == ROUTE);
     let names = [port.map(|it| (it, Sort::Port)), route.map(|it| (it.1, Sort::Route))];
     names.into_iter().flatten().map(|(text, sort)| ("address", Stance::Presumed, code::name(text, sort, false))).collect()
@@ -53,14 +56,25 @@ fn product(token: &tokens::Token, passage: &str) -> Option<Found> {
     let (product, name) = names.filter(|_| token.is(WORD | NAME)).find_map(|name| Some((Product::called(&name)?, name)))?;
     // "Click the button" names none.
     let before = passage[..token.start].trim_end();
-    let is_verb = product.is_word && next.is_some() && (before.is_empty() || before.ends_with(['.', ':']));
+    let has_object = next.is_some_and(|next| next.starts_with(char::is_lowercase) && tokens::cues_of(next) & WORD == 0);
+    let is_verb = product.is_word && has_object && (before.is_empty() || before.ends_with(['.', ':']));
     let said = Assertion::Dependency { name, version: None, is_there: true, is_vague: true };
     (!is_verb).then_some(("product-known", Stance::Implied, said))
 }
 
+/// A package with its version, as a remark in code gives one: `vite@5.1` or "Next.js 14".
+fn version(token: &tokens::Token, next: Option<&tokens::Token>) -> Option<Found> {
+    let is_next = |it: &&tokens::Token| it.start == token.start + token.whole.len() + 1;
+    let is_version = |it: &&tokens::Token| it.is(VERSION) || it.text.parse::<u8>().is_ok_and(|it| it > 0) && token.is(CAPITAL | PATH);
+    let spaced = next.filter(is_next).filter(is_version).filter(|_| token.is(WORD | VAGUE)).map(|it| (token.text, it.text));
+    let (name, version) = shapes::spec(token.text).or(spaced)?;
+    let version = Some(version.trim_start_matches('v').to_owned());
+    Some(("required", Stance::Implied, Assertion::Dependency { name: name.into(), version, is_there: true, is_vague: true }))
+}
+
 /// A number with a unit, or one that is called a default.
 fn amount(token: &tokens::Token, passage: &str) -> Option<Found> {
-    (token.is(LITERAL) && token.text.starts_with(|c: char| c.is_ascii_digit())).then_some(())?;
+    (token.is(LITERAL | SLUG) && token.text.starts_with(|c: char| c.is_ascii_digit())).then_some(())?;
     let end = token.start + token.whole.len() + 2 * usize::from(token.is(CODE));
     let (before, after) = (&passage[..token.start], passage.get(end..)?);
     let before = before[before.ceil_char_boundary(before.len().saturating_sub(70))..].rsplit(['\n', ';']).next()?;
@@ -105,7 +119,8 @@ pub fn mentions(line: &str) -> impl Iterator<Item = Found> {
     let spaced = spaced.split(' ').map(unwrap).collect::<Vec<_>>().join(" ");
     let tokens = tokens::tokens(&spaced);
     let names: Vec<_> = tokens.iter().filter_map(name).collect();
-    let others: Vec<_> = tokens.iter().flat_map(|token| spoken(token, &spaced)).collect();
+    let versions = tokens.iter().enumerate().filter_map(|(at, token)| version(token, tokens.get(at + 1)));
+    let others: Vec<_> = versions.chain(tokens.iter().flat_map(|token| spoken(token, &spaced))).collect();
     let settings = line.split([',', '(', ')', '{', '}', '#']).filter_map(|part| {
         let (name, value) = shapes::assignment(part.split(" //").next()?.trim())?;
         (shapes::is_literal(value) && !value.starts_with(['"', '\'']) && likeness::parts(name).len() > 1)

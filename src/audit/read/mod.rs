@@ -19,7 +19,7 @@ mod whole;
 
 use std::collections::HashSet;
 
-use super::claim::{Assertion, BranchState, Claim, Stance};
+use super::claim::{Assertion, BranchState, Claim, FileState, Stance};
 use super::runs::{self, Firmness, Setting};
 use crate::note::Role;
 use cues::*;
@@ -30,6 +30,9 @@ use weight::Ceiling;
 
 /// Longer sentences are read in pieces, which keeps the work linear.
 const MOST_TOKENS: usize = 80;
+
+/// How many lines below a place in a file a block of code may be quoting it.
+const QUOTED_LINES: usize = 6;
 
 /// What a passage hands to those below it.
 #[derive(Clone)]
@@ -75,6 +78,7 @@ fn claims_by(note: &str, applies: &dyn Fn(&Rule) -> bool) -> Vec<Claim> {
         let mut context = passage.parent.map_or(&top, |parent| &contexts[parent]).clone();
         if passage.form == Form::Code {
             let mut found = code::line(&passage.text, &mut drawing);
+            reading.quote(passage);
             found.extend(mentions::mentions(&passage.text));
             for found in found {
                 let is_topic = found.0 == "listed";
@@ -120,6 +124,18 @@ impl Reading<'_> {
             if leads && !words.is_empty() {
                 self.lead(passage, &words, context);
             }
+        }
+    }
+
+    /// Gives a line of code to the place in a file that stands just above its block.
+    fn quote(&mut self, passage: &Passage) {
+        let (line, text) = (passage.line_at(0), passage.text.split(" //").next().unwrap_or_default().trim());
+        let above = self.claims.iter_mut().rev().take(20).take_while(|claim| claim.line + QUOTED_LINES >= line);
+        let mut files = above.filter(|claim| claim.assertion.kind() == super::Kind::File);
+        if let Some(Claim { assertion: Assertion::File { state: FileState::HasLines(_), .. }, symbols, .. }) = files.next()
+            && text.len() >= 20
+        {
+            symbols.push(text.to_owned());
         }
     }
 

@@ -41,7 +41,7 @@ pub fn tokens(text: &str) -> Vec<Token<'_>> {
             ' ' => (1, 0, ""),
             '\n' | '|' => (1, if first == '|' { DASH } else { STOP }, ""),
             '`' => code(&text[at..]),
-            _ => plain(&text[at..], &lower[at..], first, text[..at].ends_with(' ')),
+            _ => plain(&text[at..], &lower[at..], first, text[..at].ends_with([' ', '(', '（', '：', '、', '"'])),
         };
         let whole = text[at..at + length].trim_matches('`');
         match tokens.last_mut() {
@@ -132,6 +132,7 @@ fn run(text: &str, follows_space: bool) -> &str {
             match c {
                 '(' | '[' if before.ends_with('/') || after.starts_with(')') => depth += 1,
                 ')' | ']' if depth > 0 => depth -= 1,
+                '?' | '&' => return !(before.contains('/') && after.split(' ').next().is_some_and(|it| it.contains('='))),
                 ',' | '–' => return !(before.ends_with(char::is_numeric) && after.starts_with(char::is_numeric)),
                 // Hebrew and Arabic join a particle to a Latin name with a hyphen.
                 '-' => {

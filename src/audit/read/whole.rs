@@ -16,10 +16,14 @@ fn base(claim: &Claim) -> &str {
 
 /// The symbol that a claim names, if it has words enough to be found in one place.
 fn symbol(claim: &Claim) -> Option<String> {
+    named(claim, false)
+}
+
+fn named(claim: &Claim, is_any: bool) -> Option<String> {
     let Assertion::Name(name) = &claim.assertion else { return None };
     let word = source::last_part(&name.text);
     let is_telling = (likeness::parts(word).len() > 1 || word.contains('_')) && matches!(name.sort, Sort::Symbol | Sort::Variable | Sort::Flag);
-    (is_telling && name.is_there && claim.stance >= Stance::Presumed).then(|| word.to_owned())
+    (is_telling && name.is_there && (claim.stance >= Stance::Presumed || is_any)).then(|| word.to_owned())
 }
 
 /// Gives each place in a file, and each file that has a line to itself, the symbols of its line, or else those that follow.
@@ -41,7 +45,8 @@ fn furnish_files(claims: &mut [Claim]) {
         if beside.iter().any(is_rival) {
             (claims[at].symbols, claims[at].is_topic) = (beside.iter().filter(is_nearest).filter_map(symbol).collect(), false);
         } else {
-            let symbols = beside.iter().chain(below.filter(|it| is_under(it))).filter_map(symbol).collect();
+            let symbols = beside.iter().chain(below.filter(|it| is_under(it))).filter_map(|it| named(it, has_lines(place)));
+            let symbols = place.symbols.iter().cloned().chain(symbols).collect();
             let end = start + if has_lines(place) { beside.len() } else { 0 };
             claims[at].symbols = symbols;
             // The place answers for its lines.

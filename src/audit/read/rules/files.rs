@@ -55,7 +55,7 @@ rules! {
         must ["`a.rs:12` has it.", "`a.rs` (L140-150)", "See line 9 of `a.rs`.", "在 `a.rs` 第 9 行。"]
         not ["Line 400 of the log mentions `a.rs`.", "`a.rs` (around line 80)"]
     "line-below-file" => Claims(Implied, |spot| Some(Assertion::File { path: spot.file?.into(), state: FileState::HasLines(shapes::lines(spot.token().text)?) })),
-        when ["^^ ~PATH|TERM* @LINES !OF|IN"]
+        when ["^^ @LINES LINK", "^^ ~PATH|TERM* OPEN @LINES CLOSE COLON"]
         must ["### `a.rs`\n- Line 40: the guard"]
         not ["### Notes\n- Line 40: the guard"]
     "length" => Claims(Implied, |spot| file(spot, FileState::Length(spot.object()?.text.replace(',', "").parse().ok()?))),

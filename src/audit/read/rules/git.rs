@@ -84,8 +84,12 @@ rules! {
         when ["@HASH"]
         must ["Since 3fa91c2, refunds work."]
         not ["Since Monday, refunds work."]
+    "own-version" => Claims(Implied, |spot| Some(Assertion::Tag { name: spot.token().text.into() })),
+        when ["^ CURRENT? 'version|'版本 LINK? @VERSION"]
+        must ["Version: 1.4"]
+        not ["The old version 1.4 leaked."]
     "tagged" => Claims(Implied, |spot| Some(Assertion::Tag { name: spot.token().text.into() })),
-        when ["RELEASE LINK|BE|IN* @VERSION", "RELEASE+TOLD COLON ~BREAK|NAME? WORD|IDENT? @VERSION", "^ 'version|'版本 LINK? @VERSION", "@VERSION AUX* RELEASE+TOLD|'tag"]
+        when ["RELEASE LINK|BE|IN* @VERSION", "RELEASE+TOLD COLON ~BREAK|NAME? WORD|IDENT? @VERSION", "@VERSION AUX* RELEASE+TOLD|'tag"]
         must ["Shipped as v1.4.2."]
         not ["It took 1.4 seconds."]
     "version-named" => Claims(Presumed, |spot| shapes::is_release(spot.token().text).then(|| Assertion::Tag { name: spot.token().text.into() })),

@@ -33,7 +33,7 @@ fn package(spot: &Spot, is_there: bool) -> Option<Assertion> {
         .filter(|it| {
             it.is(LITERAL)
                 && !it.text.contains(['/', ','])
-                && !it.text.parse::<u32>().is_ok_and(|it| it > 99)
+                && !it.text.parse::<u32>().is_ok_and(|it| it > 99 || it == 0)
                 && spot.at + 1 == spot.found.subjects.end
         })
         .map(|it| it.text.trim_start_matches(['v', '^', '~'])));
@@ -112,7 +112,7 @@ rules! {
         must ["`round_tax` in `ship.py` rounds up."]
         not ["`round_tax` is called from `ship.py`."]
     "listed-with" => Claims(Implied, |spot| name(spot, |_| {})),
-        when ["^ <COMMA|AND %PATH OPEN? LINES? CLOSE? LINK @IDENT", "@IDENT+CODE LINK? WORD|AUX* WORD|HOLD IN %PATH",
+        when ["^ <COMMA|AND %PATH OPEN? LINES? CLOSE? LINK @IDENT", "@IDENT+CODE LINK? WORD|AUX* WORD|HOLD IN %PATH", "@IDENT WORD IN %PATH",
             "CREATE+TOLD @IDENT+SYMBOL AND ~BUT|PATH|IN|COMMA* IN %PATH", "@IDENT OPEN %PATH CLOSE", "@IDENT FROM %PATH", "%PATH @IDENT $",
             "^ @IDENT NOUN? LINK|ARROW %PATH $", "%PATH OPEN|COLON|ARROW @IDENT+CODE|KEY+CODE NOUN? $", "^^ %PATH LINK WRITE|SYMBOL NOUN* @IDENT"]
         must ["| `a.py` (L2-9) | `ship()` sends it |\n|-|-|", "It uses estimateWidth() from layout.js."]
@@ -138,6 +138,10 @@ rules! {
         when ["!CAPITAL @WORD+SLUG"]
         must ["It hashes them with the help expo-crypto gives."]
         not ["It hashes them."]
+    "script-like" => Claims(Implied, |spot| Some(Assertion::Script { runner: "npm".into(), name: spot.token().text.into() })),
+        when ["@TAGGED"]
+        must ["It starts with dev:watch."]
+        not ["It starts with dev."]
     "named" => Claims(Implied, |spot| name(spot, |_| {})),
         when ["@TERM|COLOUR"]
         must ["A wrapper (`BasketView`) with one entry point.", "The database comes from SHOP_DB_PATH."]
