@@ -39,7 +39,7 @@ impl Claims {
 pub fn at_save(Claims { mut claims, fault }: Claims, evidence: &Evidence) -> Checked {
     survey::recognize(&mut claims, evidence.files);
     let mut rulings = rule_all(&claims, evidence);
-    company::weigh(&mut rulings);
+    company::weigh(&mut rulings, evidence.files);
     let (mut findings, mut passed_over) = (Vec::from_iter(fault), Vec::new());
     for (claim, ruling) in rulings {
         match judge::first_finding(claim, ruling) {
@@ -70,7 +70,7 @@ pub fn at_load(
             .filter(|it| it.assertion.is_fleeting())
             .for_each(|it| it.stance = it.stance.min(Stance::Implied));
         let mut rulings = rule_all(&claims, evidence);
-        company::weigh(&mut rulings);
+        company::weigh(&mut rulings, evidence.files);
         let findings = rulings.into_iter().filter_map(|(claim, ruling)| judge::first_finding(claim, ruling).ok());
         return (findings.chain(fault).collect(), Moved::since(snapshot, &claims, evidence).drift(snapshot, evidence));
     }

@@ -6,18 +6,19 @@ use super::Ruling;
 use super::files::NO_FILE;
 use super::history::NO_COMMIT;
 use super::names::{NEAREST, NOT_IN_CODE};
+use crate::audit::evidence::Files;
 use crate::audit::Kind;
 use crate::audit::claim::{Assertion, Claim, Home, Sort, Stance};
 
 const SEVERAL: usize = 3;
 
-pub fn weigh(rulings: &mut [(&Claim, Ruling)]) {
+pub fn weigh(rulings: &mut [(&Claim, Ruling)], files: &dyn Files) {
     commits(rulings);
     folders(rulings);
     examples(rulings);
     routes(rulings);
     versions(rulings);
-    lists(rulings);
+    lists(rulings, files);
     strangers(rulings);
     repeats(rulings);
 }
@@ -140,7 +141,7 @@ fn circles(claim: &Claim) -> [Circle; 4] {
 
 /// A list that is mostly absent is a design or another project's. Where all else is found, a miss is suspect, though its
 /// wording or its shape alone would have let it pass.
-fn lists(rulings: &mut [(&Claim, Ruling)]) {
+fn lists(rulings: &mut [(&Claim, Ruling)], files: &dyn Files) {
     let is_name = |claim: &Claim| claim.assertion.is_presence();
     let (mut tallies, mut seen) = (HashMap::<Circle, Tally>::new(), HashSet::new());
     for (claim, ruling) in rulings.iter().filter(|(claim, _)| is_name(claim)) {
@@ -172,6 +173,8 @@ fn lists(rulings: &mut [(&Claim, Ruling)]) {
         *ruling = match &*ruling {
             // Another version is evidence of its own.
             Ruling::Fails(_) | Ruling::Doubtful(_) if is_version(claim) && peers.missed < SEVERAL => continue,
+            // So is another place.
+            Ruling::Fails(_) | Ruling::Doubtful(_) if peers.missed < SEVERAL && super::is_present(&claim.assertion, files) => continue,
             // The project's own program tells which flags it has.
             Ruling::Doubtful(_) if claim.rule == "flag-given" && peers.missed < SEVERAL => continue,
             // Several bare names of files that are all absent may be another repository's.
@@ -228,7 +231,7 @@ fn is_telling(claim: &Claim, found: &str) -> bool {
     match &claim.assertion {
         Assertion::File { path, .. } if is_sketch || claim.rule == "named" => found.contains(NEAREST) && !path.ends_with('/'),
         Assertion::Name(name) if is_sketch => found.contains(NEAREST) && crate::audit::likeness::parts(&name.text).len() > 2,
-        Assertion::File { path, .. } => !path.starts_with('.') && crate::audit::paths::extension(path).is_some(),
+        Assertion::File { path, .. } => !path.starts_with('.') && (path.ends_with('/') || crate::audit::paths::extension(path).is_some()),
         Assertion::Name(name) => name.is_compound() && (found.contains(NEAREST) || name.text.contains('_') || name.sort == Sort::Route),
         _ => false,
     }
@@ -247,7 +250,7 @@ fn stands_out(claim: &Claim, [group, peers, note, kin]: [Tally; 4], programs: &H
             Sort::Flag if claim.rule == "named" => peers.held > 0 || note.held > SEVERAL,
             Sort::Flag => peers.held > 0 && (claim.rule != "flag-given" || programs.contains(&name.home)),
             Sort::Route => {
-                (peers.held > 0 || kin.held > 1 && claim.stance > Stance::Presumed) && !name.text.contains(':')
+                (peers.held > 0 || claim.stance > Stance::Presumed && (kin.held > 1 || kin.held == kin.missed)) && !name.text.contains(':')
             }
             _ if !name.is_compound() || name.text.contains(char::is_numeric) => false,
             _ if !matches!(&*claim.rule, "named" | "mentioned") => peers.held > 0,

@@ -26,24 +26,25 @@ fn language(path: &str) -> Option<&str> {
     paths::extension(path).map(|it| it.trim_end_matches('x'))
 }
 
-/// Weighs a file that lacks most of its symbols. If it has none, and another in its language declares them, that one may have been meant.
+/// Weighs a file that lacks one of its symbols. If it has none, and another in its language declares them, that one may have been meant.
 pub fn of_file(claim: &Claim, homes: &[String], files: &dyn Files) -> Option<Ruling> {
-    let symbols = &claim.symbols;
+    let symbols: &Vec<_> = &claim.symbols.iter().filter(|it| !it.contains(' ')).cloned().collect();
     let home = homes.first().filter(|it| !symbols.is_empty() && !paths::is_prose(it) && files.text(it).is_ok())?;
     let is_in = |word: &&String| {
         let defines = |path: &String, text: &str| source::uses(word, path, text).next().is_some() && !source::is_imported(word, path, text);
         homes.iter().take(MOST_HOMES).any(|path| files.text(path).is_ok_and(|text| defines(path, &text)))
     };
-    let (own, others): (Vec<_>, Vec<_>) = symbols.iter().partition(is_in);
-    let stray = others.first().filter(|stray| others.len() >= own.len() || ***stray == symbols[0])?;
+    let stray = symbols.iter().find(|word| !is_in(word))?;
     let elsewhere = |word: &String| {
         let mut found = files.search(word).ok()?.files;
         found.retain(|other| language(other) == language(home) && paths::is_test(other) == paths::is_test(home));
+        // Away from a label, a file may only stand near a symbol, and is taken for its home only if it has a neighbour that is.
+        found.retain(|other| claim.is_topic || other.strip_suffix(paths::basename(other)) == home.strip_suffix(paths::basename(home)));
         let has_two = |other: &&String| files.text(other).is_ok_and(|text| symbols.iter().filter(|it| text.contains(*it)).count() > 1);
-        let other = declaring(word, &found, files).or(found.iter().find(has_two)).or(found.first().filter(|_| found.len() == 1))?;
+        let other = declaring(word, &found, files).or(found.iter().find(has_two).or(found.first().filter(|_| found.len() == 1)).filter(|_| claim.is_topic))?;
         Some(Ruling::Doubtful(format!("it does not have {word}, which is in {other}")))
     };
-    let warning = (claim.is_topic && lack(symbols, homes, files)).then(|| symbols.iter().find_map(elsewhere)).flatten();
+    let warning = ((claim.is_topic || symbols.len() == 1) && lack(symbols, homes, files)).then(|| symbols.iter().find_map(elsewhere)).flatten();
     Some(warning.unwrap_or(Ruling::Alike(format!("it exists, but does not define {stray}"))))
 }
 

@@ -80,7 +80,7 @@ pub fn rule(claim: &Claim, evidence: &Evidence) -> Ruling {
 }
 
 /// Whether the project has the file or the name, wherever that is.
-fn is_present(said: &Assertion, files: &dyn Files) -> bool {
+pub fn is_present(said: &Assertion, files: &dyn Files) -> bool {
     match said {
         Assertion::File { path, .. } => files.locate(path).is_ok_and(|it| !it.paths.is_empty()),
         Assertion::Name(name) => files.search(&spelling::word(name)).is_ok_and(|it| !it.files.is_empty()),

@@ -235,8 +235,11 @@ fn missing(name: &Name, home: Option<&str>, evidence: &Evidence) -> Answer<Rulin
 }
 
 fn is_own_program(program: &str, files: &dyn Files) -> bool {
+    // `python -m shop.cli` and Go's `cmd/shop` are named for a folder.
+    let folder = format!("{}/", program.split('.').next().unwrap_or(program));
+    let has_folder = |path: &str| path.strip_prefix("cmd/").or(path.strip_prefix("src/")).unwrap_or(path).starts_with(&folder);
     files.manifests().iter().any(|it| it.name == program || it.programs.iter().any(|it| it == program))
-        || files.listing().iter().any(|it| paths::basename(it) == program)
+        || files.listing().iter().any(|it| paths::basename(it) == program || has_folder(it) && !paths::is_settings(it) && matches!(paths::extension(it), Some("py" | "go")))
 }
 
 fn is_in_log(word: &str, evidence: &Evidence) -> bool {

@@ -33,12 +33,25 @@ pub fn recognize(claims: &mut Vec<Claim>, files: &dyn Files) {
     }
     recognize_packages(claims, files);
     recognize_root(claims, files);
+    recognize_drawn_roots(claims, files);
     // `dev:watch` is a script where another starts alike.
     claims.retain(|claim| {
         let start = |name: &'_ str| name.split(':').next().map(str::to_owned);
         let mut scripts = std::iter::once(()).flat_map(|()| files.manifests()).flat_map(|it| &it.scripts);
         claim.rule != "script-like" || scripts.any(|it| it.contains(':') && start(it) == start(&claim.subject))
     });
+}
+
+/// The root of a drawn tree may be the project under any name, unless its first entry lies in a folder.
+fn recognize_drawn_roots(claims: &mut [Claim], files: &dyn Files) {
+    let mut drawn: Vec<_> = claims.iter_mut().filter(|it| it.rule == "listed" && it.assertion.kind() == Kind::File).collect();
+    for at in 1..drawn.len() {
+        let (root, entry) = (&drawn[at - 1], &drawn[at]);
+        let is_root = root.stance == Stance::Passing && root.subject.ends_with('/') && root.line + 1 == entry.line;
+        if is_root && files.locate(&entry.subject).is_ok_and(|it| !it.exact && !it.paths.is_empty()) {
+            drawn[at - 1].stance = drawn[at].stance;
+        }
+    }
 }
 
 /// Takes `/home/a/shop/` or `shop/` for the project's root where that makes sense of several of the note's paths. As that
@@ -153,7 +166,7 @@ pub fn wanted<'a>(claims: impl Iterator<Item = &'a Claim>, files: &dyn Files) ->
     for claim in claims {
         let is_astray = match &claim.assertion {
             _ if claim.symbols.is_empty() => false,
-            Assertion::File { path, .. } => claim.is_topic && files.locate(path).is_ok_and(|it| homes::lack(&claim.symbols, &it.paths, files)),
+            Assertion::File { path, .. } => files.locate(path).is_ok_and(|it| homes::lack(&claim.symbols, &it.paths, files)),
             _ => {
                 want(&claim.subject, Need::Every);
                 true

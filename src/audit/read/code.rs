@@ -193,7 +193,8 @@ pub fn line(text: &str, drawing: &mut Drawing) -> Vec<Found> {
                 vec![("signature", Stance::Implied, name(called, Sort::Symbol, true))]
             }
             _ if among("GET POST PUT PATCH DELETE", first)
-                && let Some((ROUTE, route)) = rest.split_whitespace().next().map(|it| classify(it, true)) =>
+                && let Some((cues, route)) = rest.split_whitespace().next().map(|it| classify(it, true))
+                && cues & ROUTE != 0 =>
             {
                 vec![("listed", Stance::Implied, name(route, Sort::Route, false))]
             }

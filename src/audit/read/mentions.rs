@@ -29,7 +29,7 @@ pub fn within(token: &tokens::Token, passage: &str) -> Vec<Found> {
 
 /// What prose and code write alike: an address, a library or an amount.
 fn spoken(token: &tokens::Token, passage: &str) -> impl Iterator<Item = Found> + use<> {
-    address(token.whole).into_iter().chain(product(token, passage)).chain(amount(token, passage))
+    address(token.whole).into_iter().chain(folder(token.whole)).chain(product(token, passage)).chain(amount(token, passage))
 }
 
 /// The port of an address on the writer's own machine, and the route of one that is the project's own server.
@@ -41,9 +41,15 @@ fn address(text: &str) -> Vec<Found> {
     let after = Some(after).filter(|_| is_own);
     let (port, route) = after.map(|it| it.split_at(it.find('/').unwrap_or(it.len()))).unwrap_or_default();
     let port = port.strip_prefix(':').filter(|it| is_local && it.parse::<u16>().is_ok_and(|port| port > 3000) && !among(USUAL_PORTS, it));
-    let route = Some(shapes::classify(route, true)).filter(|(cues, _)| *cues == ROUTE);
+    let route = Some(shapes::classify(route, true)).filter(|_| !after.is_some_and(|it| it.contains("->"))).filter(|(cues, route)| *cues & ROUTE != 0 && *route != "/docs");
     let names = [port.map(|it| (it, Sort::Port)), route.map(|it| (it.1, Sort::Route))];
     names.into_iter().flatten().map(|(text, sort)| ("address", Stance::Presumed, code::name(text, sort, false))).collect()
+}
+
+/// The folder that `plans/<name>/brief.md` or `locales/{de,en}.json` starts with.
+fn folder(text: &str) -> Option<Found> {
+    let fixed = &text[..=text[..text.find(['{', '<', '*'])?].rfind('/')?];
+    shapes::is_ref(fixed.trim_end_matches('/')).then(|| ("folder-of-pattern", Stance::Presumed, code::file(fixed)))
 }
 
 /// The well-known library that a token names, alone or with the next word.
@@ -97,7 +103,7 @@ fn amount(token: &tokens::Token, passage: &str) -> Option<Found> {
 pub fn mentions(line: &str) -> impl Iterator<Item = Found> {
     let line = &line[..line.floor_char_boundary(600)];
     let (spaced, has_own_flags) = (
-        format!(" {line}").replace(['=', '`', '$'], " ").replace(" -D", " ").replace(" env:", " "),
+        format!(" {line}").replace("**/*", "*").replace("**", "").replace(['=', '`', '$'], " ").replace(" -D", " ").replace(" env:", " "),
         !code::is_for_tool(line) && !line.contains(" -m "),
     );
     let name = |token: &tokens::Token| {

@@ -21,7 +21,8 @@ pub fn of(tokens: &[Token], at: usize, stance: Stance, said: &Assertion, context
     let limit = match (said, token.stance) {
         (_, limit) if is_unsure_id => return limit.min((Stance::Passing, "any-id")),
         (Assertion::File { .. }, limit) if token.is(VAGUE) && !token.is(CODE) => {
-            return limit.min((Stance::Passing, "any-slash"));
+            let is_folder = token.text.strip_suffix('/').is_some_and(|it| it.contains(['/', '.', '_']) && it.is_ascii());
+            return limit.min((if is_folder { Stance::Presumed } else { Stance::Passing }, "any-slash"));
         }
         (_, limit) if context.is_log && said.is_fleeting() => return limit.min((Stance::Unsure, "under-log")),
         (_, limit) if context.is_log => limit.min((Stance::Implied, "under-log")),
@@ -38,7 +39,7 @@ pub fn of(tokens: &[Token], at: usize, stance: Stance, said: &Assertion, context
 pub fn presume(limit: Ceiling, said: &Assertion, is_governed: bool, context: &Context) -> Ceiling {
     let can_be_presumed = match said {
         Assertion::Dependency { version, is_vague, .. } => version.is_some() || !is_vague,
-        Assertion::Value { is_default, .. } => *is_default,
+        Assertion::Value { is_default, name, .. } => *is_default || limit.1.starts_with("under-") && !name.contains(char::is_lowercase),
         _ => !matches!(said.kind(), Kind::Value | Kind::Commit),
     };
     match limit {
