@@ -102,12 +102,12 @@ pub fn at_load(
 
 /// Rules on every claim, the slow kinds last, so that a deadline costs as few as it can.
 fn rule_all<'c>(claims: &'c [Claim], evidence: &Evidence) -> Vec<(&'c Claim, Ruling)> {
-    let made = || claims.iter().filter(|claim| claim.stance >= Stance::Passing);
+    let made = || claims.iter().filter(|claim| claim.is_looked_up());
     let asking = made().filter(|claim| claim.assertion.needs_status());
     evidence.files.expect_status(asking.map(|claim| claim.assertion.path()).collect());
     evidence.files.expect_search(survey::wanted(made(), evidence.files), named(claims, evidence.files));
     let rule = |claim: &Claim| match evidence.files.is_at_hand() {
-        _ if claim.stance < Stance::Passing => Ruling::NoClaim,
+        _ if !claim.is_looked_up() => Ruling::NoClaim,
         Err(reason) if claim.assertion.run().is_none() => Ruling::Unknown(reason),
         _ => judge::rule(claim, evidence),
     };

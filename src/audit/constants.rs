@@ -18,7 +18,8 @@ pub struct Constant {
 
 /// The words of a text, cut short so that "restarts" is "restart" and "minutos" is "minutes".
 pub fn stems(text: &str) -> Vec<String> {
-    let stem = |word: &String| crate::text::prefix(word.strip_suffix('s').filter(|it| it.len() > 2).unwrap_or(word), 5).into();
+    let stem =
+        |word: &String| crate::text::prefix(word.strip_suffix('s').filter(|it| it.len() > 2).unwrap_or(word), 5).into();
     likeness::parts(text).iter().filter(|word| word.starts_with(char::is_alphabetic)).map(stem).collect()
 }
 
@@ -28,7 +29,14 @@ pub fn of<'a>(path: &'a str, text: &'a str) -> impl Iterator<Item = Constant> + 
         let (at, name, text) = assignment(line)?;
         let factors = text.split('*').map(|it| it.trim().replace('_', "").parse::<f64>().ok());
         let number = factors.product::<Option<f64>>().filter(|_| !source::is_commented(path, line, at))?;
-        Some(Constant { name: name.into(), stems: stems(name), text: text.into(), number, path: path.into(), line: index + 1 })
+        Some(Constant {
+            name: name.into(),
+            stems: stems(name),
+            text: text.into(),
+            number,
+            path: path.into(),
+            line: index + 1,
+        })
     })
 }
 
@@ -41,7 +49,11 @@ fn assignment(line: &str) -> Option<(usize, &str, &str)> {
     (opening.is_empty() || opening.ends_with(['(', '=', ',', '|', '?'])).then_some(())?;
     let digits = value[start..].split(|c: char| !c.is_ascii_digit() && !"_.* ".contains(c)).next()?;
     let name = line[..at].trim_end_matches([' ', '"', '\'']).rsplit(|c| !source::is_word_char(c) && c != '-').next()?;
-    (!name.is_empty() && !line[at + 1..].starts_with(['=', '>', ':', '/'])).then_some((at, name, digits.trim_end_matches([' ', '.', '*'])))
+    (!name.is_empty() && !line[at + 1..].starts_with(['=', '>', ':', '/'])).then_some((
+        at,
+        name,
+        digits.trim_end_matches([' ', '.', '*']),
+    ))
 }
 
 #[cfg(test)]

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Deref;
 use std::rc::Rc;
 
-use crate::audit::constants::Constant;
 use crate::activity::Activity;
+use crate::audit::constants::Constant;
 use crate::audit::manifest::Manifest;
 use crate::audit::runs::Runs;
 use crate::audit::source::Occurrence;
@@ -97,6 +97,9 @@ pub trait Files {
     /// The recent commit that removed what the name means.
     fn removed_in(&self, name: &str) -> Option<Commit>;
 }
+
+/// How many files are remembered for a word that is wanted everywhere.
+pub const MOST_FILES: usize = 24;
 
 /// How much of the project is searched for a word. Least first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

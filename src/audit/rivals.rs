@@ -119,6 +119,7 @@ sonner react-hot-toast react-toastify notistack
 dnd-kit=@dnd-kit react-dnd react-beautiful-dnd sortablejs
 react-window react-virtualized react-virtuoso
 Multer formidable busboy
+html2canvas dom-to-image html-to-image
 lodash ramda Underscore
 Turborepo=turbo lerna nx
 Husky lefthook

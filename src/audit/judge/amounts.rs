@@ -26,7 +26,8 @@ pub fn amount(text: &str, sentence: &str, files: &dyn Files) -> Ruling {
         return Ruling::NoClaim;
     }
     // In "raised from 5 to 30", either may be the one.
-    let numbers: Vec<f64> = sentence.split(|c: char| !c.is_ascii_digit() && c != '.').filter_map(|it| it.parse().ok()).collect();
+    let numbers: Vec<f64> =
+        sentence.split(|c: char| !c.is_ascii_digit() && c != '.').filter_map(|it| it.parse().ok()).collect();
     let is_described = |it: &&Constant| {
         let is_setting = !it.name.contains(char::is_lowercase) || words.iter().any(|word| word == "defau");
         let unsaid = it.stems.iter().filter(|stem| !words.contains(stem) && !among(COMMON, stem)).count();

@@ -6,9 +6,9 @@ use super::Ruling;
 use super::files::NO_FILE;
 use super::history::NO_COMMIT;
 use super::names::{NEAREST, NOT_IN_CODE};
-use crate::audit::evidence::Files;
 use crate::audit::Kind;
 use crate::audit::claim::{Assertion, Claim, Home, Sort, Stance};
+use crate::audit::evidence::Files;
 
 const SEVERAL: usize = 3;
 
@@ -34,9 +34,13 @@ fn commits(rulings: &mut [(&Claim, Ruling)]) {
         return;
     }
     let has_any = of_commits().any(|it| matches!(it.1, Ruling::Holds(_)));
-    let failed = rulings
-        .iter_mut()
-        .filter(|it| it.0.assertion.kind() == Kind::Commit && is_absent(&it.1) && it.0.stance >= Stance::Implied && !(has_any && matches!(it.1, Ruling::Fails(_))));
+    let failed = rulings.iter_mut().filter(|it| {
+        it.0.assertion.kind() == Kind::Commit
+            && is_absent(&it.1)
+            && it.0.stance >= Stance::Implied
+            && !(has_any && matches!(it.1, Ruling::Fails(_)))
+            && !matches!(&it.1, Ruling::Doubtful(found) if found.contains(NEAREST))
+    });
     for (index, (_, ruling)) in failed.enumerate() {
         let found = format!("{NO_COMMIT}; {} of the note's commits are not here", missing);
         *ruling = if index == 0 { Ruling::Doubtful(found) } else { Ruling::Unseen(found) };
@@ -161,9 +165,25 @@ fn lists(rulings: &mut [(&Claim, Ruling)], files: &dyn Files) {
         _ => None,
     };
     let programs: HashSet<_> = rulings.iter().filter_map(program).collect();
-    for (claim, ruling) in rulings.iter_mut().filter(|(claim, _)| is_name(claim) && claim.stance >= Stance::Presumed) {
+    let mut on_line = HashMap::<_, HashSet<_>>::new();
+    for (claim, _) in rulings.iter() {
+        on_line.entry(claim.line).or_default().insert(crate::audit::source::last_part(&claim.subject).to_owned());
+        on_line.entry(claim.line).or_default().insert(crate::audit::paths::basename(&claim.subject).to_owned());
+    }
+    for (claim, ruling) in rulings.iter_mut().filter(|(claim, _)| is_name(claim)) {
         let tallies = circles(claim).map(|circle| tallies.get(&circle).copied().unwrap_or_default());
         let [group, peers, note, kin] = tallies;
+        if let Ruling::Fails(found) | Ruling::Doubtful(found) | Ruling::Untraced(found) = &*ruling
+            && let Some((_, near)) = found.split_once(&format!("{NEAREST} "))
+            && !(claim.stance == Stance::Stated && matches!(ruling, Ruling::Fails(_)))
+            && !on_line[&claim.line].contains(crate::audit::paths::basename(near))
+            && is_slip(claim, near, tallies)
+        {
+            *ruling = Ruling::Slip(found.clone());
+        }
+        if claim.stance < Stance::Presumed {
+            continue;
+        }
         let is_sole = kin.missed == 1 && kin.held >= SEVERAL && note.missed <= SEVERAL;
         let is_told = claim.stance == Stance::Stated
             || match &claim.assertion {
@@ -174,7 +194,11 @@ fn lists(rulings: &mut [(&Claim, Ruling)], files: &dyn Files) {
             // Another version is evidence of its own.
             Ruling::Fails(_) | Ruling::Doubtful(_) if is_version(claim) && peers.missed < SEVERAL => continue,
             // So is another place.
-            Ruling::Fails(_) | Ruling::Doubtful(_) if peers.missed < SEVERAL && super::is_present(&claim.assertion, files) => continue,
+            Ruling::Fails(_) | Ruling::Doubtful(_)
+                if peers.missed < SEVERAL && super::is_present(&claim.assertion, files) =>
+            {
+                continue;
+            }
             // The project's own program tells which flags it has.
             Ruling::Doubtful(_) if claim.rule == "flag-given" && peers.missed < SEVERAL => continue,
             // Several bare names of files that are all absent may be another repository's.
@@ -199,7 +223,9 @@ fn lists(rulings: &mut [(&Claim, Ruling)], files: &dyn Files) {
                     Kind::Branch => group.held > 0,
                     _ => group.held > 0 || note.held > SEVERAL,
                 };
-                match group.is_sound() && has_company || is_sole && (claim.rule != "mentioned" && claim.rule != "file-given" || is_telling(claim, found)) {
+                match group.is_sound() && has_company
+                    || is_sole && (claim.rule != "mentioned" && claim.rule != "file-given" || is_telling(claim, found))
+                {
                     true => continue,
                     false if group.missed < SEVERAL && claim.rule != "mentioned" => Ruling::Untraced(found.clone()),
                     false => Ruling::NoClaim,
@@ -210,13 +236,19 @@ fn lists(rulings: &mut [(&Claim, Ruling)], files: &dyn Files) {
             {
                 continue;
             }
-            Ruling::Fails(found) | Ruling::Doubtful(found) if group.missed >= SEVERAL && group.missed * 2 > group.held && !is_told => {
+            Ruling::Fails(found) | Ruling::Doubtful(found)
+                if group.missed >= SEVERAL && group.missed * 2 > group.held && !is_told =>
+            {
                 Ruling::Untraced(found.clone())
             }
-            Ruling::Fails(found) | Ruling::Doubtful(found) if claim.rule == "branch-named" && peers.missed >= SEVERAL && peers.held < peers.missed => {
+            Ruling::Fails(found) | Ruling::Doubtful(found)
+                if claim.rule == "branch-named" && peers.missed >= SEVERAL && peers.held < peers.missed =>
+            {
                 Ruling::Untraced(found.clone())
             }
-            Ruling::Untraced(found) if group.is_sound() && stands_out(claim, tallies, &programs) || is_sole && is_telling(claim, found) => {
+            Ruling::Untraced(found)
+                if group.is_sound() && stands_out(claim, tallies, &programs) || is_sole && is_telling(claim, found) =>
+            {
                 Ruling::Doubtful(found.clone())
             }
             Ruling::Untraced(_) if claim.stance == Stance::Presumed => Ruling::NoClaim,
@@ -225,14 +257,38 @@ fn lists(rulings: &mut [(&Claim, Ruling)], files: &dyn Files) {
     }
 }
 
+/// Whether a missing name and its neighbour are alike enough, in company that is sound enough, for a slip.
+fn is_slip(claim: &Claim, near: &str, [group, _, note, kin]: [Tally; 4]) -> bool {
+    let others = group.missed - usize::from(claim.stance >= Stance::Presumed).min(group.missed);
+    let words = crate::audit::likeness::parts(crate::audit::source::last_part(&claim.subject)).len();
+    match &claim.assertion {
+        Assertion::File { path, .. } => {
+            let folder = |path: &'_ str| path.strip_suffix(crate::audit::paths::basename(path)).unwrap_or_default().to_owned();
+            kin.held >= SEVERAL && kin.held >= kin.missed * SEVERAL && folder(near).ends_with(&folder(path)) && !path.ends_with('/')
+                && crate::audit::paths::extension(near) == crate::audit::paths::extension(path) && claim.rule != "file-given"
+        }
+        Assertion::Name(name) if name.sort == Sort::Variable => note.held >= SEVERAL && others == 0,
+        Assertion::Name(name) if name.sort == Sort::Symbol => others == 0 && (words > 2 && note.held >= SEVERAL || group.held >= SEVERAL && !name.is_vague && claim.stance != Stance::Passing),
+        _ => false,
+    }
+}
+
 /// Whether a name is too particular to be a plain word or a product.
 fn is_telling(claim: &Claim, found: &str) -> bool {
     let is_sketch = matches!(&*claim.rule, "mentioned" | "file-given" | "flag-given");
     match &claim.assertion {
-        Assertion::File { path, .. } if is_sketch || claim.rule == "named" => found.contains(NEAREST) && !path.ends_with('/'),
-        Assertion::Name(name) if is_sketch => found.contains(NEAREST) && crate::audit::likeness::parts(&name.text).len() > 2,
-        Assertion::File { path, .. } => !path.starts_with('.') && (path.ends_with('/') || crate::audit::paths::extension(path).is_some()),
-        Assertion::Name(name) => name.is_compound() && (found.contains(NEAREST) || name.text.contains('_') || name.sort == Sort::Route),
+        Assertion::File { path, .. } if is_sketch || claim.rule == "named" => {
+            found.contains(NEAREST) && !path.ends_with('/')
+        }
+        Assertion::Name(name) if is_sketch => {
+            found.contains(NEAREST) && crate::audit::likeness::parts(&name.text).len() > 2
+        }
+        Assertion::File { path, .. } => {
+            !path.starts_with('.') && (path.ends_with('/') || crate::audit::paths::extension(path).is_some())
+        }
+        Assertion::Name(name) => {
+            name.is_compound() && (found.contains(NEAREST) || name.text.contains('_') || name.sort == Sort::Route)
+        }
         _ => false,
     }
 }
@@ -250,7 +306,8 @@ fn stands_out(claim: &Claim, [group, peers, note, kin]: [Tally; 4], programs: &H
             Sort::Flag if claim.rule == "named" => peers.held > 0 || note.held > SEVERAL,
             Sort::Flag => peers.held > 0 && (claim.rule != "flag-given" || programs.contains(&name.home)),
             Sort::Route => {
-                (peers.held > 0 || claim.stance > Stance::Presumed && (kin.held > 1 || kin.held == kin.missed)) && !name.text.contains(':')
+                (peers.held > 0 || claim.stance > Stance::Presumed && (kin.held > 1 || kin.held == kin.missed))
+                    && !name.text.contains(':')
             }
             _ if !name.is_compound() || name.text.contains(char::is_numeric) => false,
             _ if !matches!(&*claim.rule, "named" | "mentioned") => peers.held > 0,
@@ -290,8 +347,10 @@ fn strangers(rulings: &mut [(&Claim, Ruling)]) {
 /// What is wrong in the same way on several lines is warned of once.
 fn repeats(rulings: &mut [(&Claim, Ruling)]) {
     let mut said = HashSet::new();
-    for (claim, ruling) in rulings.iter_mut().filter(|(claim, _)| claim.stance >= Stance::Presumed && claim.stance != Stance::Unsure) {
-        if let Ruling::Fails(found) | Ruling::Doubtful(found) = &*ruling
+    for (claim, ruling) in
+        rulings.iter_mut().filter(|(claim, _)| claim.stance >= Stance::Presumed && claim.stance != Stance::Unsure)
+    {
+        if let Ruling::Fails(found) | Ruling::Doubtful(found) | Ruling::Slip(found) = &*ruling
             && !said.insert((claim.subject.clone(), found.clone()))
             && !(claim.stance == Stance::Stated && matches!(ruling, Ruling::Fails(_)))
         {

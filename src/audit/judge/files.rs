@@ -38,7 +38,7 @@ pub fn file(name: &str, state: &FileState, claim: &Claim, evidence: &Evidence) -
                 Ok(Ruling::Unseen("not here; a checkout lacks what was never committed".into()))
             }
             _ if name.contains('/') && is_branch(name, evidence) => Ok(Ruling::NoClaim),
-            _ if stance < Stance::Presumed => Ok(Ruling::Unseen("no such file".into())),
+            _ if stance < Stance::Presumed && paths::extension(name).is_none() => Ok(Ruling::Unseen(NO_FILE.into())),
             _ => Ok(match missing(name, !matches!(state, FileState::Exists | FileState::HasLines(_)), evidence) {
                 Ruling::Fails(_) if let Some(branch) = other_branch_with(name, evidence) => {
                     Ruling::Doubtful(format!("not on this branch; it is on {branch}"))
@@ -117,15 +117,17 @@ fn missing(name: &str, worked_on: bool, evidence: &Evidence) -> Ruling {
     let top = name.trim_end_matches('/').split_once('/').map(|(top, _)| top);
     let extension = paths::extension(name).unwrap_or_default();
     // A project may commit what it ignores.
-    let (folder, _) = name.split_at(name.len() - paths::basename(name).len().min(name.len()) * usize::from(!name.ends_with('/')));
-    let mut siblings = files.listing().iter().filter(|it| it.starts_with(folder) && paths::extension(it) == Some(extension));
+    let (folder, _) =
+        name.split_at(name.len() - paths::basename(name).len().min(name.len()) * usize::from(!name.ends_with('/')));
+    let mut siblings =
+        files.listing().iter().filter(|it| it.starts_with(folder) && paths::extension(it) == Some(extension));
     if files.is_ignored(name) && siblings.by_ref().take(50).filter(|it| files.is_ignored(it)).count() < 2 {
         return Ruling::Unseen("not there now, and git ignores it".into());
     }
     if let Some(commit) = files.removed_in(name) {
         let evidence = format!("no such file: removed in {commit}");
         // "Changed `a.rs`" can be true of a file that was removed later.
-        return if worked_on && top.is_none() { Ruling::Doubtful(evidence) } else { Ruling::Fails(evidence) };
+        return if worked_on { Ruling::Doubtful(evidence) } else { Ruling::Fails(evidence) };
     }
     let is_ours = |top: &str| top.is_empty() || !paths::matching(top, files.listing()).is_empty();
     let is_made = |folder: &str| among(MADE_FOLDERS, folder) && !is_ours(folder);

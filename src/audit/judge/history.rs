@@ -156,7 +156,8 @@ pub fn tag(name: &str, claim: &Claim, evidence: &Evidence) -> Answer<Ruling> {
         })
     };
     let own = evidence.files.manifests().iter().find(|it| !it.version.is_empty() && !it.path.contains('/'));
-    if let Some(own) = own.filter(|_| claim.rule == "own-version" && claim.softened_by.is_empty() && version.matches('.').count() > 1)
+    if let Some(own) =
+        own.filter(|_| claim.rule == "own-version" && claim.softened_by.is_empty() && version.matches('.').count() > 1)
         && !pins::own_versions(evidence.files).any(|(_, own)| own == version)
         && !evidence.files.manifests().iter().any(|it| it.version == version)
         && evidence.files.search(version)?.files.is_empty()

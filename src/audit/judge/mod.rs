@@ -10,6 +10,7 @@ mod lines;
 mod names;
 mod packages;
 mod pins;
+mod served;
 mod sharing;
 mod spelling;
 pub mod survey;
@@ -30,6 +31,8 @@ pub enum Ruling {
     Fails(String),
     /// The evidence is against it, but an honest note could have said so.
     Doubtful(String),
+    /// Nothing was found but a name so like it, among others that hold, that no wording excuses it.
+    Slip(String),
     /// Nothing was found, and only the note's writer can tell whether something should have been.
     Untraced(String),
     /// Nothing was found, and nothing need have been.
@@ -94,7 +97,9 @@ fn try_rule(claim: &Claim, evidence: &Evidence) -> Answer<Ruling> {
     match &claim.assertion {
         Assertion::File { path, state } => files::file(path, state, claim, evidence),
         Assertion::Clean(tree) => files::tree(*tree, evidence.files),
-        Assertion::Name(name) if let Some(ruling) = homes::of_type(&name.text, &claim.symbols, evidence.files) => Ok(ruling),
+        Assertion::Name(name) if let Some(ruling) = homes::of_type(&name.text, &claim.symbols, evidence.files) => {
+            Ok(ruling)
+        }
         Assertion::Name(name) => names::name(name, evidence),
         Assertion::Value { name, value, home, is_default } => {
             values::value(name, value, home.as_deref(), *is_default, evidence.files)
@@ -135,6 +140,7 @@ fn try_rule(claim: &Claim, evidence: &Evidence) -> Answer<Ruling> {
 /// The finding at a save: the ruling, as far as the claim's wording answers for it. An `Err` is for no report.
 pub fn first_finding(claim: &Claim, ruling: Ruling) -> Result<Finding, Finding> {
     let (status, evidence) = match (ruling, claim.stance) {
+        (Ruling::Slip(evidence), _) => (ClaimStatus::Warning, evidence),
         (Ruling::NoClaim, _) | (_, Stance::Aside | Stance::Planned) => {
             return Err(finding(claim, ClaimStatus::Unchecked, "it is no claim about this project as it is"));
         }

@@ -1,8 +1,8 @@
 //! Claims that a name is in the code: a symbol, key, variable, flag, route or colour.
 
-use super::{Ruling, lines};
 use super::homes::{MOST_HOMES, declaring};
 use super::spelling::{other_parts, spellings, word};
+use super::{Ruling, lines};
 use crate::activity::Action;
 use crate::audit::claim::{Home, Name, Sort};
 use crate::audit::evidence::{Answer, Evidence, Files};
@@ -82,7 +82,8 @@ fn last_part(name: &Name, evidence: &Evidence) -> Answer<Ruling> {
     let mut found = files.search(&word)?.files;
     found.extend(at_home(name, files).map(|(.., path)| path));
     match (found.first(), home) {
-        (Some(_), _) if name.sort == Sort::Route => Ok(route(name, &found, files)),
+        (Some(_), _) if name.sort == Sort::Route => Ok(super::served::route(name, &found, files)),
+        (Some(_), _) if name.sort == Sort::Port => Ok(super::served::port(&word, &found, files)),
         (Some(other), Some(home)) => Ok(misplaced(name, &home, other, &found, files)),
         (Some(path), None) => placed(name, path, &found, files),
         (None, home) => missing(name, home.as_deref(), evidence),
@@ -130,7 +131,9 @@ fn placed(name: &Name, path: &str, found: &[String], files: &dyn Files) -> Answe
             let text = files.text(path)?;
             let length = text.lines().count();
             return Ok(match lines::at(std::slice::from_ref(&word), lines, path, &text) {
-                _ if lines.0 > length + 1 => Ruling::Fails(format!("{path} has {}", crate::text::count(length, "line"))),
+                _ if lines.0 > length + 1 => {
+                    Ruling::Fails(format!("{path} has {}", crate::text::count(length, "line")))
+                }
                 ruling => ruling.unwrap_or(Ruling::Holds(format!("found in {path}"))),
             });
         }
@@ -152,18 +155,6 @@ fn placed(name: &Name, path: &str, found: &[String], files: &dyn Files) -> Answe
     })
 }
 
-/// A route is often split between a prefix and a handler, so only its whole path verifies it.
-fn route(name: &Name, found: &[String], files: &dyn Files) -> Ruling {
-    let fixed = name.text.split([':', '{', '[', '<']).next().unwrap_or_default();
-    let is_whole =
-        |path: &&String| files.text(path).is_ok_and(|text| source::uses(&name.text, path, &text).next().is_some());
-    match found.iter().find(is_whole) {
-        Some(path) => Ruling::Holds(format!("found in {path}")),
-        None if name.is_vague => Ruling::NoClaim,
-        None => Ruling::Alike(format!("{} is in {}; the whole of {fixed} is not spelled out", word(name), found[0])),
-    }
-}
-
 /// Weighs a name that the code does not have. Most such names are honest, and have left some other trace.
 fn missing(name: &Name, home: Option<&str>, evidence: &Evidence) -> Answer<Ruling> {
     let (files, word) = (evidence.files, word(name));
@@ -172,7 +163,10 @@ fn missing(name: &Name, home: Option<&str>, evidence: &Evidence) -> Answer<Rulin
     let is_stem = |path: &&String| {
         finder.find(path.as_bytes()).is_some() && path.split('/').any(|part| part.split('.').next() == Some(bare))
     };
-    if let Some(path) = files.listing().iter().find(is_stem) {
+    // A route is served from a folder or a file that is named for it, below one named for the step before.
+    let step = name.text.rsplit('/').find(|step| step.starts_with(char::is_alphabetic) && *step != bare);
+    let fits = |path: &&String| name.sort != Sort::Route || step.is_none_or(|step| path.contains(step) || step == "api");
+    if let Some(path) = files.listing().iter().filter(is_stem).find(fits) {
         let is_whole = match name.sort {
             Sort::Route => path.contains(&format!("{}/", name.text)),
             _ => word == name.text && home.is_none(),
@@ -237,9 +231,13 @@ fn missing(name: &Name, home: Option<&str>, evidence: &Evidence) -> Answer<Rulin
 fn is_own_program(program: &str, files: &dyn Files) -> bool {
     // `python -m shop.cli` and Go's `cmd/shop` are named for a folder.
     let folder = format!("{}/", program.split('.').next().unwrap_or(program));
-    let has_folder = |path: &str| path.strip_prefix("cmd/").or(path.strip_prefix("src/")).unwrap_or(path).starts_with(&folder);
+    let has_folder =
+        |path: &str| path.strip_prefix("cmd/").or(path.strip_prefix("src/")).unwrap_or(path).starts_with(&folder);
     files.manifests().iter().any(|it| it.name == program || it.programs.iter().any(|it| it == program))
-        || files.listing().iter().any(|it| paths::basename(it) == program || has_folder(it) && !paths::is_settings(it) && matches!(paths::extension(it), Some("py" | "go")))
+        || files.listing().iter().any(|it| {
+            paths::basename(it) == program
+                || has_folder(it) && !paths::is_settings(it) && matches!(paths::extension(it), Some("py" | "go"))
+        })
 }
 
 fn is_in_log(word: &str, evidence: &Evidence) -> bool {

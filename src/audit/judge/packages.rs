@@ -1,12 +1,12 @@
 //! Claims that the manifests have a package, a version of it, or a script.
 
 use super::{Ruling, pins, some_of};
-use crate::audit::rivals::Product;
 use crate::audit::claim::Stance;
 use crate::audit::evidence::{Answer, Evidence, Files};
 use crate::audit::likeness;
 use crate::audit::manifest::{self, Manifest};
 use crate::audit::paths;
+use crate::audit::rivals::Product;
 use crate::audit::source::{self, Occurrence};
 use crate::text::among;
 
@@ -28,7 +28,9 @@ pub fn declared<'a>(name: &str, files: &'a dyn Files) -> Vec<(&'a Manifest, &'a 
 /// Whether a hyphenated name opens as several declared packages do, as `expo-crypto` does beside `expo-camera`.
 pub fn has_kin(name: &str, files: &dyn Files) -> bool {
     let packages = files.manifests().iter().flat_map(|it| &it.packages);
-    let is_kin = |at: usize, other: &str| other.trim_start_matches('@').replace('/', "-").starts_with(&name[..=at]) || other == &name[..at];
+    let is_kin = |at: usize, other: &str| {
+        other.trim_start_matches('@').replace('/', "-").starts_with(&name[..=at]) || other == &name[..at]
+    };
     name.find('-').is_some_and(|at| packages.filter(|(other, _)| is_kin(at, other)).count() > 1)
 }
 
@@ -40,7 +42,8 @@ pub fn rival(name: &str, files: &dyn Files) -> Option<(String, String)> {
     let naming = |product: Product| {
         let has = |name: &str, path: &str, text: &str| {
             let is_whole = |at: usize| {
-                !text[..at].ends_with(char::is_alphanumeric) && !text[at + name.len()..].starts_with(char::is_alphabetic)
+                !text[..at].ends_with(char::is_alphanumeric)
+                    && !text[at + name.len()..].starts_with(char::is_alphabetic)
             };
             text.match_indices(name).any(|(at, _)| is_whole(at) && !source::is_commented(path, text, at))
         };
@@ -58,7 +61,8 @@ pub fn rival(name: &str, files: &dyn Files) -> Option<(String, String)> {
 fn rivalled(name: &str, (path, rival): (String, String), evidence: &Evidence) -> Answer<Ruling> {
     let found = evidence.files.search(name)?;
     let is_word = Product::called(name).is_some_and(|it| it.is_word);
-    let is_traced = found.trace.is_some_and(|(how, _)| !is_word && matches!(how, Occurrence::Alike | Occurrence::Prose));
+    let is_traced =
+        found.trace.is_some_and(|(how, _)| !is_word && matches!(how, Occurrence::Alike | Occurrence::Prose));
     Ok(match found.files.is_empty() && !is_traced && !super::names::was_seen(name, evidence) {
         true => Ruling::Doubtful(format!("not in the project; {path} has {rival}")),
         false => Ruling::NoClaim,
@@ -111,18 +115,25 @@ pub fn version(name: &str, version: &str, is_vague: bool, stance: Stance, eviden
             Some((path, pin)) if !pins.iter().any(agrees) && !is_anothers(path) => {
                 Ruling::Doubtful(format!("{path} has {name} {pin}"))
             }
-            None if declared.is_empty() && (!is_vague || rival(name, files).is_some()) => dependency(name, true, true, evidence)?,
+            None if declared.is_empty() && (!is_vague || rival(name, files).is_some()) => {
+                dependency(name, true, true, evidence)?
+            }
             _ => Ruling::NoClaim,
         });
     };
     let is_quoted = !version.starts_with(char::is_numeric);
-    let is_allowed = declared.iter().any(|(.., required)| allows(required, &said) && (!is_quoted || numbers(required).is_empty()));
+    let is_allowed =
+        declared.iter().any(|(.., required)| allows(required, &said) && (!is_quoted || numbers(required).is_empty()));
     let is_same_major = declared.iter().any(|(.., required)| numbers(required).first() == said.first());
     let locked = locked(first.1, files);
     Ok(match (locked.iter().find(|(_, held)| held.starts_with(&said)), locked.first()) {
         (Some((lock, _)), _) if is_allowed => Ruling::Holds(format!("{lock} has {} {version}", first.1)),
         _ if is_planned(first.2) => Ruling::NoClaim,
-        (None, Some((lock, held))) if is_allowed && !locked.iter().any(|it| it.1.starts_with(&said[..said.len().min(2)])) && said.get(1) != Some(&0) => {
+        (None, Some((lock, held)))
+            if is_allowed
+                && !locked.iter().any(|it| it.1.starts_with(&said[..said.len().min(2)]))
+                && said.get(1) != Some(&0) =>
+        {
             let held: Vec<_> = held.iter().map(u64::to_string).collect();
             Ruling::Doubtful(format!("{lock} has {} {}", first.1, held.join(".")))
         }

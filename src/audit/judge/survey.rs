@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::{homes, names, packages, spelling};
-use crate::audit::rivals::Product;
 use crate::audit::claim::{Assertion, Claim, FileState, Home, Sort, Stance};
 use crate::audit::evidence::{Files, Need};
+use crate::audit::rivals::Product;
 use crate::audit::{Finding, Kind, paths, source};
 
 /// How many paths that lead nowhere are tried from another root.
@@ -44,7 +44,8 @@ pub fn recognize(claims: &mut Vec<Claim>, files: &dyn Files) {
 
 /// The root of a drawn tree may be the project under any name, unless its first entry lies in a folder.
 fn recognize_drawn_roots(claims: &mut [Claim], files: &dyn Files) {
-    let mut drawn: Vec<_> = claims.iter_mut().filter(|it| it.rule == "listed" && it.assertion.kind() == Kind::File).collect();
+    let mut drawn: Vec<_> =
+        claims.iter_mut().filter(|it| it.rule == "listed" && it.assertion.kind() == Kind::File).collect();
     for at in 1..drawn.len() {
         let (root, entry) = (&drawn[at - 1], &drawn[at]);
         let is_root = root.stance == Stance::Passing && root.subject.ends_with('/') && root.line + 1 == entry.line;
@@ -62,11 +63,15 @@ fn recognize_root(claims: &mut [Claim], files: &dyn Files) {
     let mut roots = BTreeMap::<_, usize>::new();
     for path in strays.into_iter().take(MOST_STRAYS).filter(|path| !path.starts_with("..")) {
         let mut splits = path.match_indices('/').map(|(at, _)| path.split_at(at + 1));
-        if let Some((root, _)) = splits.find(|(root, rest)| !rest.is_empty() && files.has(rest) && !files.has(root.trim_start_matches('/'))) {
+        if let Some((root, _)) =
+            splits.find(|(root, rest)| !rest.is_empty() && files.has(rest) && !files.has(root.trim_start_matches('/')))
+        {
             *roots.entry(root.to_owned()).or_default() += 1;
         }
     }
-    let Some((root, _)) = roots.into_iter().filter(|(_, count)| *count > 1).max_by_key(|(_, count)| *count) else { return };
+    let Some((root, _)) = roots.into_iter().filter(|(_, count)| *count > 1).max_by_key(|(_, count)| *count) else {
+        return;
+    };
     for claim in claims {
         if let Assertion::File { path, state } = &mut claim.assertion
             && let Some(rest) = path.strip_prefix(&root).filter(|rest| !rest.is_empty() && *state != FileState::Absent)
@@ -94,20 +99,18 @@ fn recognize_packages(claims: &mut Vec<Claim>, files: &dyn Files) {
         *others += usize::from(!is_declared && claim.rule == "package-named");
     }
     let with_version = |claim: &&Claim| matches!(claim.assertion, Assertion::Dependency { version: Some(_), .. });
-    let versioned = claims.iter().filter(with_version).filter_map(|it| Some((it.line, it.assertion.package()?.to_owned())));
+    let versioned =
+        claims.iter().filter(with_version).filter_map(|it| Some((it.line, it.assertion.package()?.to_owned())));
     let versioned: HashSet<_> = versioned.collect();
-    // A line that names two rivals compares them, and the rest of the note may go on about either.
     let product = |claim: &Claim| Product::called(claim.assertion.package()?);
-    let mut products = HashMap::<_, Vec<_>>::new();
-    claims.iter().for_each(|claim| products.entry(claim.line).or_default().extend(product(claim)));
-    let compared = products.values().flat_map(|all| all.iter().take(50).filter(|it| all.iter().take(50).any(|other| other.is_rival_of(**it))));
-    let compared: HashSet<_> = compared.map(|it| it.id()).collect();
-    claims.iter_mut().for_each(|claim| claim.is_excused |= product(claim).is_some_and(|it| compared.contains(it.id())));
     let mut rivalled = HashMap::new();
     let mut has_rival = |claim: &Claim| {
-        product(claim).is_some() && !claim.is_excused
+        product(claim).is_some()
+            && !claim.is_excused
             && claim.stance >= Stance::Implied
-            && *rivalled.entry(claim.subject.clone()).or_insert_with(|| claim.assertion.package().and_then(|it| packages::rival(it, files)).is_some())
+            && *rivalled
+                .entry(claim.subject.clone())
+                .or_insert_with(|| claim.assertion.package().and_then(|it| packages::rival(it, files)).is_some())
     };
     claims.retain_mut(|claim| {
         let is_open = is_declared(claim) == Some(false);
@@ -127,7 +130,9 @@ fn recognize_packages(claims: &mut Vec<Claim>, files: &dyn Files) {
                 _ => {
                     is_listed && !claim.subject.ends_with(char::is_numeric)
                         || packages::has_kin(&claim.subject, files)
-                        || lines.get(&claim.line).is_some_and(|count| *count > usize::from(claim.subject.starts_with(char::is_uppercase)))
+                        || lines
+                            .get(&claim.line)
+                            .is_some_and(|count| *count > usize::from(claim.subject.starts_with(char::is_uppercase)))
                             && claim.subject.chars().all(char::is_alphabetic)
                 }
             },
@@ -166,7 +171,9 @@ pub fn wanted<'a>(claims: impl Iterator<Item = &'a Claim>, files: &dyn Files) ->
     for claim in claims {
         let is_astray = match &claim.assertion {
             _ if claim.symbols.is_empty() => false,
-            Assertion::File { path, .. } => files.locate(path).is_ok_and(|it| homes::lack(&claim.symbols, &it.paths, files)),
+            Assertion::File { path, .. } => {
+                files.locate(path).is_ok_and(|it| homes::lack(&claim.symbols, &it.paths, files))
+            }
             _ => {
                 want(&claim.subject, Need::Every);
                 true
@@ -179,7 +186,7 @@ pub fn wanted<'a>(claims: impl Iterator<Item = &'a Claim>, files: &dyn Files) ->
                 for name in parts.iter().chain([name]).filter(|name| names::at_home(name, files).is_none()) {
                     let is_placed = name.sort != Sort::Flag
                         && (matches!(name.home, Home::In(_) | Home::Of(_)) || !name.is_there || name.lines.is_some());
-                    let is_whole_route = name.sort == Sort::Route && !parts.contains(name);
+                    let is_whole_route = matches!(name.sort, Sort::Route | Sort::Port) && !parts.contains(name);
                     want(&spelling::word(name), if is_placed || is_whole_route { Need::Every } else { Need::First });
                     spelling::spellings(name).iter().for_each(|word| want(word, Need::Spare));
                     if let Home::Of(owner) = &name.home
@@ -191,13 +198,14 @@ pub fn wanted<'a>(claims: impl Iterator<Item = &'a Claim>, files: &dyn Files) ->
             }
             Assertion::Tag { name } => want(name.trim_start_matches('v'), Need::First),
             Assertion::Value { name, .. } => want(source::last_part(name), Need::Every),
-            Assertion::Dependency { is_vague: true, version: Some(_), name, .. } if Product::called(name).is_none() => {}
+            Assertion::Dependency { is_vague: true, version: Some(_), name, .. } if Product::called(name).is_none() => {
+            }
             Assertion::Dependency { name, .. } if packages::declared(name, files).is_empty() => want(name, Need::First),
             Assertion::Script { name, .. } if !files.manifests().iter().any(|it| it.scripts.contains(name)) => {
                 want(&format!("\"{name}\":"), Need::First);
             }
             Assertion::File { path, state: FileState::Exists | FileState::Written | FileState::HasLines(_) }
-                if claim.stance >= Stance::Presumed && files.locate(path).is_ok_and(|it| it.paths.is_empty()) =>
+                if (claim.stance >= Stance::Presumed || paths::extension(path).is_some()) && files.locate(path).is_ok_and(|it| it.paths.is_empty()) =>
             {
                 want(super::files::word(path), Need::First);
             }

@@ -38,21 +38,26 @@ pub fn value(name: &str, said: &str, home: Option<&str>, is_default: bool, files
     });
     let Some(first) = all.iter().find(|it| it.is_declared).or(all.first()) else {
         // It may get its value through a call, or under a longer name.
-        return Ok(if likeness::parts(word).len() > 1 { super::amounts::amount(said, word, files) } else { Ruling::NoClaim });
+        return Ok(if likeness::parts(word).len() > 1 {
+            super::amounts::amount(said, word, files)
+        } else {
+            Ruling::NoClaim
+        });
     };
     let is_plain =
         number(&first.value).is_some() || first.value.starts_with('#') || first.value.parse::<bool>().is_ok();
-    let shown = if is_plain && !is_secret(name, &first.path) {
-        &first.value
-    } else {
-        "another value"
-    };
+    let shown = if is_plain && !is_secret(name, &first.path) { &first.value } else { "another value" };
     let evidence = format!("it is {shown} at {}:{}", first.path, first.line);
     let is_constant = first.is_declared && !word.contains(char::is_lowercase) && !paths::is_settings(&first.path);
     let is_agreed = all.iter().all(|it| is_same(&it.value, &first.value));
     let is_specific = likeness::parts(word).len() > 1 || word.starts_with("--");
     Ok(match () {
-        _ if all.iter().any(|it| number(said).zip(number(&it.value)).is_some_and(|(said, it)| is_in_other_units(said, it))) => Ruling::Unseen(evidence),
+        _ if all
+            .iter()
+            .any(|it| number(said).zip(number(&it.value)).is_some_and(|(said, it)| is_in_other_units(said, it))) =>
+        {
+            Ruling::Unseen(evidence)
+        }
         _ if is_agreed
             && is_plain
             && (is_constant || first.is_declared && is_specific && (is_default || is_at_home)) =>

@@ -95,7 +95,8 @@ pub fn command(line: &str) -> Vec<Found> {
             _ => {}
         }
         for (at, word) in words.iter().enumerate() {
-            let is_run = at == 0 && !line.contains(&format!("{word}(")) || at > 0 && among("py python python3 node bash sh tsx ruby php pytest source -r", words[at - 1]);
+            let is_run = at == 0 && !line.contains(&format!("{word}("))
+                || at > 0 && among("py python python3 node bash sh tsx ruby php pytest source -r", words[at - 1]);
             match classify(word.split('=').next().unwrap_or_default(), true) {
                 (FLAG, flag) if !is_for_tool(&words[..=at].join(" ")) => {
                     let program = words[..at]
@@ -113,7 +114,12 @@ pub fn command(line: &str) -> Vec<Found> {
                 {
                     found.push(("file-run", Stance::Implied, file(path)))
                 }
-                (cues, path) if cues == PATH | VAGUE && path.ends_with(|c: char| c.is_ascii_alphanumeric()) && paths::extension(path).is_some() && path.contains('/') => {
+                (cues, path)
+                    if cues == PATH | VAGUE
+                        && path.ends_with(|c: char| c.is_ascii_alphanumeric())
+                        && paths::extension(path).is_some()
+                        && path.contains('/') =>
+                {
                     found.push(("file-given", Stance::Presumed, file(path)))
                 }
                 (PATH, path) if is_run => found.push(("file-run", Stance::Implied, file(path))),

@@ -11,7 +11,8 @@ use crate::text::among;
 /// Ports that servers take unless told otherwise, so that no project need name them.
 const USUAL_PORTS: &str = "3306 4200 4321 5173 5432 6379 8000 8501 11434 27017";
 /// Units of time and size, by their first three letters.
-const UNITS: &str = "ms s sec seg sek m min h hr hrs hou hor d day kb mb gb px dp % hz fps 秒 分钟 小时 天 초 분 сек мин";
+const UNITS: &str =
+    "ms s sec seg sek m min h hr hrs hou hor d day kb mb gb px dp % hz fps 秒 分钟 小时 天 초 분 сек мин";
 
 /// What a token of prose holds besides its own name: the parts of a command, or of a longer code span.
 pub fn within(token: &tokens::Token, passage: &str) -> Vec<Found> {
@@ -29,21 +30,35 @@ pub fn within(token: &tokens::Token, passage: &str) -> Vec<Found> {
 
 /// What prose and code write alike: an address, a library or an amount.
 fn spoken(token: &tokens::Token, passage: &str) -> impl Iterator<Item = Found> + use<> {
-    address(token.whole).into_iter().chain(folder(token.whole)).chain(product(token, passage)).chain(amount(token, passage))
+    address(token.whole)
+        .into_iter()
+        .chain(folder(token.whole))
+        .chain(product(token, passage))
+        .chain(amount(token, passage))
 }
 
 /// The port of an address on the writer's own machine, and the route of one that is the project's own server.
 fn address(text: &str) -> Vec<Found> {
-    let url = text.split_once("://").map_or(text, |(_, rest)| rest).split([' ', '"', '\'', ')']).next().unwrap_or_default();
+    let url =
+        text.split_once("://").map_or(text, |(_, rest)| rest).split([' ', '"', '\'', ')']).next().unwrap_or_default();
     let (host, after) = url.split_at(url.find([':', '/']).unwrap_or(url.len()));
     let is_local = among("localhost 127.0.0.1 0.0.0.0", host) || url.starts_with(':');
-    let is_own = is_local || text.contains("://") && after.starts_with(':') && !url.contains('@') || host.ends_with("URL");
+    let is_own =
+        is_local || text.contains("://") && after.starts_with(':') && !url.contains('@') || host.ends_with("URL");
     let after = Some(after).filter(|_| is_own);
     let (port, route) = after.map(|it| it.split_at(it.find('/').unwrap_or(it.len()))).unwrap_or_default();
-    let port = port.strip_prefix(':').filter(|it| is_local && it.parse::<u16>().is_ok_and(|port| port > 3000) && !among(USUAL_PORTS, it));
-    let route = Some(shapes::classify(route, true)).filter(|_| !after.is_some_and(|it| it.contains("->"))).filter(|(cues, route)| *cues & ROUTE != 0 && *route != "/docs");
+    let port = port
+        .strip_prefix(':')
+        .filter(|it| is_local && it.parse::<u16>().is_ok_and(|port| port > 3000) && !among(USUAL_PORTS, it));
+    let route = Some(shapes::classify(route, true))
+        .filter(|_| !after.is_some_and(|it| it.contains("->")))
+        .filter(|(cues, route)| *cues & ROUTE != 0 && *route != "/docs");
     let names = [port.map(|it| (it, Sort::Port)), route.map(|it| (it.1, Sort::Route))];
-    names.into_iter().flatten().map(|(text, sort)| ("address", Stance::Presumed, code::name(text, sort, false))).collect()
+    names
+        .into_iter()
+        .flatten()
+        .map(|(text, sort)| ("address", Stance::Presumed, code::name(text, sort, false)))
+        .collect()
 }
 
 /// The folder that `plans/<name>/brief.md` or `locales/{de,en}.json` starts with.
@@ -59,7 +74,8 @@ fn product(token: &tokens::Token, passage: &str) -> Option<Found> {
     let next = passage.get(token.start..)?.strip_prefix(name).and_then(|rest| rest.strip_prefix(' '));
     let next = next.and_then(|rest| rest.split(|c: char| !c.is_ascii_alphabetic()).next()).filter(|it| !it.is_empty());
     let names = next.map(|next| format!("{name} {next}")).into_iter().chain([name.to_owned()]);
-    let (product, name) = names.filter(|_| token.is(WORD | NAME)).find_map(|name| Some((Product::called(&name)?, name)))?;
+    let (product, name) =
+        names.filter(|_| token.is(WORD | NAME)).find_map(|name| Some((Product::called(&name)?, name)))?;
     // "Click the button" names none.
     let before = passage[..token.start].trim_end();
     let has_object = next.is_some_and(|next| next.starts_with(char::is_lowercase) && tokens::cues_of(next) & WORD == 0);
@@ -71,11 +87,18 @@ fn product(token: &tokens::Token, passage: &str) -> Option<Found> {
 /// A package with its version, as a remark in code gives one: `vite@5.1` or "Next.js 14".
 fn version(token: &tokens::Token, next: Option<&tokens::Token>) -> Option<Found> {
     let is_next = |it: &&tokens::Token| it.start == token.start + token.whole.len() + 1;
-    let is_version = |it: &&tokens::Token| it.is(VERSION) || it.text.parse::<u8>().is_ok_and(|it| it > 0) && token.is(CAPITAL | PATH);
-    let spaced = next.filter(is_next).filter(is_version).filter(|_| token.is(WORD | VAGUE)).map(|it| (token.text, it.text));
+    let is_version = |it: &&tokens::Token| {
+        it.is(VERSION) || it.text.parse::<u8>().is_ok_and(|it| it > 0) && token.is(CAPITAL | PATH)
+    };
+    let spaced =
+        next.filter(is_next).filter(is_version).filter(|_| token.is(WORD | VAGUE)).map(|it| (token.text, it.text));
     let (name, version) = shapes::spec(token.text).or(spaced)?;
     let version = Some(version.trim_start_matches('v').to_owned());
-    Some(("required", Stance::Implied, Assertion::Dependency { name: name.into(), version, is_there: true, is_vague: true }))
+    Some((
+        "required",
+        Stance::Implied,
+        Assertion::Dependency { name: name.into(), version, is_there: true, is_vague: true },
+    ))
 }
 
 /// A number with a unit, or one that is called a default.
@@ -94,8 +117,11 @@ fn amount(token: &tokens::Token, passage: &str) -> Option<Found> {
     };
     let is_set = tokens::cues_of(&sentence) & DEFAULT != 0;
     let is_estimate = before.trim_end().ends_with(['~', '≈']) || attached == "M";
-    (!is_estimate && (text.contains(' ') || is_unit(attached) || is_set && attached.is_empty()))
-        .then_some(("amount", Stance::Implied, Assertion::Amount { text, sentence }))
+    (!is_estimate && (text.contains(' ') || is_unit(attached) || is_set && attached.is_empty())).then_some((
+        "amount",
+        Stance::Implied,
+        Assertion::Amount { text, sentence },
+    ))
 }
 
 /// The names and settings of a line of code, or of a code span of several words. Code may be a sketch, so each is only
@@ -103,11 +129,20 @@ fn amount(token: &tokens::Token, passage: &str) -> Option<Found> {
 pub fn mentions(line: &str) -> impl Iterator<Item = Found> {
     let line = &line[..line.floor_char_boundary(600)];
     let (spaced, has_own_flags) = (
-        format!(" {line}").replace("**/*", "*").replace("**", "").replace(['=', '`', '$'], " ").replace(" -D", " ").replace(" env:", " "),
+        format!(" {line}")
+            .replace("**/*", "*")
+            .replace("**", "")
+            .replace(['=', '`', '$'], " ")
+            .replace(" -D", " ")
+            .replace(" env:", " "),
         !code::is_for_tool(line) && !line.contains(" -m "),
     );
     let name = |token: &tokens::Token| {
-        let is_compound = || likeness::parts(source::last_part(token.text)).len() > 1 || token.text.contains("::") || token.is(CAPITAL) && likeness::parts(token.text).len() > 2;
+        let is_compound = || {
+            likeness::parts(source::last_part(token.text)).len() > 1
+                || token.text.contains("::")
+                || token.is(CAPITAL) && likeness::parts(token.text).len() > 2
+        };
         Some(match token.cues & !(CAPITAL | INDEFINITE) {
             PATH if !code::changes_files(line) => code::file(token.text),
             HASH if token.text.len() == 7 => {
@@ -121,7 +156,8 @@ pub fn mentions(line: &str) -> impl Iterator<Item = Found> {
         })
     };
     // Brackets stay in a route, where they mark a parameter.
-    let unwrap = |word: &str| if word.contains('/') { word.to_owned() } else { word.replace(['<', '>', '{', '}'], " ") };
+    let unwrap =
+        |word: &str| if word.contains('/') { word.to_owned() } else { word.replace(['<', '>', '{', '}'], " ") };
     let spaced = spaced.split(' ').map(unwrap).collect::<Vec<_>>().join(" ");
     let tokens = tokens::tokens(&spaced);
     let names: Vec<_> = tokens.iter().filter_map(name).collect();
@@ -132,7 +168,11 @@ pub fn mentions(line: &str) -> impl Iterator<Item = Found> {
         (shapes::is_literal(value) && !value.starts_with(['"', '\'']) && likeness::parts(name).len() > 1)
             .then(|| Assertion::Value { name: name.into(), value: value.into(), home: None, is_default: false })
     });
-    let others = line.split([' ', ',', '`']).filter_map(code::requirement).map(|it| ("required", Stance::Implied, it)).chain(others);
+    let others = line
+        .split([' ', ',', '`'])
+        .filter_map(code::requirement)
+        .map(|it| ("required", Stance::Implied, it))
+        .chain(others);
     let quoted = line.split('`').skip(1).step_by(2).chain(line.find("npm run ").map(|at| &line[at..]));
     let scripts = quoted.flat_map(code::command).map(|found| found.2).filter(|it| it.kind() == Kind::Script);
     names.into_iter().chain(settings).chain(scripts).map(|said| ("mentioned", Stance::Presumed, said)).chain(others)

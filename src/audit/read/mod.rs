@@ -82,7 +82,8 @@ fn claims_by(note: &str, applies: &dyn Fn(&Rule) -> bool) -> Vec<Claim> {
             found.extend(mentions::mentions(&passage.text));
             for found in found {
                 let is_topic = found.0 == "listed";
-                reading.add(passage, 0, weight::presume(context.stance, &found.2, false, &context), found).is_topic = is_topic;
+                reading.add(passage, 0, weight::presume(context.stance, &found.2, false, &context), found).is_topic =
+                    is_topic;
             }
         } else {
             drawing = code::Drawing::default();
@@ -132,7 +133,8 @@ impl Reading<'_> {
         let (line, text) = (passage.line_at(0), passage.text.split(" //").next().unwrap_or_default().trim());
         let above = self.claims.iter_mut().rev().take(20).take_while(|claim| claim.line + QUOTED_LINES >= line);
         let mut files = above.filter(|claim| claim.assertion.kind() == super::Kind::File);
-        if let Some(Claim { assertion: Assertion::File { state: FileState::HasLines(_), .. }, symbols, .. }) = files.next()
+        if let Some(Claim { assertion: Assertion::File { state: FileState::HasLines(_), .. }, symbols, .. }) =
+            files.next()
             && text.len() >= 20
         {
             symbols.push(text.to_owned());
@@ -166,7 +168,12 @@ impl Reading<'_> {
                             {
                                 *state = BranchState::Current;
                             }
-                            self.add(passage, tokens[at].start, limit, (rule.name, stance, said)).is_topic = is_topic(tokens, at);
+                            let claim = self.add(passage, tokens[at].start, limit, (rule.name, stance, said));
+                            claim.is_topic = is_topic(tokens, at);
+                            if matches!(claim.assertion, Assertion::File { state: FileState::HasLines(_), .. }) {
+                                let quotes = tokens.iter().filter(|it| it.is(CODE) && !it.is(PATH | TERM) && it.whole.len() > 8);
+                                claim.symbols = quotes.map(|it| it.whole.into()).collect();
+                            }
                         }
                     }
                     continue;
@@ -272,7 +279,13 @@ impl Reading<'_> {
         }
     }
 
-    fn add(&mut self, passage: &Passage, offset: usize, limit: Ceiling, (rule, stance, said): code::Found) -> &mut Claim {
+    fn add(
+        &mut self,
+        passage: &Passage,
+        offset: usize,
+        limit: Ceiling,
+        (rule, stance, said): code::Found,
+    ) -> &mut Claim {
         let claim = Claim::new(passage.line_at(offset), passage.parent, rule, stance.min(limit.0), said);
         self.claims.push_mut(Claim {
             softened_by: if limit.0 < stance || limit.0 == Stance::Presumed { limit.1 } else { "" }.into(),
@@ -285,6 +298,11 @@ impl Reading<'_> {
 fn is_topic(tokens: &[Token], at: usize) -> bool {
     let (before, after) = (&tokens[..at], tokens.get(at + 1));
     let is_row = before.last().is_some_and(|it| it.text == "|");
-    let opens = is_row || before.iter().all(|it| it.is(TICK | NUMBER | WRITE | FILE | COLON)) || before.len() == 2 && before[1].is(COLON);
-    opens && after.is_none_or(|it| it.is(LINK | HOLD | STOP | INNER) || it.is(OPEN) && tokens.get(at + 2).is_some_and(|it| it.is(TERM)))
+    let opens = is_row
+        || before.iter().all(|it| it.is(TICK | NUMBER | WRITE | FILE | COLON))
+        || before.len() == 2 && before[1].is(COLON);
+    opens
+        && after.is_none_or(|it| {
+            it.is(LINK | HOLD | STOP | INNER) || it.is(OPEN) && tokens.get(at + 2).is_some_and(|it| it.is(TERM))
+        })
 }

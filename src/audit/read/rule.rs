@@ -145,7 +145,9 @@ impl Spot<'_> {
             token.is(VAGUE | WORD) || ["Error", "Exception", "Warning"].iter().any(|end| text.ends_with(end));
         let owner = text.rsplit_once(['.', ':', '#']).map(|(owner, _)| owner.trim_end_matches(':'));
         let home = match (home, owner) {
-            (Home::Anywhere | Home::Beside(_), Some(owner)) if token.is(CAPITAL) && sort == Sort::Symbol => Home::Of(owner.into()),
+            (Home::Anywhere | Home::Beside(_), Some(owner)) if token.is(CAPITAL) && sort == Sort::Symbol => {
+                Home::Of(owner.into())
+            }
             (home, _) => home,
         };
         Name { text, sort, home, lines, is_vague, is_made: false, is_there: true }

@@ -174,8 +174,13 @@ fn path(name: &str, is_code: bool) -> Option<Cues> {
     let is_file = is_named || (!stem.is_empty() && among(EXTENSIONS, extension));
     let Some((top, _)) = name.split_once(['/', '\\']) else {
         let is_member = matches!(extension, "js" | "env" | "json" | "log") && among(NOT_STEMS, &stem.to_lowercase());
-        let is_product = !is_code && extension == "js" && stem.starts_with(char::is_uppercase) && likeness::parts(stem).len() < 2;
-        let is_vague = is_member || is_product || name.starts_with('*') || name.starts_with('_') && !name.starts_with("__") || (name.starts_with('.') && !is_named);
+        let is_product =
+            !is_code && extension == "js" && stem.starts_with(char::is_uppercase) && likeness::parts(stem).len() < 2;
+        let is_vague = is_member
+            || is_product
+            || name.starts_with('*')
+            || name.starts_with('_') && !name.starts_with("__")
+            || (name.starts_with('.') && !is_named);
         return is_file.then_some(if is_vague { PATH | VAGUE } else { PATH });
     };
     let is_host =

@@ -132,7 +132,9 @@ fn run(text: &str, follows_space: bool) -> &str {
             match c {
                 '(' | '[' if before.ends_with('/') || after.starts_with(')') => depth += 1,
                 ')' | ']' if depth > 0 => depth -= 1,
-                '?' | '&' => return !(before.contains('/') && after.split(' ').next().is_some_and(|it| it.contains('='))),
+                '?' | '&' => {
+                    return !(before.contains('/') && after.split(' ').next().is_some_and(|it| it.contains('=')));
+                }
                 ',' | '–' => return !(before.ends_with(char::is_numeric) && after.starts_with(char::is_numeric)),
                 // Hebrew and Arabic join a particle to a Latin name with a hyphen.
                 '-' => {

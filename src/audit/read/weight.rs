@@ -19,9 +19,12 @@ pub fn of(tokens: &[Token], at: usize, stance: Stance, said: &Assertion, context
     let is_unsure_id =
         token.is(HASH) && stance < Stance::Stated && (token.is(VAGUE) || !matches!(token.text.len(), 7 | 8 | 40));
     let limit = match (said, token.stance) {
+        // Digits alone are an id where they open a line, as in a log.
+        (_, limit) if is_unsure_id && at == 0 && token.text.len() == 7 => return limit.min((Stance::Presumed, "any-id")),
         (_, limit) if is_unsure_id => return limit.min((Stance::Passing, "any-id")),
         (Assertion::File { .. }, limit) if token.is(VAGUE) && !token.is(CODE) => {
-            let is_folder = token.text.strip_suffix('/').is_some_and(|it| it.contains(['/', '.', '_']) && it.is_ascii());
+            let is_folder =
+                token.text.strip_suffix('/').is_some_and(|it| it.contains(['/', '.', '_']) && it.is_ascii() && !it.starts_with(char::is_uppercase));
             return limit.min((if is_folder { Stance::Presumed } else { Stance::Passing }, "any-slash"));
         }
         (_, limit) if context.is_log && said.is_fleeting() => return limit.min((Stance::Unsure, "under-log")),
@@ -39,13 +42,16 @@ pub fn of(tokens: &[Token], at: usize, stance: Stance, said: &Assertion, context
 pub fn presume(limit: Ceiling, said: &Assertion, is_governed: bool, context: &Context) -> Ceiling {
     let can_be_presumed = match said {
         Assertion::Dependency { version, is_vague, .. } => version.is_some() || !is_vague,
-        Assertion::Value { is_default, name, .. } => *is_default || limit.1.starts_with("under-") && !name.contains(char::is_lowercase),
+        Assertion::Value { is_default, name, .. } => {
+            *is_default || limit.1.starts_with("under-") && !name.contains(char::is_lowercase)
+        }
         _ => !matches!(said.kind(), Kind::Value | Kind::Commit),
     };
     match limit {
         // Nobody knows the id of a commit that is yet to be made.
         (stance, rule)
-            if said.kind() == Kind::Commit && (stance == Stance::Planned || rule.starts_with("condition") || rule == "under-hearsay") =>
+            if said.kind() == Kind::Commit
+                && (stance == Stance::Planned || rule.starts_with("condition") || rule == "under-hearsay") =>
         {
             (Stance::Implied, rule)
         }
@@ -85,7 +91,8 @@ fn is_governed(tokens: &[Token], at: usize) -> bool {
     // In "`a.rs`: remove the cache" and "`a.rs` (no cache)", the word has an object of its own.
     let is_followed = match (after.next(), after.next()) {
         (Some(word), Some(next)) if word.is(GOVERNS) => {
-            !next.is(WORD | USES) || word.is(NOT | ARROW) && !word.is(NONE) || !word.text.is_ascii()
+            let has_object = next.is(WORD | USES) || word.is(NOT) && next.is(HOLD) && !next.is(CREATE);
+            !has_object || word.is(ARROW) || !word.text.is_ascii()
         }
         (word, _) => word.is_some_and(|word| word.is(GOVERNS)),
     };

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use crate::audit::rivals::Product;
 use crate::audit::claim::{Assertion, BranchState, Claim, FileState, Home, Name, Sort, Stance, Tree};
 use crate::audit::{Kind, likeness, paths, source};
 
@@ -22,7 +23,8 @@ fn symbol(claim: &Claim) -> Option<String> {
 fn named(claim: &Claim, is_any: bool) -> Option<String> {
     let Assertion::Name(name) = &claim.assertion else { return None };
     let word = source::last_part(&name.text);
-    let is_telling = (likeness::parts(word).len() > 1 || word.contains('_')) && matches!(name.sort, Sort::Symbol | Sort::Variable | Sort::Flag);
+    let is_telling = (likeness::parts(word).len() > 1 || word.contains('_'))
+        && matches!(name.sort, Sort::Symbol | Sort::Variable | Sort::Flag);
     (is_telling && name.is_there && (claim.stance >= Stance::Presumed || is_any)).then(|| word.to_owned())
 }
 
@@ -36,16 +38,22 @@ fn furnish_files(claims: &mut [Claim]) {
         let (beside, below) = near.split_at(near.partition_point(|it| it.line == place.line));
         let is_alone = beside.iter().all(|it| it.assertion.kind() != Kind::Symbol);
         let is_under = |claim: &Claim| match &claim.assertion {
-            Assertion::Name(Name { home: Home::Beside(file), .. }) if claim.group != place.group => *file == place.subject,
+            Assertion::Name(Name { home: Home::Beside(file), .. }) if claim.group != place.group => {
+                *file == place.subject
+            }
             _ => claim.group == place.group && (has_lines(place) || place.rule == "file-label"),
         };
-        let below = below.iter().take_while(|it| is_alone && (place.is_topic || has_lines(place)) && it.line <= place.line + LINES_BELOW && !is_file(it));
+        let below = below.iter().take_while(|it| {
+            is_alone && (place.is_topic || has_lines(place)) && it.line <= place.line + LINES_BELOW && !is_file(it)
+        });
         let is_rival = |it: &Claim| (has_lines(it) || is_file(it) && !has_lines(place)) && base(it) != base(place);
         let is_nearest = |claim: &&Claim| matches!(&claim.assertion, Assertion::Name(Name { home: Home::Beside(file) | Home::In(file), .. }) if *file == place.subject);
         if beside.iter().any(is_rival) {
-            (claims[at].symbols, claims[at].is_topic) = (beside.iter().filter(is_nearest).filter_map(symbol).collect(), false);
+            (claims[at].symbols, claims[at].is_topic) =
+                (beside.iter().filter(is_nearest).filter_map(symbol).collect(), false);
         } else {
-            let symbols = beside.iter().chain(below.filter(|it| is_under(it))).filter_map(|it| named(it, has_lines(place)));
+            let symbols =
+                beside.iter().chain(below.filter(|it| is_under(it))).filter_map(|it| named(it, has_lines(place)));
             let symbols = place.symbols.iter().cloned().chain(symbols).collect();
             let end = start + if has_lines(place) { beside.len() } else { 0 };
             claims[at].symbols = symbols;
@@ -85,6 +93,17 @@ fn list_branches(claims: &mut [Claim]) {
     }
 }
 
+/// A line that names two rivals compares them, and the rest of the note may go on about either.
+fn compare_products(claims: &mut [Claim]) {
+    let product = |claim: &Claim| Product::called(claim.assertion.package()?);
+    let mut compared = HashSet::new();
+    for line in claims.chunk_by(|one, other| one.line == other.line) {
+        let all: Vec<_> = line.iter().filter_map(product).take(MOST_NEAR).collect();
+        compared.extend(all.iter().filter(|it| all.iter().any(|other| other.is_rival_of(**it))).map(|it| it.id()));
+    }
+    claims.iter_mut().for_each(|claim| claim.is_excused |= product(claim).is_some_and(|it| compared.contains(it.id())));
+}
+
 fn is_current(claim: &&Claim) -> bool {
     matches!(claim.assertion, Assertion::Branch { state: BranchState::Current, .. })
 }
@@ -93,6 +112,7 @@ pub fn reconcile(mut claims: Vec<Claim>) -> Vec<Claim> {
     claims.sort_by_key(|claim| claim.line);
     furnish_files(&mut claims);
     furnish_types(&mut claims);
+    compare_products(&mut claims);
     list_branches(&mut claims);
     let key = |claim: &Claim| base(claim).to_owned();
     let firm = || claims.iter().filter(|claim| claim.stance >= Stance::Implied);

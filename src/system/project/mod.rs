@@ -186,7 +186,8 @@ impl<'a> Worktree<'a> {
         if name.starts_with(['/', '~', '$', '%']) || name.get(1..3) == Some(":/") {
             // `/src/a.ts` is from the project's root where that has a `src`, and this machine has no `/src`.
             let from_root = name.strip_prefix('/').filter(|rest| {
-                rest.find('/').is_some_and(|top| top > 0 && self.has(&rest[..top]) && !Path::new(&name[..=top]).exists())
+                rest.find('/')
+                    .is_some_and(|top| top > 0 && self.has(&rest[..top]) && !Path::new(&name[..=top]).exists())
             });
             let below = Path::new(name).strip_prefix(self.disk.root).ok().or(from_root.map(Path::new));
             let below = below.ok_or_else(outside)?;

@@ -8,11 +8,9 @@ use std::time::Instant;
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
 use super::disk::Disk;
-use crate::audit::evidence::{Answer, Need, Sighting, Unknown};
+use crate::audit::evidence::{Answer, MOST_FILES, Need, Sighting, Unknown};
 use crate::audit::source::{self, Occurrence};
 
-/// How many files are remembered for a word that is wanted everywhere.
-const MOST_FILES: usize = 24;
 /// How many files a thread takes at a time.
 const BATCH: usize = 64;
 /// Up to this many words get the fastest automaton, whose size would be the trouble with more.

@@ -21,6 +21,12 @@ fn status(spot: &Spot) -> Option<Assertion> {
     }
 }
 
+/// A file that moves into a folder keeps its bare name.
+fn gone(spot: &Spot) -> Option<Assertion> {
+    let is_kept = |to: &str| !spot.subject().contains('/') && (!to.contains('.') || to.ends_with(['/']) || to.ends_with(&spot.subject()));
+    file(spot, if spot.object().is_some_and(|to| is_kept(to.text)) { FileState::Exists } else { FileState::Absent })
+}
+
 fn last_line(spot: &Spot) -> Option<Assertion> {
     let place = spot.object().map_or(shapes::place(spot.token().text).1, |lines| lines.text);
     file(spot, FileState::HasLines(shapes::lines(place)?))
@@ -38,10 +44,10 @@ rules! {
             "^^ FILE COLON @PATH DASH ~DASH* DASH COMMIT COLON STATUS+UN"]
         must ["`a.rs` is modified but not committed.", "Uncommitted: a.rs", "`a.rs` 还没提交。"]
         not ["`a.rs` holds the committed offsets."]
-    "deleted" => Claims(Stated, |spot| file(spot, FileState::Absent)),
+    "deleted" => Claims(Stated, gone),
         when ["^ <EXCEPT AUX|TICK|DONE* DELETE+TOLD FILE|COLON|'old|'unused|'obsolete|'legacy|'dead* @PATH FILE? $",
-            "^ <EXCEPT AUX* DELETE+TOLD @PATH FROM TREE", "^ <EXCEPT AUX* MOVE+TOLD COLON? @PATH TO PATH",
-            "^ TICK|FILE|ALL|'old|'unused* @PATH FILE|LINK|OPEN|AUX|TICK|DELETE* DELETE+TOLD .", "^ @PATH AUX* MOVE+TOLD TO PATH",
+            "^ <EXCEPT AUX* DELETE+TOLD @PATH FROM TREE", "^ <EXCEPT AUX* MOVE+TOLD COLON? @PATH TO %PATH",
+            "^ TICK|FILE|ALL|'old|'unused* @PATH FILE|LINK|OPEN|AUX|TICK|DELETE* DELETE+TOLD .", "^ @PATH AUX* MOVE+TOLD TO %PATH",
             "^ FILE? @PATH AUX* DELETE+TOLD IN|FROM TREE|DONE|EXCEPT|COMMIT|HASH"]
         must ["Deleted the unused `a.rs`.", "`a.rs` is gone.", "Renamed `a.rs` to `b.rs`.", "## Removed\n- `a.rs`", "已删除 `a.rs`。"]
         not ["We almost removed `README.md`.", "`npm run reset` deletes `a.ts`.", "The step drops todo.md Open entries."]
@@ -51,7 +57,7 @@ rules! {
         must ["`a.rs` does not exist yet.", "`a.rs` is missing.", "There is no longer a `a.rs`."]
         not ["`a.rs` is missing a docstring.", "`a.rs` does not exist on `fix/a`."]
     "line-number" => Claims(Stated, last_line),
-        when ["@PATH OPEN|IN|COMMA|LINK* LINE? COLON? %LINES", "%LINES OF|IN @PATH", "@PATH"]
+        when ["@PATH OPEN|IN|COMMA|LINK* LINE? COLON? %LINES", "%LINES OF|IN @PATH", "^^ @PATH LINK ~PATH|LINES* OPEN %LINES CLOSE", "@PATH"]
         must ["`a.rs:12` has it.", "`a.rs` (L140-150)", "See line 9 of `a.rs`.", "在 `a.rs` 第 9 行。"]
         not ["Line 400 of the log mentions `a.rs`.", "`a.rs` (around line 80)"]
     "line-below-file" => Claims(Implied, |spot| Some(Assertion::File { path: spot.file?.into(), state: FileState::HasLines(shapes::lines(spot.token().text)?) })),

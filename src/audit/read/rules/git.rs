@@ -28,7 +28,9 @@ fn commit(spot: &Spot, place: Whereabouts) -> Option<Assertion> {
 
 fn branch(spot: &Spot, state: BranchState) -> Option<Assertion> {
     // "Main branch" is no name.
-    (shapes::is_ref(spot.token().text) && !(spot.token().is(TRUNK) && spot.token().text.starts_with(char::is_uppercase))).then(|| Assertion::Branch { name: spot.token().text.into(), state })
+    (shapes::is_ref(spot.token().text)
+        && !(spot.token().is(TRUNK) && spot.token().text.starts_with(char::is_uppercase)))
+    .then(|| Assertion::Branch { name: spot.token().text.into(), state })
 }
 
 fn revision(token: Option<&Token>) -> Revision {
@@ -118,7 +120,7 @@ rules! {
         must ["Deleted branch `docs-pass`."]
         not ["Deleted the cache on `fix/a`."]
     "branch-named" => Claims(Implied, |spot| branch(spot, BranchState::Exists)),
-        when ["@REF+CODE|TRUNK+CODE", "BRANCH COMMA|LINK? @REF|TRUNK|CODE+SLUG|CODE+PATH", "ON|IN|TO|CURRENT @REF", "@REF BRANCH"]
+        when ["@REF+CODE|TRUNK+CODE", "^^ @REF LINK|OPEN", "BRANCH COMMA|LINK? @REF|TRUNK|CODE+SLUG|CODE+PATH", "ON|IN|TO|CURRENT @REF", "@REF BRANCH"]
         must ["In flight on `feat/old-cart`."]
         not ["A fix/feature split."]
     "clean" => Claims(Stated, |spot| Some(Assertion::Clean(if spot.affirms() { Tree::Clean } else { Tree::Dirty }))),

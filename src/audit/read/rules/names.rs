@@ -50,8 +50,14 @@ fn package(spot: &Spot, is_there: bool) -> Option<Assertion> {
 fn hyphenated(spot: &Spot) -> Option<Assertion> {
     let (name, before) = (spot.token().text.to_owned(), spot.tokens[..spot.at].last());
     let is_foreign = before.is_some_and(|it| it.text.starts_with(|c: char| c.is_alphabetic() && !c.is_ascii()));
-    let is_long = name.matches('-').count() > 1 && name.split('-').all(|it| it.len() > 2 && it.bytes().all(|it| it.is_ascii_lowercase()));
-    shapes::is_ref(&name).then_some(Assertion::Dependency { name, version: None, is_there: true, is_vague: !(is_foreign && is_long) })
+    let is_long = name.matches('-').count() > 1
+        && name.split('-').all(|it| it.len() > 2 && it.bytes().all(|it| it.is_ascii_lowercase()));
+    (shapes::is_ref(&name) && !name.contains('.')).then_some(Assertion::Dependency {
+        name,
+        version: None,
+        is_there: true,
+        is_vague: !(is_foreign && is_long),
+    })
 }
 
 fn name(spot: &Spot, change: fn(&mut Name)) -> Option<Assertion> {
@@ -93,8 +99,8 @@ rules! {
         must ["**Build**: Vite 5", "Pinned `vite@5.1.0`."]
         not ["Expo 53 → 54"]
     "names-version" => Claims(Implied, |spot| package(spot, true)),
-        when ["<FROM @SPEC !TO", "FROM @SPEC+CODE WORD", "<FROM @CAPITAL|IDENT|SLUG|WORD|PATH+VAGUE %VERSION !TO", "<FROM @CAPITAL|PATH+VAGUE %NUMBER !TO|NOUN",
-            "@CAPITAL|CODE|PATH+VAGUE LINK|OPEN %VERSION|NUMBER $", "<FROM @CAPITAL CAPITAL %VERSION|NUMBER !TO|NOUN"]
+        when ["<FROM @SPEC %VERSION|NUMBER !TO", "<FROM @SPEC !TO", "FROM @SPEC+CODE WORD", "<FROM @CAPITAL|IDENT|SLUG|WORD|PATH+VAGUE %VERSION !TO", "<FROM @CAPITAL|PATH+VAGUE %NUMBER !TO|NOUN",
+            "@CAPITAL|CODE|PATH+VAGUE LINK|OPEN %VERSION|NUMBER $", "<FROM @CAPITAL CAPITAL %VERSION|NUMBER !TO|NOUN", "'基于 @CAPITAL %VERSION"]
         must ["It runs on Next.js 15.5 here."]
         not ["We moved from Vite 5."]
     "removed" => Claims(Stated, |spot| name(spot, |name| name.is_there = false)),
@@ -118,7 +124,7 @@ rules! {
         must ["| `a.py` (L2-9) | `ship()` sends it |\n|-|-|", "It uses estimateWidth() from layout.js."]
         not ["`a.py` is simpler than `ship()`."]
     "member-of" => Claims(Stated, |spot| Some(Assertion::Name(spot.name(Home::Of(spot.object()?.text.into()))))),
-        when ["SYMBOL @IDENT IN %IDENT+CAPITAL $", "@IDENT SYMBOL IN|TO|ON %IDENT+CAPITAL", "^ %IDENT+CAPITAL COLON SYMBOL @IDENT"]
+        when ["SYMBOL @IDENT IN %IDENT+CAPITAL $", "@IDENT SYMBOL IN|TO|ON %IDENT+CAPITAL", "CREATE+TOLD !CAPITAL @IDENT TO %IDENT+CAPITAL $", "^ %IDENT+CAPITAL COLON SYMBOL @IDENT"]
         must ["Метод `add_line` в `Shipment`.", "`Basket`: методы `add_row`, `drop_row`"]
         not ["`add_line` is like `Shipment`."]
     "after-colons" => Claims(Stated, suffix),
