@@ -272,7 +272,8 @@ impl Claim {
 impl Claim {
     /// Whether it is looked up. Even a doubt or a denial may misspell the name of something that is there.
     pub fn is_looked_up(&self) -> bool {
-        let is_name = matches!(self.assertion, Assertion::File { .. } | Assertion::Name(_)) && self.assertion.is_presence();
+        let is_name =
+            matches!(self.assertion, Assertion::File { .. } | Assertion::Name(_)) && self.assertion.is_presence();
         self.stance >= Stance::Passing || self.stance == Stance::Aside && is_name
     }
 }

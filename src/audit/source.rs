@@ -21,7 +21,8 @@ pub enum Occurrence {
 pub const DECLARATIONS: &str = "pub async export fn def func function class struct enum trait type interface const";
 
 /// The words that come before a call.
-const CALLERS: &str = "return new await yield throw else if elif while in not and or assert defer go do then raise with from";
+const CALLERS: &str =
+    "return new await yield throw else if elif while in not and or assert defer go do then raise with from";
 
 pub fn is_word_char(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_'
@@ -81,11 +82,15 @@ pub fn is_declared(word: &str, path: &str, text: &str) -> bool {
 pub fn is_declaration(word: &str, text: &str, at: usize) -> bool {
     let words: Vec<_> = line_before(text, at).split_whitespace().collect();
     // `Go`'s receiver, or a type or a modifier, stands before a method. Where nothing does, a block follows.
-    let is_typed = |last: &&str| last.ends_with(|c| is_word_char(c) || ">]*".contains(c)) && !among(CALLERS, last) && !last.ends_with("=>");
+    let is_typed = |last: &&str| {
+        last.ends_with(|c| is_word_char(c) || ">]*".contains(c)) && !among(CALLERS, last) && !last.ends_with("=>")
+    };
     let line = text[at..].lines().next().unwrap_or_default().trim_end();
     let is_method = !words.contains(&"=")
         && (words.first() == Some(&"func")
-            || line_before(text, at).ends_with([' ', '\t']) && words.last().map_or(line.ends_with('{') && !line.contains("=>"), is_typed) && !words.iter().any(|it| it.contains(['(', '"', '\''])));
+            || line_before(text, at).ends_with([' ', '\t'])
+                && words.last().map_or(line.ends_with('{') && !line.contains("=>"), is_typed)
+                && !words.iter().any(|it| it.contains(['(', '"', '\''])));
     words.last().is_some_and(|it| among(DECLARATIONS, it)) || is_method && text[at + word.len()..].starts_with('(')
 }
 

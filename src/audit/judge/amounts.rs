@@ -22,20 +22,18 @@ pub fn amount(text: &str, sentence: &str, files: &dyn Files) -> Ruling {
     let is_akin = |it: &&Constant| it.stems.iter().any(|stem| words.contains(stem) && !among(COMMON, stem));
     let akin: Vec<_> = files.constants().iter().filter(is_akin).collect();
     let has = |it: &Constant, number: f64| it.number == number || is_in_other_units(it.number, number);
-    if akin.iter().any(|it| has(it, said)) {
-        return Ruling::NoClaim;
-    }
     // In "raised from 5 to 30", either may be the one.
     let numbers: Vec<f64> =
         sentence.split(|c: char| !c.is_ascii_digit() && c != '.').filter_map(|it| it.parse().ok()).collect();
     let is_described = |it: &&Constant| {
         let is_setting = !it.name.contains(char::is_lowercase) || words.iter().any(|word| word == "defau");
         let unsaid = it.stems.iter().filter(|stem| !words.contains(stem) && !among(COMMON, stem)).count();
-        is_setting && shared(it) > 1 && unsaid < 2 && it.number > 0.0
+        is_setting && shared(it) > 1 && unsaid < 2 && it.number > 0.0 && (!text.ends_with('%') || it.number <= 1.0)
     };
-    let described: Vec<_> = akin.into_iter().filter(is_described).collect();
+    let described: Vec<_> = akin.iter().copied().filter(is_described).collect();
     match described.iter().max_by_key(|it| (shared(it), usize::MAX - it.stems.len())) {
-        Some(best) if !described.iter().any(|it| numbers.iter().any(|number| has(it, *number))) => {
+        Some(best) if akin.iter().any(|it| has(it, said) && (shared(best) < 3 || shared(it) >= shared(best))) => Ruling::NoClaim,
+        Some(best) if !numbers.iter().any(|number| has(best, *number)) => {
             let shown = if is_secret(&best.name, &best.path) { "another value" } else { &best.text };
             Ruling::Doubtful(format!("{} is {shown} at {}:{}", best.name, best.path, best.line))
         }

@@ -159,7 +159,7 @@ fn lists(rulings: &mut [(&Claim, Ruling)], files: &dyn Files) {
         }
     }
     let program = |(claim, ruling): &(&Claim, Ruling)| match (&claim.assertion, ruling) {
-        (Assertion::Name(name), Ruling::Holds(_) | Ruling::Alike(_)) if name.sort == Sort::Flag => {
+        (Assertion::Name(name), Ruling::Holds(_) | Ruling::Alike(_)) if name.text.starts_with("--") => {
             Some(name.home.clone())
         }
         _ => None,
@@ -263,12 +263,21 @@ fn is_slip(claim: &Claim, near: &str, [group, _, note, kin]: [Tally; 4]) -> bool
     let words = crate::audit::likeness::parts(crate::audit::source::last_part(&claim.subject)).len();
     match &claim.assertion {
         Assertion::File { path, .. } => {
-            let folder = |path: &'_ str| path.strip_suffix(crate::audit::paths::basename(path)).unwrap_or_default().to_owned();
-            kin.held >= SEVERAL && kin.held >= kin.missed * SEVERAL && folder(near).ends_with(&folder(path)) && !path.ends_with('/')
-                && crate::audit::paths::extension(near) == crate::audit::paths::extension(path) && claim.rule != "file-given"
+            let folder =
+                |path: &'_ str| path.strip_suffix(crate::audit::paths::basename(path)).unwrap_or_default().to_owned();
+            kin.held >= SEVERAL
+                && kin.held >= kin.missed * SEVERAL
+                && folder(near).ends_with(&folder(path))
+                && !path.ends_with('/')
+                && crate::audit::paths::extension(near) == crate::audit::paths::extension(path)
+                && claim.rule != "file-given"
         }
         Assertion::Name(name) if name.sort == Sort::Variable => note.held >= SEVERAL && others == 0,
-        Assertion::Name(name) if name.sort == Sort::Symbol => others == 0 && (words > 2 && note.held >= SEVERAL || group.held >= SEVERAL && !name.is_vague && claim.stance != Stance::Passing),
+        Assertion::Name(name) if name.sort == Sort::Symbol => {
+            others == 0
+                && (words > 2 && note.held >= SEVERAL
+                    || group.held >= SEVERAL && !name.is_vague && claim.stance != Stance::Passing)
+        }
         _ => false,
     }
 }

@@ -44,7 +44,7 @@ pub fn file(name: &str, state: &FileState, claim: &Claim, evidence: &Evidence) -
                     Ruling::Doubtful(format!("not on this branch; it is on {branch}"))
                 }
                 // Only the checkout that the note was written in has what was never committed.
-                Ruling::Fails(found) if found == NO_FILE && files.is_note_committed() => Ruling::Doubtful(found),
+                Ruling::Fails(found) if files.is_note_committed() => Ruling::Doubtful(found),
                 ruling => ruling,
             }),
         };

@@ -102,7 +102,10 @@ fn misquoted(commit: &Commit, title: &Title, git: &dyn History) -> Option<Ruling
         return None;
     }
     // Words that stand in for others within a quotation are held against the subject alone.
+    let has_its_label =
+        cut.split_once(": ").is_some_and(|(label, _)| commit.subject().starts_with(&format!("{label}: ")));
     let known = match opening + ending > 2 {
+        _ if has_its_label && opening + ending == 1 => commit.message.to_lowercase(),
         true if opening > 1 && ending > 0 || title.is_quoted => commit.subject().to_lowercase(),
         _ => {
             format!("{} {}", commit.message, git.touched(&commit.id, None).unwrap_or_default().join(" ")).to_lowercase()
@@ -114,8 +117,6 @@ fn misquoted(commit: &Commit, title: &Title, git: &dyn History) -> Option<Ruling
     let is_replaced =
         strange * 2 > ours.len() || strange == ours.iter().filter(|word| word.len() > 3).count() && strange > 0;
     let evidence = format!("its subject is \"{}\"", text::line(commit.subject(), 100));
-    let has_its_label =
-        cut.split_once(": ").is_some_and(|(label, _)| commit.subject().starts_with(&format!("{label}: ")));
     let is_translated = cut.is_ascii() != commit.subject().is_ascii() && opening + ending < 2;
     match opening + ending {
         _ if !is_replaced || is_translated || said.len() > subject.len() * 2 + 3 => None,

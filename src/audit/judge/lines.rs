@@ -25,6 +25,7 @@ pub fn at(symbols: &[String], lines: (usize, usize), path: &str, text: &str) -> 
         (!reaches(text, *at, lines), **word != symbols[0], source::line_at(text, *at).abs_diff(lines.0))
     };
     let ((is_far, is_other, _), (word, at)) = places.map(|place| (rank(&place), place)).min()?;
-    // One of many symbols may be there by chance.
-    (is_far || !is_other).then(|| Ruling::mild(!is_far, format!("{word} is at {path}:{}", source::line_at(text, at))))
+    // One of many symbols, or one of its many uses, may be there by chance.
+    let is_telling = || source::uses(word, path, text).nth(3).is_none() || source::is_declaration(word, text, at);
+    (is_far || !is_other && is_telling()).then(|| Ruling::mild(!is_far, format!("{word} is at {path}:{}", source::line_at(text, at))))
 }

@@ -165,7 +165,8 @@ fn missing(name: &Name, home: Option<&str>, evidence: &Evidence) -> Answer<Rulin
     };
     // A route is served from a folder or a file that is named for it, below one named for the step before.
     let step = name.text.rsplit('/').find(|step| step.starts_with(char::is_alphabetic) && *step != bare);
-    let fits = |path: &&String| name.sort != Sort::Route || step.is_none_or(|step| path.contains(step) || step == "api");
+    let fits =
+        |path: &&String| name.sort != Sort::Route || step.is_none_or(|step| path.contains(step) || step == "api");
     if let Some(path) = files.listing().iter().filter(is_stem).find(fits) {
         let is_whole = match name.sort {
             Sort::Route => path.contains(&format!("{}/", name.text)),

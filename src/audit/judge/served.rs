@@ -11,7 +11,9 @@ use crate::audit::source;
 fn uses<'a>(word: &'a str, found: &'a [String], files: &'a dyn Files) -> impl Iterator<Item = (&'a String, String)> {
     found.iter().flat_map(move |path| {
         let text = files.text(path).unwrap_or_default();
-        Vec::from_iter(source::uses(word, path, &text).take(200).map(|at| (path, source::line_before(&text, at).to_owned())))
+        Vec::from_iter(
+            source::uses(word, path, &text).take(200).map(|at| (path, source::line_before(&text, at).to_owned())),
+        )
     })
 }
 
@@ -32,7 +34,10 @@ pub fn route(name: &Name, found: &[String], files: &dyn Files) -> Ruling {
     // Some frameworks leave the slash out.
     let is_quoted = || spellings(name).iter().any(|other| files.search(other).is_ok_and(|it| !it.files.is_empty()));
     let fitting = uses(&last, found, files).find(fits).map(|(path, _)| path);
-    match fitting.or(found.first().filter(|_| found.len() >= MOST_FILES || name.text.ends_with('/') || is_quoted() || is_folder())) {
+    match fitting.or(found
+        .first()
+        .filter(|_| found.len() >= MOST_FILES || name.text.ends_with('/') || is_quoted() || is_folder()))
+    {
         _ if name.is_vague => Ruling::NoClaim,
         Some(path) => Ruling::Alike(format!("{last} is in {path}; the whole route is not spelled out")),
         None => Ruling::Doubtful(format!("{NOT_IN_CODE}; {} has {last} only in another path", found[0])),

@@ -205,7 +205,8 @@ pub fn wanted<'a>(claims: impl Iterator<Item = &'a Claim>, files: &dyn Files) ->
                 want(&format!("\"{name}\":"), Need::First);
             }
             Assertion::File { path, state: FileState::Exists | FileState::Written | FileState::HasLines(_) }
-                if (claim.stance >= Stance::Presumed || paths::extension(path).is_some()) && files.locate(path).is_ok_and(|it| it.paths.is_empty()) =>
+                if (claim.stance >= Stance::Presumed || paths::extension(path).is_some())
+                    && files.locate(path).is_ok_and(|it| it.paths.is_empty()) =>
             {
                 want(super::files::word(path), Need::First);
             }

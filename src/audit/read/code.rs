@@ -49,6 +49,14 @@ pub fn changes_files(command: &str) -> bool {
     program.is_some_and(|it| among("rm mv touch mkdir", it))
 }
 
+/// Whether the last word is of small letters, and follows a program with no option between.
+fn is_subcommand(words: &[&str]) -> bool {
+    let [before @ .., last] = words else { return false };
+    (1..=3).contains(&before.len())
+        && last.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-')
+        && before.iter().all(|word| *word == "-m" || word.starts_with(|c: char| c.is_ascii_lowercase() || c == '.') && !among("make just run", word))
+}
+
 /// The script of `npm --prefix web run lint` or `make -j4 dist.zip`.
 fn script(words: &[&str]) -> Option<Assertion> {
     let (runner, rest) = words.split_first().filter(|(runner, _)| among("npm pnpm yarn bun make just", runner))?;
@@ -98,7 +106,8 @@ pub fn command(line: &str) -> Vec<Found> {
             let is_run = at == 0 && !line.contains(&format!("{word}("))
                 || at > 0 && among("py python python3 node bash sh tsx ruby php pytest source -r", words[at - 1]);
             match classify(word.split('=').next().unwrap_or_default(), true) {
-                (FLAG, flag) if !is_for_tool(&words[..=at].join(" ")) => {
+                // A subcommand is looked for as a flag is.
+                (cues, flag) if (cues == FLAG || cues & SLUG != 0 && is_subcommand(&words[..=at])) && !is_for_tool(&words[..=at].join(" ")) => {
                     let program = words[..at]
                         .iter()
                         .find(|it| !among("sudo uv run npx tsx py python python3 node bash sh -m", it));
@@ -121,6 +130,9 @@ pub fn command(line: &str) -> Vec<Found> {
                         && path.contains('/') =>
                 {
                     found.push(("file-given", Stance::Presumed, file(path)))
+                }
+                _ if let Some((module, _)) = word.strip_prefix(':').and_then(|it| it.split_once(':')).filter(|_| part.contains("gradle")) => {
+                    found.push(("file-given", Stance::Presumed, file(&format!("{module}/"))))
                 }
                 (PATH, path) if is_run => found.push(("file-run", Stance::Implied, file(path))),
                 (PATH, path) => found.push(("file-given", Stance::Presumed, file(path))),
@@ -174,10 +186,10 @@ pub fn line(text: &str, drawing: &mut Drawing) -> Vec<Found> {
         (cues, entry) if is_drawn && cues & (IDENT | SYMBOL) == IDENT && entry.contains('.') => {
             vec![("listed", Stance::Implied, name(entry, Sort::Symbol, true))]
         }
-        (HASH, id) if id.len() <= 12 => {
+        (cues, id) if cues == HASH && id.len() <= 12 || cues & HASH != 0 && id.len() == 7 && !rest.is_empty() => {
             vec![(
                 "logged",
-                Stance::Implied,
+                if cues == HASH { Stance::Implied } else { Stance::Presumed },
                 Assertion::Commit {
                     id: id.into(),
                     place: Whereabouts::Anywhere,

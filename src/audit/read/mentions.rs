@@ -32,6 +32,7 @@ pub fn within(token: &tokens::Token, passage: &str) -> Vec<Found> {
 fn spoken(token: &tokens::Token, passage: &str) -> impl Iterator<Item = Found> + use<> {
     address(token.whole)
         .into_iter()
+        .chain(image(token.text))
         .chain(folder(token.whole))
         .chain(product(token, passage))
         .chain(amount(token, passage))
@@ -59,6 +60,14 @@ fn address(text: &str) -> Vec<Found> {
         .flatten()
         .map(|(text, sort)| ("address", Stance::Presumed, code::name(text, sort, false)))
         .collect()
+}
+
+/// An image with its version, such as `nginx:1.25-alpine`.
+fn image(text: &str) -> Option<Found> {
+    let (name, tag) = text.split_once(':').filter(|(name, _)| shapes::is_ref(name) && !name.contains('.') && *name != "localhost")?;
+    let version = tag.split('-').next().filter(|it| shapes::classify(it, false).0 & (VERSION | NUMBER) != 0 && (it.contains('.') || it.len() < 3))?;
+    let said = Assertion::Dependency { name: paths::basename(name).into(), version: Some(version.into()), is_there: true, is_vague: true };
+    Some(("required", Stance::Implied, said))
 }
 
 /// The folder that `plans/<name>/brief.md` or `locales/{de,en}.json` starts with.

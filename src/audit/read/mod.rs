@@ -171,7 +171,8 @@ impl Reading<'_> {
                             let claim = self.add(passage, tokens[at].start, limit, (rule.name, stance, said));
                             claim.is_topic = is_topic(tokens, at);
                             if matches!(claim.assertion, Assertion::File { state: FileState::HasLines(_), .. }) {
-                                let quotes = tokens.iter().filter(|it| it.is(CODE) && !it.is(PATH | TERM) && it.whole.len() > 8);
+                                let quotes =
+                                    tokens.iter().filter(|it| it.is(CODE) && !it.is(PATH | TERM) && it.whole.len() > 8);
                                 claim.symbols = quotes.map(|it| it.whole.into()).collect();
                             }
                         }

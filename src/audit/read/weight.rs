@@ -20,11 +20,15 @@ pub fn of(tokens: &[Token], at: usize, stance: Stance, said: &Assertion, context
         token.is(HASH) && stance < Stance::Stated && (token.is(VAGUE) || !matches!(token.text.len(), 7 | 8 | 40));
     let limit = match (said, token.stance) {
         // Digits alone are an id where they open a line, as in a log.
-        (_, limit) if is_unsure_id && at == 0 && token.text.len() == 7 => return limit.min((Stance::Presumed, "any-id")),
+        (_, limit) if is_unsure_id && at == 0 && token.text.len() == 7 => {
+            return limit.min((Stance::Presumed, "any-id"));
+        }
         (_, limit) if is_unsure_id => return limit.min((Stance::Passing, "any-id")),
         (Assertion::File { .. }, limit) if token.is(VAGUE) && !token.is(CODE) => {
-            let is_folder =
-                token.text.strip_suffix('/').is_some_and(|it| it.contains(['/', '.', '_']) && it.is_ascii() && !it.starts_with(char::is_uppercase));
+            let is_folder = token
+                .text
+                .strip_suffix('/')
+                .is_some_and(|it| it.contains(['/', '.', '_']) && it.is_ascii() && !it.starts_with(char::is_uppercase));
             return limit.min((if is_folder { Stance::Presumed } else { Stance::Passing }, "any-slash"));
         }
         (_, limit) if context.is_log && said.is_fleeting() => return limit.min((Stance::Unsure, "under-log")),

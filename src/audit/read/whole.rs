@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::audit::rivals::Product;
 use crate::audit::claim::{Assertion, BranchState, Claim, FileState, Home, Name, Sort, Stance, Tree};
+use crate::audit::rivals::Product;
 use crate::audit::{Kind, likeness, paths, source};
 
 /// How many lines below a place in a file the note may still be telling what is there.

@@ -23,7 +23,9 @@ fn status(spot: &Spot) -> Option<Assertion> {
 
 /// A file that moves into a folder keeps its bare name.
 fn gone(spot: &Spot) -> Option<Assertion> {
-    let is_kept = |to: &str| !spot.subject().contains('/') && (!to.contains('.') || to.ends_with(['/']) || to.ends_with(&spot.subject()));
+    let is_kept = |to: &str| {
+        !spot.subject().contains('/') && (!to.contains('.') || to.ends_with(['/']) || to.ends_with(&spot.subject()))
+    };
     file(spot, if spot.object().is_some_and(|to| is_kept(to.text)) { FileState::Exists } else { FileState::Absent })
 }
 

@@ -20,6 +20,10 @@ rules! {
         when ["PLAN", "NEED !NOW", "^ AGENDA !FILE|CODE|VERSION|NUMBER", "AGENDA COLON|BASE|CREATE|BE", "TO BASE+WRITE|BASE+DELETE|BASE+MOVE"]
         must ["We will add `src/a.rs`.", "Need to merge `fix/a`, then `src/a.rs`.", "Next: `src/a.rs`", "The job is to add `a.rs`."]
         not ["Created `src/a.rs`, should be enough.", "Wrote `src/a.rs` so that we can go on."]
+    "purpose-of-deed" => Presumes(Rest),
+        when ["WRITE+TOLD NAME @PLAN NAME|CODE"]
+        must ["Updated `a.rs` to use `round_tax`."]
+        not ["Update `a.rs` to use `round_tax`."]
     "remark" => Softens(Planned, Back),
         when ["OPEN|COMMA|DASH AUX|NOT|NOUN|CREATE* PLAN|DOUBT|AGENDA|BASE+CREATE ~NAME|WORD|BREAK|VISIT* $"]
         must ["`src/a.rs` (planned)", "Everything is pushed, I think."]

@@ -136,7 +136,7 @@ rules! {
         must ["BasketView component: logo and badge", "Added `POST /checkout`."]
         not ["It runs on GitHub."]
     "package-named" => Claims(Implied, |spot| package(spot, true)),
-        when ["USES @CAPITAL|CODE+VAGUE $", "^ <DASH|OPEN @WORD+CAPITAL|VAGUE+IDENT .", "^^ @WORD+CAPITAL|VAGUE+IDENT COLON ~BASE|CAPITAL|CODE|PATH ~BREAK", "@CODE+SLUG",
+        when ["USES @CAPITAL|CODE+VAGUE $", "^ <DASH|OPEN !WORD+SLUG @WORD+CAPITAL|VAGUE+IDENT .", "^^ @WORD+CAPITAL|VAGUE+IDENT COLON ~BASE|CAPITAL|CODE|PATH ~BREAK", "@CODE+SLUG",
             "@CODE+VAGUE USES"]
         must ["State is kept in Jotai.", "- **Jotai** - client state"]
         not ["It was fine."]
