@@ -23,10 +23,17 @@ pub struct Claim {
     pub assertion: Assertion,
     /// Whether another line plans or denies what it names, which excuses its absence and nothing else.
     pub is_excused: bool,
-    /// Whether it opens its sentence, row or entry, so that what follows is about it.
+    pub beside: Beside,
+}
+
+/// What the note gives with a file, a place in it or a type.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Beside {
+    /// Whether the claim stands as a label does, so that what follows is about it.
     pub is_topic: bool,
-    /// For a file, a place in it or a type, the symbols that the note gives with it.
     pub symbols: Vec<String>,
+    /// Longer pieces of code.
+    pub quotes: Vec<String>,
 }
 
 /// How firmly the wording commits the note, which limits what contrary evidence can do. Weakest first.
@@ -263,18 +270,21 @@ impl Claim {
             softened_by: "".into(),
             assertion,
             is_excused: false,
-            is_topic: false,
-            symbols: Vec::new(),
+            beside: Beside::default(),
         }
     }
-}
 
-impl Claim {
     /// Whether it is looked up. Even a doubt or a denial may misspell the name of something that is there.
     pub fn is_looked_up(&self) -> bool {
         let is_name =
             matches!(self.assertion, Assertion::File { .. } | Assertion::Name(_)) && self.assertion.is_presence();
         self.stance >= Stance::Passing || self.stance == Stance::Aside && is_name
+    }
+}
+
+impl Beside {
+    pub fn all(&self) -> impl Iterator<Item = &String> + Clone {
+        self.quotes.iter().chain(&self.symbols)
     }
 }
 
@@ -317,6 +327,11 @@ impl Assertion {
             Assertion::Name(Name { home: Home::In(path), .. }) => Some(path),
             _ => None,
         }
+    }
+
+    /// Whether it points to lines of a file.
+    pub fn is_place(&self) -> bool {
+        matches!(self, Assertion::File { state: FileState::HasLines(_), .. })
     }
 
     pub fn package(&self) -> Option<&str> {

@@ -20,7 +20,11 @@ pub struct Constant {
 pub fn stems(text: &str) -> Vec<String> {
     let stem =
         |word: &String| crate::text::prefix(word.strip_suffix('s').filter(|it| it.len() > 2).unwrap_or(word), 5).into();
-    likeness::parts(text).iter().filter(|word| word.starts_with(char::is_alphabetic) && (word.len() > 1 || *word == "s")).map(stem).collect()
+    likeness::parts(text)
+        .iter()
+        .filter(|word| word.starts_with(char::is_alphabetic) && (word.len() > 1 || *word == "s"))
+        .map(stem)
+        .collect()
 }
 
 /// The constants, keys and defaults of a file.

@@ -5,6 +5,7 @@ use std::ops::Deref;
 use std::rc::Rc;
 
 use crate::activity::Activity;
+use crate::audit::Kind;
 use crate::audit::constants::Constant;
 use crate::audit::manifest::Manifest;
 use crate::audit::runs::Runs;
@@ -74,8 +75,8 @@ pub trait Files {
     fn search(&self, word: &str) -> Answer<Sighting>;
     /// A file that had an announced word until lately, and the last commit in which it did.
     fn had(&self, word: &str) -> Option<(String, String)>;
-    /// Whether a missing name may still be compared with all that is there. Only a note's first few hundred are.
-    fn may_compare(&self) -> bool;
+    /// Whether a missing name may still be compared with all that is there. Only the first few hundred of a kind are.
+    fn may_compare(&self, kind: Kind) -> bool;
     /// The names in a few files that the note is about: those that it names, and those in which its names were found.
     fn names_nearby(&self) -> &BTreeSet<String>;
     /// The named numbers of those files, and of a few hundred more.

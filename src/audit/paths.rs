@@ -14,6 +14,12 @@ pub fn basename(path: &str) -> &str {
     path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
 }
 
+/// All before the last component, with its slash.
+pub fn folder(path: &str) -> &str {
+    let path = path.trim_end_matches('/');
+    &path[..path.len() - basename(path).len()]
+}
+
 /// What follows the last dot of the last component.
 pub fn extension(path: &str) -> Option<&str> {
     basename(path).rsplit_once('.').map(|(_, extension)| extension)

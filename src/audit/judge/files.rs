@@ -1,6 +1,7 @@
 //! Claims about files and the working tree.
 
 use super::{Ruling, some_of};
+use crate::audit::Kind;
 use crate::audit::claim::{Claim, FileState, Stance, Tree};
 use crate::audit::evidence::{Answer, ChangeState, Evidence, Files, Located, Ref, RefKind, Unknown};
 use crate::audit::paths::{self, USUAL_FOLDERS};
@@ -51,7 +52,7 @@ pub fn file(name: &str, state: &FileState, claim: &Claim, evidence: &Evidence) -
     };
     match state {
         FileState::Exists | FileState::Written
-            if let Some(ruling) = super::homes::of_file(claim, &located.paths, files) =>
+            if let Some(ruling) = super::homes::of_file(&claim.beside, &located.paths, files) =>
         {
             Ok(ruling)
         }
@@ -64,9 +65,9 @@ pub fn file(name: &str, state: &FileState, claim: &Claim, evidence: &Evidence) -
             Ok(match () {
                 _ if lines.0 > length + 1 => Ruling::Fails(evidence),
                 _ if lines.1 > length + length / 10 + 1 => Ruling::Doubtful(evidence),
-                _ => super::lines::at(&claim.symbols, *lines, path, &files.text(path)?)
+                _ => super::lines::at(claim.beside.all(), *lines, path, &files.text(path)?)
                     .filter(|ruling| located.paths.len() == 1 || !ruling.is_miss())
-                    .or_else(|| super::homes::of_file(claim, &located.paths, files))
+                    .or_else(|| super::homes::of_file(&claim.beside, &located.paths, files))
                     .unwrap_or(Ruling::Alike(format!("{evidence}; what stands there was not checked"))),
             })
         }
@@ -117,11 +118,9 @@ fn missing(name: &str, worked_on: bool, evidence: &Evidence) -> Ruling {
     let top = name.trim_end_matches('/').split_once('/').map(|(top, _)| top);
     let extension = paths::extension(name).unwrap_or_default();
     // A project may commit what it ignores.
-    let (folder, _) =
-        name.split_at(name.len() - paths::basename(name).len().min(name.len()) * usize::from(!name.ends_with('/')));
-    let mut siblings =
-        files.listing().iter().filter(|it| it.starts_with(folder) && paths::extension(it) == Some(extension));
-    if files.is_ignored(name) && siblings.by_ref().take(50).filter(|it| files.is_ignored(it)).count() < 2 {
+    let is_sibling = |it: &&String| it.starts_with(paths::folder(name)) && paths::extension(it) == Some(extension);
+    let siblings = files.listing().iter().filter(is_sibling).take(50);
+    if files.is_ignored(name) && siblings.filter(|it| files.is_ignored(it)).count() < 2 {
         return Ruling::Unseen("not there now, and git ignores it".into());
     }
     if let Some(commit) = files.removed_in(name) {
@@ -131,7 +130,7 @@ fn missing(name: &str, worked_on: bool, evidence: &Evidence) -> Ruling {
     }
     let is_ours = |top: &str| top.is_empty() || !paths::matching(top, files.listing()).is_empty();
     let is_made = |folder: &str| among(MADE_FOLDERS, folder) && !is_ours(folder);
-    let nearest = files.may_compare().then(|| paths::nearest(name, files.listing())).flatten();
+    let nearest = files.may_compare(Kind::File).then(|| paths::nearest(name, files.listing())).flatten();
     let is_moved = nearest.is_some_and(|path| paths::basename(path) == paths::basename(name));
     let is_beside = is_moved && nearest.is_some_and(|path| top.is_some_and(|top| paths::is_within(path, top)));
     if among(MADE_EXTENSIONS, extension) || name.split('/').any(is_made) && !is_beside {

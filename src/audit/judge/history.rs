@@ -1,6 +1,7 @@
 //! Claims that a commit, a branch or a tag exists, and where.
 
 use super::{Ruling, pins};
+use crate::audit::Kind;
 use crate::audit::claim::{BranchState, Claim, Stance, Title, Whereabouts};
 use crate::audit::evidence::{Answer, Commit, Evidence, Files, History, Ref, RefKind, short};
 use crate::audit::likeness;
@@ -213,7 +214,7 @@ fn absent(id: &str, subject: Option<&String>, wording: &str, git: &dyn History, 
     if let Some(twin) = subject.and_then(|subject| twin(subject, &head, git)) {
         return Ruling::Doubtful(format!("rewritten as {twin}"));
     }
-    if !files.may_compare() {
+    if !files.may_compare(Kind::Commit) {
         return Ruling::Fails(NO_COMMIT.into());
     }
     let log = git.log(&head, None);

@@ -1,7 +1,7 @@
 //! Whether the symbols that a note gives with a file or a type are at home there.
 
 use super::Ruling;
-use crate::audit::claim::Claim;
+use crate::audit::claim::Beside;
 use crate::audit::evidence::Files;
 use crate::audit::{paths, source};
 
@@ -14,59 +14,62 @@ pub fn declaring<'a>(word: &str, found: &'a [String], files: &dyn Files) -> Opti
 }
 
 /// Whether these are files of code that have none of `symbols`, in any case.
-pub fn lack(symbols: &[String], homes: &[String], files: &dyn Files) -> bool {
-    let lacks = |path: &String| {
-        let text = files.text(path).map(|text| text.to_lowercase());
-        !paths::is_prose(path) && text.is_ok_and(|text| !symbols.iter().any(|it| text.contains(&it.to_lowercase())))
+fn lack(symbols: &[String], homes: &[String], files: &dyn Files) -> bool {
+    let lacks = |text: &str| {
+        let lower = std::cell::LazyCell::new(|| text.to_ascii_lowercase());
+        !symbols.iter().any(|it| text.contains(it))
+            && !symbols.iter().any(|it| lower.contains(&it.to_ascii_lowercase()))
     };
-    !symbols.is_empty() && (1..=MOST_HOMES).contains(&homes.len()) && homes.iter().all(lacks)
+    !symbols.is_empty()
+        && (1..=MOST_HOMES).contains(&homes.len())
+        && homes.iter().all(|path| !paths::is_prose(path) && files.text(path).is_ok_and(|text| lacks(&text)))
 }
 
-fn language(path: &str) -> Option<&str> {
-    paths::extension(path).map(|it| it.trim_end_matches('x'))
+/// Whether the note ties symbols to a file that has none of them, so that their home is worth a search.
+pub fn is_astray(beside: &Beside, homes: &[String], files: &dyn Files) -> bool {
+    (beside.is_topic || beside.symbols.len() == 1) && lack(&beside.symbols, homes, files)
 }
 
-/// Weighs a file that lacks one of its symbols. If it has none, and another in its language declares them, that one may have been meant.
-pub fn of_file(claim: &Claim, homes: &[String], files: &dyn Files) -> Option<Ruling> {
-    let symbols: &Vec<_> = &claim.symbols.iter().filter(|it| !it.contains(' ')).cloned().collect();
-    let home = homes.first().filter(|it| !symbols.is_empty() && !paths::is_prose(it) && files.text(it).is_ok())?;
+/// Weighs a file that does not have all that the note gives with it.
+pub fn of_file(beside: &Beside, homes: &[String], files: &dyn Files) -> Option<Ruling> {
+    beside.all().next()?;
+    let home = homes.first().filter(|it| !paths::is_prose(it) && files.text(it).is_ok())?;
     let is_in = |word: &&String| {
-        let defines = |path: &String, text: &str| {
+        let has = |path: &String, text: &str| {
             source::uses(word, path, text).next().is_some() && !source::is_imported(word, path, text)
         };
-        homes.iter().take(MOST_HOMES).any(|path| files.text(path).is_ok_and(|text| defines(path, &text)))
+        homes.iter().take(MOST_HOMES).any(|path| files.text(path).is_ok_and(|text| has(path, &text)))
     };
-    let stray = symbols.iter().find(|word| !is_in(word))?;
-    let elsewhere = |word: &String| {
-        let mut found = files.search(word).ok()?.files;
-        found.retain(|other| language(other) == language(home) && paths::is_test(other) == paths::is_test(home));
-        // Away from a label, a file may only stand near a symbol, and is taken for its home only if it has a neighbour that is.
-        found.retain(|other| {
-            claim.is_topic || other.strip_suffix(paths::basename(other)) == home.strip_suffix(paths::basename(home))
-        });
-        let has_two = |other: &&String| {
-            files.text(other).is_ok_and(|text| symbols.iter().filter(|it| text.contains(*it)).count() > 1)
-        };
-        let other = declaring(word, &found, files).or(found
-            .iter()
-            .find(has_two)
-            .or(found.first().filter(|_| found.len() == 1))
-            .filter(|_| claim.is_topic))?;
-        Some(Ruling::Doubtful(format!("it does not have {word}, which is in {other}")))
-    };
-    let warning = ((claim.is_topic || symbols.len() == 1) && lack(symbols, homes, files))
-        .then(|| symbols.iter().find_map(elsewhere))
-        .flatten();
-    Some(warning.unwrap_or(Ruling::Alike(format!("it exists, but does not define {stray}"))))
+    let stray = beside.all().find(|word| !is_in(word))?;
+    let mut others = beside.symbols.iter().filter_map(|word| Some((word, meant(word, beside, home, files)?)));
+    Some(match is_astray(beside, homes, files).then(|| others.next()).flatten() {
+        Some((word, other)) => Ruling::Doubtful(format!("it does not have {word}, which is in {other}")),
+        None => Ruling::Alike(format!("it exists, but was not seen to hold {stray}")),
+    })
 }
 
-/// Weighs a type that no file has together with any of its symbols.
+/// The file of the same language that was probably meant by `home`, as it has `word`.
+fn meant(word: &str, beside: &Beside, home: &str, files: &dyn Files) -> Option<String> {
+    let sort =
+        |path: &'_ str| (paths::extension(path).map(|it| it.trim_end_matches('x').to_owned()), paths::is_test(path));
+    let is_sibling = |other: &&String| paths::folder(other) == paths::folder(home);
+    let mut found = files.search(word).ok()?.files;
+    // A file that is no label may only stand near the symbol, so it takes a sibling that declares it.
+    found.retain(|other| sort(other) == sort(home) && (beside.is_topic || is_sibling(&other)));
+    let has_two = |other: &&String| {
+        files.text(other).is_ok_and(|text| beside.symbols.iter().filter(|it| text.contains(*it)).count() > 1)
+    };
+    let using = found.iter().find(|other| beside.is_topic && (found.len() == 1 || is_sibling(other) || has_two(other)));
+    declaring(word, &found, files).or(using).cloned()
+}
+
+/// Weighs a type whose file has none of its symbols. It is doubted if no file has them together.
 pub fn of_type(name: &str, symbols: &[String], files: &dyn Files) -> Option<Ruling> {
-    let users = files.search(name).ok().filter(|_| !symbols.is_empty())?.files;
+    symbols.first()?;
+    let users = files.search(name).ok()?.files;
     let home = declaring(name, &users, files).filter(|home| lack(symbols, std::slice::from_ref(home), files))?;
-    let (word, found) = symbols
-        .iter()
-        .find_map(|word| Some((word, files.search(word).ok().filter(|it| !it.files.is_empty())?.files)))?;
+    let mut sightings = symbols.iter().filter_map(|word| Some((word, files.search(word).ok()?.files)));
+    let (word, found) = sightings.find(|(_, found)| !found.is_empty())?;
     Some(match declaring(word, &found, files) {
         Some(other) if lack(symbols, &users, files) => {
             Ruling::Doubtful(format!("it is in {home}, but {word} is in {other}"))

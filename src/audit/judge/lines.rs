@@ -19,13 +19,20 @@ pub fn reaches(text: &str, at: usize, (first, last): (usize, usize)) -> bool {
 }
 
 /// Whether a file has any of `symbols` at these lines. `None` if it cannot tell.
-pub fn at(symbols: &[String], lines: (usize, usize), path: &str, text: &str) -> Option<Ruling> {
-    let places = symbols.iter().flat_map(|word| source::uses(word, path, text).take(200).map(move |at| (word, at)));
-    let rank = |(word, at): &(&String, usize)| {
-        (!reaches(text, *at, lines), **word != symbols[0], source::line_at(text, *at).abs_diff(lines.0))
-    };
-    let ((is_far, is_other, _), (word, at)) = places.map(|place| (rank(&place), place)).min()?;
+pub fn at<'a>(
+    symbols: impl Iterator<Item = &'a String>,
+    lines: (usize, usize),
+    path: &str,
+    text: &str,
+) -> Option<Ruling> {
+    let places = symbols.enumerate().flat_map(|(index, word)| {
+        let rank =
+            move |at| (!reaches(text, at, lines), index > 0, source::line_at(text, at).abs_diff(lines.0), word, at);
+        source::uses(word, path, text).take(200).map(rank)
+    });
+    let (is_far, is_other, _, word, at) = places.min()?;
     // One of many symbols, or one of its many uses, may be there by chance.
     let is_telling = || source::uses(word, path, text).nth(3).is_none() || source::is_declaration(word, text, at);
-    (is_far || !is_other && is_telling()).then(|| Ruling::mild(!is_far, format!("{word} is at {path}:{}", source::line_at(text, at))))
+    (is_far || !is_other && is_telling())
+        .then(|| Ruling::mild(!is_far, format!("{word} is at {path}:{}", source::line_at(text, at))))
 }

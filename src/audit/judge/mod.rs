@@ -1,15 +1,18 @@
 //! Holds one claim against the evidence.
 
 mod amounts;
+mod candidates;
 pub mod company;
 mod containers;
 mod files;
 mod history;
 mod homes;
 mod lines;
+mod lists;
 mod names;
 mod packages;
 mod pins;
+mod rivalry;
 mod served;
 mod sharing;
 mod spelling;
@@ -97,7 +100,9 @@ fn try_rule(claim: &Claim, evidence: &Evidence) -> Answer<Ruling> {
     match &claim.assertion {
         Assertion::File { path, state } => files::file(path, state, claim, evidence),
         Assertion::Clean(tree) => files::tree(*tree, evidence.files),
-        Assertion::Name(name) if let Some(ruling) = homes::of_type(&name.text, &claim.symbols, evidence.files) => {
+        Assertion::Name(name)
+            if let Some(ruling) = homes::of_type(&name.text, &claim.beside.symbols, evidence.files) =>
+        {
             Ok(ruling)
         }
         Assertion::Name(name) => names::name(name, evidence),

@@ -4,6 +4,7 @@ use super::homes::{MOST_HOMES, declaring};
 use super::spelling::{other_parts, spellings, word};
 use super::{Ruling, lines};
 use crate::activity::Action;
+use crate::audit::Kind;
 use crate::audit::claim::{Home, Name, Sort};
 use crate::audit::evidence::{Answer, Evidence, Files};
 use crate::audit::likeness;
@@ -127,11 +128,13 @@ fn placed(name: &Name, path: &str, found: &[String], files: &dyn Files) -> Answe
         {
             return Ok(Ruling::Holds(format!("found in {path}, though {NOT_IN}{file}")));
         }
-        _ if let (Some(lines), [_]) = (name.lines, found) => {
+        _ if let (Some(lines), Some(path)) =
+            (name.lines, declaring(&word, found, files).or(found.first().filter(|_| found.len() == 1))) =>
+        {
             let text = files.text(path)?;
             let length = text.lines().count();
-            return Ok(match lines::at(std::slice::from_ref(&word), lines, path, &text) {
-                _ if lines.0 > length + 1 => {
+            return Ok(match lines::at([&word].into_iter(), lines, path, &text) {
+                _ if lines.0 > length + 1 && found.len() == 1 => {
                     Ruling::Fails(format!("{path} has {}", crate::text::count(length, "line")))
                 }
                 ruling => ruling.unwrap_or(Ruling::Holds(format!("found in {path}"))),
@@ -279,7 +282,7 @@ fn nearest(name: &Name, word: &str, home: Option<&str>, files: &dyn Files) -> Op
         {
             None
         }
-        _ if !files.may_compare() => None,
+        _ if !files.may_compare(Kind::Symbol) => None,
         Some(home) => best(&mut source::names(&files.text(home).ok()?)),
         None => best(&mut files.names_nearby().iter().map(String::as_str)),
     }

@@ -1,13 +1,11 @@
 //! Claims that the manifests have a package, a version of it, or a script.
 
-use super::{Ruling, pins, some_of};
+use super::{Ruling, pins, rivalry, some_of};
 use crate::audit::claim::Stance;
 use crate::audit::evidence::{Answer, Evidence, Files};
 use crate::audit::likeness;
 use crate::audit::manifest::{self, Manifest};
 use crate::audit::paths;
-use crate::audit::rivals::Product;
-use crate::audit::source::{self, Occurrence};
 use crate::text::among;
 
 /// Servers and platforms whose client library has the same name and a version of its own.
@@ -25,50 +23,6 @@ pub fn declared<'a>(name: &str, files: &'a dyn Files) -> Vec<(&'a Manifest, &'a 
     files.manifests().iter().flat_map(in_one).collect()
 }
 
-/// Whether a hyphenated name opens as several declared packages do, as `expo-crypto` does beside `expo-camera`.
-pub fn has_kin(name: &str, files: &dyn Files) -> bool {
-    let packages = files.manifests().iter().flat_map(|it| &it.packages);
-    let is_kin = |at: usize, other: &str| {
-        other.trim_start_matches('@').replace('/', "-").starts_with(&name[..=at]) || other == &name[..at]
-    };
-    name.find('-').is_some_and(|at| packages.filter(|(other, _)| is_kin(at, other)).count() > 1)
-}
-
-/// The build file that names a rival of a well-known product, and that rival, where none names the product.
-pub fn rival(name: &str, files: &dyn Files) -> Option<(String, String)> {
-    let product = Product::called(name)?;
-    let texts = files.build_files().iter().filter_map(|path| Some((path, files.text(path).ok()?.to_lowercase())));
-    let texts: Vec<_> = texts.collect();
-    let naming = |product: Product| {
-        let has = |name: &str, path: &str, text: &str| {
-            let is_whole = |at: usize| {
-                !text[..at].ends_with(char::is_alphanumeric)
-                    && !text[at + name.len()..].starts_with(char::is_alphabetic)
-            };
-            text.match_indices(name).any(|(at, _)| is_whole(at) && !source::is_commented(path, text, at))
-        };
-        let mut pairs = product.names().flat_map(|name| texts.iter().map(move |text| (name.clone(), text)));
-        // A script may well say `echo`.
-        pairs.find_map(|(name, (path, text))| {
-            let is_declared = !Product::called(&name).is_none() || !declared(&name, files).is_empty();
-            (is_declared && has(&name, path, text)).then(|| ((*path).clone(), name))
-        })
-    };
-    naming(product).is_none().then(|| product.rivals().find_map(naming))?
-}
-
-/// Weighs a well-known product that the project has a rival of.
-fn rivalled(name: &str, (path, rival): (String, String), evidence: &Evidence) -> Answer<Ruling> {
-    let found = evidence.files.search(name)?;
-    let is_word = Product::called(name).is_some_and(|it| it.is_word);
-    let is_traced =
-        found.trace.is_some_and(|(how, _)| !is_word && matches!(how, Occurrence::Alike | Occurrence::Prose));
-    Ok(match found.files.is_empty() && !is_traced && !super::names::was_seen(name, evidence) {
-        true => Ruling::Doubtful(format!("not in the project; {path} has {rival}")),
-        false => Ruling::NoClaim,
-    })
-}
-
 fn shown((manifest, package, version): &(&Manifest, &str, &str)) -> String {
     format!("{} has {package} {version}", manifest.path).trim_end().to_owned()
 }
@@ -77,8 +31,8 @@ pub fn dependency(name: &str, is_there: bool, is_vague: bool, evidence: &Evidenc
     let files = evidence.files;
     let declared = declared(name, files);
     let Some(first) = declared.first() else {
-        if let Some(rival) = rival(name, files).filter(|_| is_there) {
-            return rivalled(name, rival, evidence);
+        if let Some(rival) = rivalry::rival(name, files).filter(|_| is_there) {
+            return rivalry::weigh(name, rival, evidence);
         }
         let listing = files.manifests().iter().filter(|it| !it.packages.is_empty());
         let manifests = some_of(listing.map(|it| &it.path));
@@ -115,7 +69,7 @@ pub fn version(name: &str, version: &str, is_vague: bool, stance: Stance, eviden
             Some((path, pin)) if !pins.iter().any(agrees) && !is_anothers(path) => {
                 Ruling::Doubtful(format!("{path} has {name} {pin}"))
             }
-            None if declared.is_empty() && (!is_vague || rival(name, files).is_some()) => {
+            None if declared.is_empty() && (!is_vague || rivalry::rival(name, files).is_some()) => {
                 dependency(name, true, true, evidence)?
             }
             _ => Ruling::NoClaim,

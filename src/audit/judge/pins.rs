@@ -53,7 +53,9 @@ pub fn own_versions(files: &dyn Files) -> impl Iterator<Item = (&String, String)
 }
 
 fn versions<'a>(name: &'a str, path: &'a str, text: &'a str) -> impl Iterator<Item = &'a str> {
-    let is_whole = move |at: &usize| !text[..*at].ends_with(|c: char| c.is_alphanumeric() || c == '_' || c == '-' && !path.starts_with(".github/"));
+    let is_whole = move |at: &usize| {
+        !text[..*at].ends_with(|c: char| c.is_alphanumeric() || c == '_' || c == '-' && !path.starts_with(".github/"))
+    };
     let is_code = move |at: &usize| !source::is_commented(path, text, *at);
     let places = text.match_indices(name).map(|(at, _)| at).filter(is_whole).filter(is_code);
     // A space alone joins a name to its version only where the name opens an entry, and is no word of a description.

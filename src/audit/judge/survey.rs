@@ -1,8 +1,8 @@
 //! A first look at the project, which tells what doubtful shapes are and which words one search must find.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::{homes, names, packages, spelling};
+use super::{candidates, homes, names, packages, spelling};
 use crate::audit::claim::{Assertion, Claim, FileState, Home, Sort, Stance};
 use crate::audit::evidence::{Files, Need};
 use crate::audit::rivals::Product;
@@ -31,15 +31,10 @@ pub fn recognize(claims: &mut Vec<Claim>, files: &dyn Files) {
             claim.assertion = Assertion::File { path: name.text.clone(), state: FileState::Exists };
         }
     }
-    recognize_packages(claims, files);
+    candidates::sift_packages(claims, files);
+    candidates::sift_scripts(claims, files);
     recognize_root(claims, files);
     recognize_drawn_roots(claims, files);
-    // `dev:watch` is a script where another starts alike.
-    claims.retain(|claim| {
-        let start = |name: &'_ str| name.split(':').next().map(str::to_owned);
-        let mut scripts = std::iter::once(()).flat_map(|()| files.manifests()).flat_map(|it| &it.scripts);
-        claim.rule != "script-like" || scripts.any(|it| it.contains(':') && start(it) == start(&claim.subject))
-    });
 }
 
 /// The root of a drawn tree may be the project under any name, unless its first entry lies in a folder.
@@ -81,70 +76,6 @@ fn recognize_root(claims: &mut [Claim], files: &dyn Files) {
     }
 }
 
-fn recognize_packages(claims: &mut Vec<Claim>, files: &dyn Files) {
-    let is_declared = |claim: &Claim| match &claim.assertion {
-        Assertion::Dependency { name, .. } => Some(!packages::declared(name, files).is_empty()),
-        _ => None,
-    };
-    // For each list, its declared packages, and how many of its other entries could be one.
-    let (mut lists, mut lines) = (HashMap::<_, (HashSet<_>, usize)>::new(), HashMap::<_, usize>::new());
-    let mut judged = HashSet::new();
-    for (claim, is_declared) in claims.iter().filter_map(|claim| Some((claim, is_declared(claim)?))) {
-        let (declared, others) = lists.entry(claim.group).or_default();
-        if is_declared {
-            *lines.entry(claim.line).or_default() += 1;
-            declared.insert(claim.subject.to_lowercase());
-            judged.extend((claim.stance > Stance::Presumed).then(|| (claim.line, claim.subject.clone())));
-        }
-        *others += usize::from(!is_declared && claim.rule == "package-named");
-    }
-    let with_version = |claim: &&Claim| matches!(claim.assertion, Assertion::Dependency { version: Some(_), .. });
-    let versioned =
-        claims.iter().filter(with_version).filter_map(|it| Some((it.line, it.assertion.package()?.to_owned())));
-    let versioned: HashSet<_> = versioned.collect();
-    let product = |claim: &Claim| Product::called(claim.assertion.package()?);
-    let mut rivalled = HashMap::new();
-    let mut has_rival = |claim: &Claim| {
-        product(claim).is_some()
-            && !claim.is_excused
-            && claim.stance >= Stance::Implied
-            && *rivalled
-                .entry(claim.subject.clone())
-                .or_insert_with(|| claim.assertion.package().and_then(|it| packages::rival(it, files)).is_some())
-    };
-    claims.retain_mut(|claim| {
-        let is_open = is_declared(claim) == Some(false);
-        let (declared, others) = lists.get(&claim.group).map_or((0, 0), |(declared, others)| (declared.len(), *others));
-        let is_listed = declared >= 2 && declared * 3 >= others * 2;
-        if is_open && has_rival(claim) {
-            return true;
-        }
-        match &mut claim.assertion {
-            Assertion::Dependency { is_vague: is_vague @ true, version: Some(_), name, .. } if is_open => {
-                *is_vague = !(is_listed && declared > 2) || name.contains([' ', '/']);
-                true
-            }
-            Assertion::Dependency { is_vague: true, .. } if is_open => match &*claim.rule {
-                "product-known" => false,
-                "package-like" => packages::has_kin(&claim.subject, files),
-                _ => {
-                    is_listed && !claim.subject.ends_with(char::is_numeric)
-                        || packages::has_kin(&claim.subject, files)
-                        || lines
-                            .get(&claim.line)
-                            .is_some_and(|count| *count > usize::from(claim.subject.starts_with(char::is_uppercase)))
-                            && claim.subject.chars().all(char::is_alphabetic)
-                }
-            },
-            // The claim of a version says all that the name alone does.
-            Assertion::Dependency { version: None, name, .. } => !versioned.contains(&(claim.line, name.clone())),
-            // One finding is enough for a package's name.
-            Assertion::Name(_) => !judged.contains(&(claim.line, claim.subject.clone())),
-            _ => true,
-        }
-    });
-}
-
 /// Whether an extension is also a common name of a member, as in `config.local`.
 fn among_members(extension: &str) -> bool {
     crate::text::among("local example sample map test data config list in key keep tag", extension)
@@ -169,17 +100,14 @@ pub fn wanted<'a>(claims: impl Iterator<Item = &'a Claim>, files: &dyn Files) ->
         *known = need.max(*known);
     };
     for claim in claims {
-        let is_astray = match &claim.assertion {
-            _ if claim.symbols.is_empty() => false,
-            Assertion::File { path, .. } => {
-                files.locate(path).is_ok_and(|it| homes::lack(&claim.symbols, &it.paths, files))
-            }
-            _ => {
-                want(&claim.subject, Need::Every);
-                true
-            }
-        };
-        claim.symbols.iter().filter(|_| is_astray).for_each(|word| want(word, Need::Every));
+        let mut everywhere = claim.beside.symbols.iter().collect::<Vec<_>>();
+        match claim.assertion.path().filter(|_| claim.assertion.kind() == Kind::File) {
+            _ if everywhere.is_empty() => {}
+            None => everywhere.push(&claim.subject),
+            Some(path) if files.locate(path).is_ok_and(|it| homes::is_astray(&claim.beside, &it.paths, files)) => {}
+            Some(_) => everywhere.clear(),
+        }
+        everywhere.into_iter().for_each(|word| want(word, Need::Every));
         match &claim.assertion {
             Assertion::Name(name) => {
                 let parts = spelling::other_parts(name);

@@ -54,7 +54,10 @@ fn is_subcommand(words: &[&str]) -> bool {
     let [before @ .., last] = words else { return false };
     (1..=3).contains(&before.len())
         && last.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-')
-        && before.iter().all(|word| *word == "-m" || word.starts_with(|c: char| c.is_ascii_lowercase() || c == '.') && !among("make just run", word))
+        && before.iter().all(|word| {
+            *word == "-m"
+                || word.starts_with(|c: char| c.is_ascii_lowercase() || c == '.') && !among("make just run", word)
+        })
 }
 
 /// The script of `npm --prefix web run lint` or `make -j4 dist.zip`.
@@ -107,7 +110,10 @@ pub fn command(line: &str) -> Vec<Found> {
                 || at > 0 && among("py python python3 node bash sh tsx ruby php pytest source -r", words[at - 1]);
             match classify(word.split('=').next().unwrap_or_default(), true) {
                 // A subcommand is looked for as a flag is.
-                (cues, flag) if (cues == FLAG || cues & SLUG != 0 && is_subcommand(&words[..=at])) && !is_for_tool(&words[..=at].join(" ")) => {
+                (cues, flag)
+                    if (cues == FLAG || cues & SLUG != 0 && is_subcommand(&words[..=at]))
+                        && !is_for_tool(&words[..=at].join(" ")) =>
+                {
                     let program = words[..at]
                         .iter()
                         .find(|it| !among("sudo uv run npx tsx py python python3 node bash sh -m", it));
@@ -131,7 +137,9 @@ pub fn command(line: &str) -> Vec<Found> {
                 {
                     found.push(("file-given", Stance::Presumed, file(path)))
                 }
-                _ if let Some((module, _)) = word.strip_prefix(':').and_then(|it| it.split_once(':')).filter(|_| part.contains("gradle")) => {
+                _ if let Some((module, _)) =
+                    word.strip_prefix(':').and_then(|it| it.split_once(':')).filter(|_| part.contains("gradle")) =>
+                {
                     found.push(("file-given", Stance::Presumed, file(&format!("{module}/"))))
                 }
                 (PATH, path) if is_run => found.push(("file-run", Stance::Implied, file(path))),

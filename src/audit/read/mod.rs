@@ -2,6 +2,7 @@
 //!
 //! A name that no rule speaks of is still claimed to exist. Wording only decides how much a miss matters.
 
+mod beside;
 mod code;
 mod cues;
 mod mentions;
@@ -10,6 +11,7 @@ mod pattern;
 mod rule;
 mod rules;
 mod shapes;
+mod spoken;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -19,7 +21,7 @@ mod whole;
 
 use std::collections::HashSet;
 
-use super::claim::{Assertion, BranchState, Claim, FileState, Stance};
+use super::claim::{Assertion, BranchState, Claim, Stance};
 use super::runs::{self, Firmness, Setting};
 use crate::note::Role;
 use cues::*;
@@ -30,9 +32,6 @@ use weight::Ceiling;
 
 /// Longer sentences are read in pieces, which keeps the work linear.
 const MOST_TOKENS: usize = 80;
-
-/// How many lines below a place in a file a block of code may be quoting it.
-const QUOTED_LINES: usize = 6;
 
 /// What a passage hands to those below it.
 #[derive(Clone)]
@@ -78,12 +77,14 @@ fn claims_by(note: &str, applies: &dyn Fn(&Rule) -> bool) -> Vec<Claim> {
         let mut context = passage.parent.map_or(&top, |parent| &contexts[parent]).clone();
         if passage.form == Form::Code {
             let mut found = code::line(&passage.text, &mut drawing);
-            reading.quote(passage);
+            beside::quote(&mut reading.claims, passage);
             found.extend(mentions::mentions(&passage.text));
             for found in found {
                 let is_topic = found.0 == "listed";
-                reading.add(passage, 0, weight::presume(context.stance, &found.2, false, &context), found).is_topic =
-                    is_topic;
+                reading
+                    .add(passage, 0, weight::presume(context.stance, &found.2, false, &context), found)
+                    .beside
+                    .is_topic = is_topic;
             }
         } else {
             drawing = code::Drawing::default();
@@ -128,19 +129,6 @@ impl Reading<'_> {
         }
     }
 
-    /// Gives a line of code to the place in a file that stands just above its block.
-    fn quote(&mut self, passage: &Passage) {
-        let (line, text) = (passage.line_at(0), passage.text.split(" //").next().unwrap_or_default().trim());
-        let above = self.claims.iter_mut().rev().take(20).take_while(|claim| claim.line + QUOTED_LINES >= line);
-        let mut files = above.filter(|claim| claim.assertion.kind() == super::Kind::File);
-        if let Some(Claim { assertion: Assertion::File { state: FileState::HasLines(_), .. }, symbols, .. }) =
-            files.next()
-            && text.len() >= 20
-        {
-            symbols.push(text.to_owned());
-        }
-    }
-
     fn sentence(&mut self, passage: &Passage, tokens: &mut [Token], context: &Context, leads: bool) {
         let mut taken = HashSet::new();
         for rule in rules::all().filter(|rule| (self.applies)(rule)) {
@@ -168,13 +156,8 @@ impl Reading<'_> {
                             {
                                 *state = BranchState::Current;
                             }
-                            let claim = self.add(passage, tokens[at].start, limit, (rule.name, stance, said));
-                            claim.is_topic = is_topic(tokens, at);
-                            if matches!(claim.assertion, Assertion::File { state: FileState::HasLines(_), .. }) {
-                                let quotes =
-                                    tokens.iter().filter(|it| it.is(CODE) && !it.is(PATH | TERM) && it.whole.len() > 8);
-                                claim.symbols = quotes.map(|it| it.whole.into()).collect();
-                            }
+                            let beside = beside::of(tokens, at, &said);
+                            self.add(passage, tokens[at].start, limit, (rule.name, stance, said)).beside = beside;
                         }
                     }
                     continue;
@@ -182,7 +165,14 @@ impl Reading<'_> {
                 let reach = reach.of(&found, tokens);
                 for token in tokens.get_mut(reach).unwrap_or_default() {
                     match rule.effect {
-                        Effect::Softens(stance, _) if stance < token.stance.0 => token.stance = (stance, rule.name),
+                        Effect::Softens(stance, _)
+                            if stance < token.stance.0
+                                || (stance, rule.name) != (Stance::Planned, "remark")
+                                    && stance == token.stance.0
+                                    && weight::is_heading(token.stance) =>
+                        {
+                            token.stance = (stance, rule.name)
+                        }
                         Effect::Presumes(_) if token.stance.0 == Stance::Planned => {
                             token.stance = (Stance::Implied, rule.name)
                         }
@@ -293,17 +283,4 @@ impl Reading<'_> {
             ..claim
         })
     }
-}
-
-/// Whether a token stands as a label does: at the start or after another label, and before a mark or a verb of holding.
-fn is_topic(tokens: &[Token], at: usize) -> bool {
-    let (before, after) = (&tokens[..at], tokens.get(at + 1));
-    let is_row = before.last().is_some_and(|it| it.text == "|");
-    let opens = is_row
-        || before.iter().all(|it| it.is(TICK | NUMBER | WRITE | FILE | COLON))
-        || before.len() == 2 && before[1].is(COLON);
-    opens
-        && after.is_none_or(|it| {
-            it.is(LINK | HOLD | STOP | INNER) || it.is(OPEN) && tokens.get(at + 2).is_some_and(|it| it.is(TERM))
-        })
 }

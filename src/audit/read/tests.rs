@@ -7,10 +7,10 @@ fn every_rule() -> impl Iterator<Item = &'static Rule> {
 }
 
 /// What a note is taken to claim, without the names of the rules.
-fn reading(note: &str, without: &str) -> Vec<(Stance, Assertion, Vec<String>)> {
+fn reading(note: &str, without: &str) -> Vec<(Stance, Assertion, crate::audit::claim::Beside)> {
     claims_by(note, &|rule| rule.name != without)
         .into_iter()
-        .map(|claim| (claim.stance, claim.assertion, claim.symbols))
+        .map(|claim| (claim.stance, claim.assertion, claim.beside))
         .collect()
 }
 

@@ -41,7 +41,7 @@ pub fn tokens(text: &str) -> Vec<Token<'_>> {
             ' ' => (1, 0, ""),
             '\n' | '|' => (1, if first == '|' { DASH } else { STOP }, ""),
             '`' => code(&text[at..]),
-            _ => plain(&text[at..], &lower[at..], first, text[..at].ends_with([' ', '(', '（', '：', '、', '"'])),
+            _ => plain(&text[at..], &lower[at..], first, text[..at].ends_with([' ', '(', '（', '：', '、'])),
         };
         let whole = text[at..at + length].trim_matches('`');
         match tokens.last_mut() {

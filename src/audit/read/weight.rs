@@ -3,8 +3,8 @@
 use super::Context;
 use super::cues::*;
 use super::tokens::Token;
-use crate::audit::Kind;
 use crate::audit::claim::{Assertion, FileState, Stance};
+use crate::audit::{Kind, likeness};
 
 /// A stance, and the rule that allows no firmer one.
 pub type Ceiling = (Stance, &'static str);
@@ -12,6 +12,11 @@ pub type Ceiling = (Stance, &'static str);
 /// The rules whose reach takes in names that are there already: the file that a plan edits, the flag beside a denial.
 const BROAD: &str = "plan instruction open-task condition condition-after-deed doubt removal denial under-next under-plan \
     under-goal under-hearsay under-doubts";
+
+/// Whether only a heading sets this limit. That is weak, as a section of plans also tells how things stand.
+pub fn is_heading(limit: Ceiling) -> bool {
+    limit.1.starts_with("under-")
+}
 
 /// The limit of what is `said` of the token `at`, by a rule that says it with `stance`.
 pub fn of(tokens: &[Token], at: usize, stance: Stance, said: &Assertion, context: &Context) -> Ceiling {
@@ -36,26 +41,27 @@ pub fn of(tokens: &[Token], at: usize, stance: Stance, said: &Assertion, context
         (_, limit) => limit,
     };
     // Whatever the sentence does to a file, a line of it is there.
-    let is_place = matches!(said, Assertion::File { state: FileState::HasLines(_), .. });
-    let excuse = token.excuse.map(|(stance, rule)| (if is_place { Stance::Presumed } else { stance }, rule));
+    let excuse = token.excuse.map(|(stance, rule)| (if said.is_place() { Stance::Presumed } else { stance }, rule));
     let limit = excuse.filter(|_| said.is_presence()).map_or(limit, |excuse| limit.min(excuse));
     presume(limit, said, is_governed(tokens, at), context)
 }
 
 /// What a plan, a condition or a denial names is presumed to be there, unless it is the very thing made or denied.
 pub fn presume(limit: Ceiling, said: &Assertion, is_governed: bool, context: &Context) -> Ceiling {
+    let is_heading = is_heading(limit);
     let can_be_presumed = match said {
-        Assertion::Dependency { version, is_vague, .. } => version.is_some() || !is_vague,
-        Assertion::Value { is_default, name, .. } => {
-            *is_default || limit.1.starts_with("under-") && !name.contains(char::is_lowercase)
-        }
-        _ => !matches!(said.kind(), Kind::Value | Kind::Commit),
+        Assertion::Dependency { version, is_vague, .. } => version.is_some() || !is_vague || is_heading,
+        Assertion::Value { is_default, name, .. } => *is_default || is_heading && likeness::parts(name).len() > 1,
+        Assertion::Amount { .. } => is_heading,
+        _ => !matches!(said.kind(), Kind::Value | Kind::Commit) || matches!(said, Assertion::Name(_)) && is_heading,
     };
     match limit {
         // Nobody knows the id of a commit that is yet to be made.
         (stance, rule)
             if said.kind() == Kind::Commit
-                && (stance == Stance::Planned || rule.starts_with("condition") || rule == "under-hearsay") =>
+                && (stance == Stance::Planned
+                    || rule.starts_with("condition")
+                    || crate::text::among("under-hearsay earlier undone", rule)) =>
         {
             (Stance::Implied, rule)
         }

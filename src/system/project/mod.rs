@@ -14,8 +14,8 @@ use std::time::Instant;
 use crate::audit::constants::Constant;
 use crate::audit::evidence::{Answer, Change, ChangeState, Commit, Files, History, Located, Need, Sighting, Unknown};
 use crate::audit::manifest::{self, Manifest};
-use crate::audit::paths;
 use crate::audit::snapshot::Snapshot;
+use crate::audit::{Kind, paths};
 use crate::system::git::{self, Repo, StartedStatus, WholeStatus};
 use disk::{Disk, outside};
 use note_file::is_the_note;
@@ -300,8 +300,8 @@ impl Files for Worktree<'_> {
         self.words.had(word, self)
     }
 
-    fn may_compare(&self) -> bool {
-        self.words.may_compare()
+    fn may_compare(&self, kind: Kind) -> bool {
+        self.words.may_compare(kind)
     }
 
     fn names_nearby(&self) -> &BTreeSet<String> {

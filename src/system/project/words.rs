@@ -1,6 +1,6 @@
 //! Where a note's words are looked for, and in what order: likely files, the project, its recent past.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::Worktree;
@@ -8,7 +8,7 @@ use super::note_file::is_the_note;
 use super::search::Search;
 use crate::audit::constants::{self, Constant};
 use crate::audit::evidence::{Answer, Files, Need, Sighting};
-use crate::audit::{paths, source};
+use crate::audit::{Kind, paths, source};
 use crate::system::git::Repo;
 
 /// How many files a missing name's neighbour is looked for in.
@@ -16,7 +16,7 @@ const MOST_NEARBY: usize = 60;
 const MOST_NEARBY_BYTES: usize = 200 << 10;
 /// How many files the constant that an amount speaks of is looked for in.
 const MOST_WITH_CONSTANTS: usize = 400;
-/// For how many missing names a neighbour is looked for.
+/// For how many missing names of a kind a neighbour is looked for.
 const MOST_COMPARED: usize = 300;
 
 #[derive(Default)]
@@ -29,7 +29,7 @@ pub struct Searches {
     past: OnceCell<BTreeMap<String, Sighting>>,
     nearby: OnceCell<BTreeSet<String>>,
     constants: OnceCell<Vec<Constant>>,
-    compared: Cell<usize>,
+    compared: RefCell<BTreeMap<Kind, usize>>,
 }
 
 impl Searches {
@@ -113,8 +113,8 @@ impl Searches {
         Some(search.finish())
     }
 
-    pub fn may_compare(&self) -> bool {
-        self.compared.replace(self.compared.get() + 1) < MOST_COMPARED
+    pub fn may_compare(&self, kind: Kind) -> bool {
+        *self.compared.borrow_mut().entry(kind).and_modify(|count| *count += 1).or_default() < MOST_COMPARED
     }
 
     /// The first few files of code: those that the note names, those that have its names, then any.

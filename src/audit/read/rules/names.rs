@@ -114,7 +114,7 @@ rules! {
         must ["Added the `--preview` flag to `ship.py`.", "`a.py`: added TestRoundsHalfEven", "在 `a.rs` 中实现了 `tide`。"]
         not ["Added a call to `rate` in the checkout."]
     "placed-in" => Claims(Stated, |spot| name(spot, |_| {})),
-        when ["@TERM NOUN|BE|OPEN* IN %PATH", "%PATH INNER @TERM", "@TERM OPEN|IN LINES"]
+        when ["@TERM NOUN|BE|OPEN* IN %PATH", "%PATH INNER @TERM", "@TERM NOUN|AUX|EXIST* OPEN|IN LINES"]
         must ["`round_tax` in `ship.py` rounds up."]
         not ["`round_tax` is called from `ship.py`."]
     "listed-with" => Claims(Implied, |spot| name(spot, |_| {})),
@@ -137,7 +137,7 @@ rules! {
         not ["It runs on GitHub."]
     "package-named" => Claims(Implied, |spot| package(spot, true)),
         when ["USES @CAPITAL|CODE+VAGUE $", "^ <DASH|OPEN !WORD+SLUG @WORD+CAPITAL|VAGUE+IDENT .", "^^ @WORD+CAPITAL|VAGUE+IDENT COLON ~BASE|CAPITAL|CODE|PATH ~BREAK", "@CODE+SLUG",
-            "@CODE+VAGUE USES"]
+            "@CODE+VAGUE USES", "@SLUG 'crate", "CODE+VAGUE AND|COMMA @CODE+VAGUE", "@CODE+VAGUE AND|COMMA CODE+VAGUE"]
         must ["State is kept in Jotai.", "- **Jotai** - client state"]
         not ["It was fine."]
     "package-like" => Claims(Implied, hyphenated),

@@ -1,0 +1,113 @@
+//! Ties a file, a place in it or a type to the symbols and the code that stand beside it, by their positions alone.
+
+use super::cues::*;
+use super::passages::Passage;
+use super::tokens::Token;
+use crate::audit::claim::{Assertion, Beside, Claim, Home, Name, Sort, Stance};
+use crate::audit::{Kind, likeness, paths, source};
+
+/// How many lines below a file the note may still be telling what is there.
+const LINES_BELOW: usize = 8;
+/// How many claims around a file are looked at, which keeps the work linear.
+const MOST_NEAR: usize = 40;
+/// A shorter line of code could stand anywhere.
+const SHORTEST_QUOTE: usize = 20;
+
+/// What its own sentence gives with the file at the token `at`.
+pub fn of(tokens: &[Token], at: usize, said: &Assertion) -> Beside {
+    if said.kind() != Kind::File {
+        return Beside::default();
+    }
+    let (before, after) = (&tokens[..at], &tokens[at + 1..]);
+    let opens = before.iter().all(|it| it.is(TICK | NUMBER | WRITE | FILE | COLON))
+        || before.last().is_some_and(|it| it.text == "|" || it.is(COLON) && before.len() == 2);
+    let is_glossed = after.iter().skip(1).take(3).any(|it| it.is(TERM | LINK));
+    let closes = after.first().is_none_or(|it| it.is(LINK | HOLD | STOP | INNER) || it.is(OPEN) && is_glossed);
+    let quotes = tokens.iter().filter(|it| it.is(CODE) && !it.is(PATH | TERM) && it.whole.len() > 8);
+    Beside {
+        is_topic: opens && closes,
+        symbols: Vec::new(),
+        quotes: quotes.take(4).map(|it| it.whole.into()).collect(),
+    }
+}
+
+/// Gives a line of code to the place in a file that stands just above its block.
+pub fn quote(claims: &mut [Claim], code: &Passage) {
+    let (line, text) = (code.line_at(0), code.text.split(" //").next().unwrap_or_default().trim());
+    let mut above = claims.iter_mut().rev().take(MOST_NEAR).take_while(|claim| claim.line + LINES_BELOW > line + 1);
+    if let Some(claim) = above.find(|claim| is_file(claim)).filter(|claim| claim.assertion.is_place())
+        && text.len() >= SHORTEST_QUOTE
+    {
+        claim.beside.quotes.push(text.to_owned());
+    }
+}
+
+/// Gives files and types their symbols. The claims are in the order of their lines.
+pub fn furnish(claims: &mut [Claim]) {
+    for at in (0..claims.len()).filter(|at| is_file(&claims[*at])).collect::<Vec<_>>() {
+        furnish_file(claims, at);
+    }
+    claims.chunk_by_mut(|one, other| one.line == other.line).for_each(furnish_type);
+}
+
+fn is_file(claim: &Claim) -> bool {
+    claim.assertion.kind() == Kind::File
+}
+
+/// The symbol that a claim names, if it has words enough to be found in one place.
+fn symbol(claim: &Claim) -> Option<String> {
+    let Assertion::Name(name @ Name { is_there: true, .. }) = &claim.assertion else { return None };
+    let word = source::last_part(&name.text);
+    let is_telling = likeness::parts(word).len() > 1 || word.contains('_');
+    (is_telling && matches!(name.sort, Sort::Symbol | Sort::Variable | Sort::Flag)).then(|| word.to_owned())
+}
+
+fn home(claim: &Claim) -> Option<&Home> {
+    if let Assertion::Name(name) = &claim.assertion { Some(&name.home) } else { None }
+}
+
+/// A file has the symbols of its line, or else those below it. Where a line has several files, each has its nearest.
+fn furnish_file(claims: &mut [Claim], at: usize) {
+    let (file, start) = (&claims[at], claims.partition_point(|it| it.line < claims[at].line));
+    let near = &claims[start..claims.len().min(start + MOST_NEAR)];
+    let (beside, below) = near.split_at(near.partition_point(|it| it.line == file.line));
+    let is_place = file.assertion.is_place();
+    let is_shared = beside.iter().any(|it| {
+        is_file(it)
+            && (it.assertion.is_place() || !is_place)
+            && paths::basename(&it.subject) != paths::basename(&file.subject)
+    });
+    let is_nearest = |it: &Claim| matches!(home(it), Some(Home::Beside(its) | Home::In(its)) if *its == file.subject);
+    let looks_below =
+        (file.beside.is_topic || is_place) && !is_shared && beside.iter().all(|it| it.assertion.kind() != Kind::Symbol);
+    let below = below.iter().take_while(|it| looks_below && it.line <= file.line + LINES_BELOW && !is_file(it));
+    let below =
+        below.filter(|it| if it.group == file.group { is_place || file.rule == "file-label" } else { is_nearest(it) });
+    // A sentence may wrap between a symbol and its file.
+    let above = claims[..start].iter().rev().take(MOST_NEAR).take_while(|it| it.line + 1 == file.line);
+    let above = above.filter(|it| matches!(home(it), Some(Home::In(_))) && is_nearest(it) && it.group == file.group);
+    let all = above.chain(beside.iter().filter(|it| !is_shared || is_nearest(it))).chain(below);
+    let symbols = all.filter(|it| it.stance >= Stance::Presumed || is_place).filter_map(symbol).collect();
+    let end = start + if is_place && !is_shared { beside.len() } else { 0 };
+    claims[at].beside.symbols = symbols;
+    claims[at].beside.is_topic &= !is_shared;
+    // The place answers for its lines.
+    for claim in claims[start..end].iter_mut().filter(|it| symbol(it).is_some()) {
+        if let Assertion::Name(name) = &mut claim.assertion {
+            name.lines = None;
+        }
+    }
+}
+
+/// A type that is the only one on a line with no file has the other symbols of that line.
+fn furnish_type(line: &mut [Claim]) {
+    let is_type = |word: &String| word.starts_with(char::is_uppercase) && word.contains(char::is_lowercase);
+    let symbols = line.iter().take(MOST_NEAR).filter(|it| it.stance >= Stance::Presumed).filter_map(symbol);
+    let (types, others): (Vec<_>, Vec<_>) = symbols.partition(is_type);
+    if let [only] = &types[..]
+        && !line.iter().any(is_file)
+        && let Some(claim) = line.iter_mut().find(|it| it.subject == *only)
+    {
+        claim.beside.symbols = others;
+    }
+}

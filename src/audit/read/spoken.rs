@@ -1,0 +1,128 @@
+//! Collects what prose and code write alike: an address, a library, a version or an amount.
+
+use super::code::{self, Found};
+use super::cues::*;
+use super::{shapes, tokens};
+use crate::audit::claim::{Assertion, Sort, Stance};
+use crate::audit::paths;
+use crate::audit::rivals::Product;
+use crate::text::among;
+
+/// Ports that servers take unless told otherwise, so that no project need name them.
+const USUAL_PORTS: &str = "3306 4200 4321 5173 5432 6379 8000 8501 11434 27017";
+/// Units of time and size, by their first three letters.
+const UNITS: &str =
+    "ms s sec seg sek m min h hr hrs hou hor d day kb mb gb px dp % hz fps 秒 分钟 小时 天 초 분 сек мин";
+
+pub fn spoken(token: &tokens::Token, passage: &str) -> impl Iterator<Item = Found> + use<> {
+    address(token.whole)
+        .into_iter()
+        .chain(image(token.text))
+        .chain(folder(token.whole))
+        .chain(product(token, passage))
+        .chain(amount(token, passage))
+}
+
+/// The port of an address on the writer's own machine, and the route of one that is the project's own server.
+fn address(text: &str) -> Vec<Found> {
+    let url =
+        text.split_once("://").map_or(text, |(_, rest)| rest).split([' ', '"', '\'', ')']).next().unwrap_or_default();
+    let (host, after) = url.split_at(url.find([':', '/']).unwrap_or(url.len()));
+    let is_local = among("localhost 127.0.0.1 0.0.0.0", host) || url.starts_with(':');
+    let is_own =
+        is_local || text.contains("://") && after.starts_with(':') && !url.contains('@') || host.ends_with("URL");
+    let after = Some(after).filter(|_| is_own);
+    let (port, route) = after.map(|it| it.split_at(it.find('/').unwrap_or(it.len()))).unwrap_or_default();
+    let port = port
+        .strip_prefix(':')
+        .filter(|it| is_local && it.parse::<u16>().is_ok_and(|port| port > 3000) && !among(USUAL_PORTS, it));
+    let route = Some(shapes::classify(route, true))
+        .filter(|_| !after.is_some_and(|it| it.contains("->")))
+        .filter(|(cues, route)| *cues & ROUTE != 0 && *route != "/docs");
+    let names = [port.map(|it| (it, Sort::Port)), route.map(|it| (it.1, Sort::Route))];
+    names
+        .into_iter()
+        .flatten()
+        .map(|(text, sort)| ("address", Stance::Presumed, code::name(text, sort, false)))
+        .collect()
+}
+
+/// An image with its version, such as `nginx:1.25-alpine`.
+fn image(text: &str) -> Option<Found> {
+    let (name, tag) =
+        text.split_once(':').filter(|(name, _)| shapes::is_ref(name) && !name.contains('.') && *name != "localhost")?;
+    let version = tag
+        .split('-')
+        .next()
+        .filter(|it| shapes::classify(it, false).0 & (VERSION | NUMBER) != 0 && (it.contains('.') || it.len() < 3))?;
+    let said = Assertion::Dependency {
+        name: paths::basename(name).into(),
+        version: Some(version.into()),
+        is_there: true,
+        is_vague: true,
+    };
+    Some(("required", Stance::Implied, said))
+}
+
+/// The folder that `plans/<name>/brief.md` or `locales/{de,en}.json` starts with.
+fn folder(text: &str) -> Option<Found> {
+    let fixed = &text[..=text[..text.find(['{', '<', '*'])?].rfind('/')?];
+    shapes::is_ref(fixed.trim_end_matches('/')).then(|| ("folder-of-pattern", Stance::Presumed, code::file(fixed)))
+}
+
+/// The well-known library that a token names, alone or with the next word.
+fn product(token: &tokens::Token, passage: &str) -> Option<Found> {
+    let name = token.text.strip_suffix("-based").unwrap_or(token.text);
+    let name = name.split_once('/').filter(|(host, _)| host.contains('.')).map_or(name, |_| paths::basename(name));
+    let next = passage.get(token.start..)?.strip_prefix(name).and_then(|rest| rest.strip_prefix(' '));
+    let next = next.and_then(|rest| rest.split(|c: char| !c.is_ascii_alphabetic()).next()).filter(|it| !it.is_empty());
+    let names = next.map(|next| format!("{name} {next}")).into_iter().chain([name.to_owned()]);
+    let (product, name) =
+        names.filter(|_| token.is(WORD | NAME)).find_map(|name| Some((Product::called(&name)?, name)))?;
+    // "Click the button" names none.
+    let before = passage[..token.start].trim_end();
+    let has_object = next.is_some_and(|next| next.starts_with(char::is_lowercase) && tokens::cues_of(next) & WORD == 0);
+    let is_verb = product.is_word && has_object && (before.is_empty() || before.ends_with(['.', ':']));
+    let said = Assertion::Dependency { name, version: None, is_there: true, is_vague: true };
+    (!is_verb).then_some(("product-known", Stance::Implied, said))
+}
+
+/// A package with its version, as a remark in code gives one: `vite@5.1` or "Next.js 14".
+pub fn version(token: &tokens::Token, next: Option<&tokens::Token>) -> Option<Found> {
+    let is_next = |it: &&tokens::Token| it.start == token.start + token.whole.len() + 1;
+    let is_version = |it: &&tokens::Token| {
+        it.is(VERSION) || it.text.parse::<u8>().is_ok_and(|it| it > 0) && token.is(CAPITAL | PATH)
+    };
+    let spaced =
+        next.filter(is_next).filter(is_version).filter(|_| token.is(WORD | VAGUE)).map(|it| (token.text, it.text));
+    let (name, version) = shapes::spec(token.text).or(spaced)?;
+    let version = Some(version.trim_start_matches('v').to_owned());
+    Some((
+        "required",
+        Stance::Implied,
+        Assertion::Dependency { name: name.into(), version, is_there: true, is_vague: true },
+    ))
+}
+
+/// A number with a unit, or one that is called a default.
+fn amount(token: &tokens::Token, passage: &str) -> Option<Found> {
+    (token.is(LITERAL | SLUG) && token.text.starts_with(|c: char| c.is_ascii_digit())).then_some(())?;
+    let end = token.start + token.whole.len() + 2 * usize::from(token.is(CODE));
+    let (before, after) = (&passage[..token.start], passage.get(end..)?);
+    let before = before[before.ceil_char_boundary(before.len().saturating_sub(70))..].rsplit(['\n', ';']).next()?;
+    let after = after[..after.floor_char_boundary(30)].split(['\n', ';']).next()?;
+    let attached = token.text.trim_start_matches(|c: char| !c.is_ascii_alphabetic() && c != '%');
+    let next = after.trim_start_matches([' ', '-']).split(|c: char| !c.is_alphabetic()).next()?;
+    let is_unit = |word: &str| among(UNITS, crate::text::prefix(&word.to_lowercase(), 3));
+    let (text, sentence) = match () {
+        _ if attached.is_empty() && is_unit(next) => (format!("{} {next}", token.text), format!("{before} {after}")),
+        _ => (token.text.to_owned(), format!("{before} {after}")),
+    };
+    let is_set = tokens::cues_of(&sentence) & DEFAULT != 0;
+    let is_estimate = before.trim_end().ends_with(['~', '≈']) || attached == "M";
+    (!is_estimate && (text.contains(' ') || is_unit(attached) || is_set && attached.is_empty())).then_some((
+        "amount",
+        Stance::Implied,
+        Assertion::Amount { text, sentence },
+    ))
+}
