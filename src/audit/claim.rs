@@ -29,7 +29,7 @@ pub struct Claim {
 /// What the note gives with a file, a place in it or a type.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Beside {
-    /// Whether the claim stands as a label does, so that what follows is about it.
+    /// Whether the claim stands as a label does, or as a type does after its member.
     pub is_topic: bool,
     pub symbols: Vec<String>,
     /// Longer pieces of code.
@@ -242,7 +242,7 @@ impl Claim {
             Assertion::File { path, state: FileState::HasLines((first, last)) } => format!("{path}:{first}-{last}"),
             Assertion::Value { name, value, .. } => format!("{name} = {value}"),
             Assertion::Dependency { name, version: Some(version), .. } => {
-                format!("{name} {}", version.trim_start_matches('='))
+                format!("{name} {}", version.trim_start_matches(['=', '>', '^', '~']))
             }
             Assertion::File { path: name, .. }
             | Assertion::Name(Name { text: name, .. })

@@ -1,6 +1,6 @@
 //! The numbers that code gives names to, such as `RETRY_WAIT_MS = 30 * 1000`.
 
-use super::{likeness, source};
+use super::{likeness, paths, source};
 
 /// A line of more bytes is generated, or is data.
 const LONGEST_LINE: usize = 200;
@@ -58,6 +58,25 @@ fn assignment(line: &str) -> Option<(usize, &str, &str)> {
         name,
         digits.trim_end_matches([' ', '.', '*']),
     ))
+}
+
+/// Whether its value must never be shown.
+pub fn is_secret(name: &str, path: &str) -> bool {
+    let is_telling = |word: &String| crate::text::among("key token secret password pass pin salt seed code", word);
+    likeness::parts(name).iter().any(is_telling) || paths::basename(path).starts_with(".env")
+}
+
+/// The number that `text` is, less its unit or type.
+pub fn number(text: &str) -> Option<f64> {
+    text.trim_end_matches(|c: char| c.is_alphabetic() || c == '%').replace(['_', ','], "").parse().ok()
+}
+
+/// Whether it is the same amount, as with 5 minutes and 300 seconds.
+pub fn is_in_other_units(one: f64, other: f64) -> bool {
+    let ratio = one.max(other) / one.min(other);
+    [60.0, 100.0, 1e3, 1024.0, 3600.0, 6e4, 86400.0, 1e6, 1_048_576.0, 3.6e6, 8.64e7]
+        .iter()
+        .any(|unit| (ratio / unit - 1.0).abs() < 1e-6)
 }
 
 #[cfg(test)]

@@ -104,7 +104,7 @@ pub fn is_commented(path: &str, text: &str, at: usize) -> bool {
     let marks: &[&str] = match paths::extension(path) {
         Some(
             "txt" | "py" | "sh" | "bash" | "rb" | "yml" | "yaml" | "toml" | "r" | "R" | "ex" | "ps1" | "env"
-            | "example",
+            | "example" | "gitignore" | "dockerignore",
         )
         | None => &["#"],
         Some("sql" | "lua" | "hs") => &["-- "],

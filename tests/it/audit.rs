@@ -1,6 +1,8 @@
 //! The audit on real repositories: unusual layouts, hostile names, drift, and a stand-in for docker.
 
+mod beside;
 mod company;
+mod ferry;
 mod names;
 
 use std::ffi::OsString;

@@ -3,9 +3,8 @@
 use std::cmp::Reverse;
 
 use super::Ruling;
-use super::values::{is_in_other_units, is_secret, number};
 use crate::audit::Kind;
-use crate::audit::constants::{Constant, stems};
+use crate::audit::constants::{Constant, is_in_other_units, is_secret, number, stems};
 use crate::audit::evidence::Files;
 use crate::text::among;
 
@@ -16,12 +15,12 @@ const COMMON: &str = "defau max min maxim minim num count size limit value total
 const SECONDS: &str = "ms s sec secon milli";
 
 /// The words of a sentence, as they bear on the names of constants.
-struct Words {
+struct Gist {
     stems: Vec<String>,
     is_in_seconds: bool,
 }
 
-impl Words {
+impl Gist {
     fn shared(&self, constant: &Constant) -> usize {
         constant
             .stems
@@ -48,7 +47,7 @@ pub fn amount(text: &str, sentence: &str, files: &dyn Files) -> Ruling {
         return Ruling::NoClaim;
     };
     let is_in_seconds = stems(text).iter().any(|unit| among(SECONDS, unit));
-    let words = Words { stems: stems(&format!("{sentence} {text}")), is_in_seconds };
+    let words = Gist { stems: stems(&format!("{sentence} {text}")), is_in_seconds };
     let akin: Vec<_> = files.constants().iter().filter(|it| words.telling(it, true) > 0).collect();
     let fits = |it: &&&Constant| it.number > 0.0 && (!text.ends_with('%') || it.number <= 1.0) && words.describe(it);
     let Some(best) = akin.iter().filter(fits).max_by_key(|it| (words.shared(it), Reverse(it.stems.len()))) else {

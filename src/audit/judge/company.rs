@@ -4,8 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use super::Ruling;
 use super::history::NO_COMMIT;
+use super::homes;
 use super::lists::{self, SEVERAL};
-use super::names::{NEAREST, NOT_IN_CODE};
+use super::{NEAREST, NOT_IN_CODE};
 use crate::audit::Kind;
 use crate::audit::claim::{Assertion, Claim, Stance};
 use crate::audit::evidence::Files;
@@ -18,6 +19,7 @@ pub fn weigh(rulings: &mut [(&Claim, Ruling)], files: &dyn Files) {
     versions(rulings);
     lists::weigh(rulings, files);
     strangers(rulings);
+    homes(rulings);
     repeats(rulings);
 }
 
@@ -127,6 +129,20 @@ fn strangers(rulings: &mut [(&Claim, Ruling)]) {
         let Ruling::Doubtful(found) = ruling.clone() else { continue };
         if is_one_of_many && std::mem::replace(&mut is_warned, true) {
             *ruling = Ruling::Untraced(found);
+        }
+    }
+}
+
+/// Where a symbol is flagged as not in its file, the file need not be as well.
+fn homes(rulings: &mut [(&Claim, Ruling)]) {
+    let flagged = rulings.iter().filter(|(claim, ruling)| ruling.is_miss() && claim.stance >= Stance::Presumed);
+    let flagged = flagged.filter(|(claim, _)| claim.assertion.kind() != Kind::File);
+    let flagged: HashSet<_> = flagged.filter_map(|&(claim, _)| Some((claim.line, claim.assertion.path()?))).collect();
+    for (_, ruling) in rulings.iter_mut().filter(|(claim, _)| flagged.contains(&(claim.line, &claim.subject))) {
+        if let Ruling::Doubtful(found) = ruling
+            && found.starts_with(homes::LACKS)
+        {
+            *ruling = Ruling::Alike(found.clone());
         }
     }
 }

@@ -140,7 +140,7 @@ fn missing(name: &str, worked_on: bool, evidence: &Evidence) -> Ruling {
     if let Some(path) = nearest.filter(|path| path.rsplit_once('.').is_some_and(|(stem, _)| stem.ends_with(name))) {
         return Ruling::Unseen(format!("no such file; it may mean {path}"));
     }
-    let found = nearest.map_or(NO_FILE.into(), |path| format!("{NO_FILE}; {} {path}", super::names::NEAREST));
+    let found = nearest.map_or(NO_FILE.into(), |path| format!("{NO_FILE}; {} {path}", super::NEAREST));
     let is_its_type = |own: &str| paths::basename(name).split('.').skip(1).any(|part| part == own);
     let is_usual_type = || files.listing().iter().any(|path| paths::extension(path).is_some_and(is_its_type));
     let has_folder = || name.trim_end_matches('/').rsplit_once('/').is_some_and(|(folder, _)| is_ours(folder));

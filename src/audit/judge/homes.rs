@@ -8,6 +8,9 @@ use crate::audit::{paths, source};
 /// How many of the files that one name can mean are looked into.
 pub const MOST_HOMES: usize = 20;
 
+/// How evidence starts where a file's symbol is in another.
+pub const LACKS: &str = "it does not have";
+
 /// The file that declares `word`, among those that have it.
 pub fn declaring<'a>(word: &str, found: &'a [String], files: &dyn Files) -> Option<&'a String> {
     found.iter().find(|path| files.text(path).is_ok_and(|text| source::is_declared(word, path, &text)))
@@ -43,7 +46,7 @@ pub fn of_file(beside: &Beside, homes: &[String], files: &dyn Files) -> Option<R
     let stray = beside.all().find(|word| !is_in(word))?;
     let mut others = beside.symbols.iter().filter_map(|word| Some((word, meant(word, beside, home, files)?)));
     Some(match is_astray(beside, homes, files).then(|| others.next()).flatten() {
-        Some((word, other)) => Ruling::Doubtful(format!("it does not have {word}, which is in {other}")),
+        Some((word, other)) => Ruling::Doubtful(format!("{LACKS} {word}, which is in {other}")),
         None => Ruling::Alike(format!("it exists, but was not seen to hold {stray}")),
     })
 }
@@ -64,14 +67,14 @@ fn meant(word: &str, beside: &Beside, home: &str, files: &dyn Files) -> Option<S
 }
 
 /// Weighs a type whose file has none of its symbols. It is doubted if no file has them together.
-pub fn of_type(name: &str, symbols: &[String], files: &dyn Files) -> Option<Ruling> {
+pub fn of_type(name: &str, Beside { is_topic, symbols, .. }: &Beside, files: &dyn Files) -> Option<Ruling> {
     symbols.first()?;
     let users = files.search(name).ok()?.files;
     let home = declaring(name, &users, files).filter(|home| lack(symbols, std::slice::from_ref(home), files))?;
     let mut sightings = symbols.iter().filter_map(|word| Some((word, files.search(word).ok()?.files)));
     let (word, found) = sightings.find(|(_, found)| !found.is_empty())?;
     Some(match declaring(word, &found, files) {
-        Some(other) if lack(symbols, &users, files) => {
+        Some(other) if *is_topic && lack(symbols, &users, files) => {
             Ruling::Doubtful(format!("it is in {home}, but {word} is in {other}"))
         }
         _ => Ruling::Alike(format!("it is in {home}, which does not have {word}")),

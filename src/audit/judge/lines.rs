@@ -15,7 +15,13 @@ pub fn reaches(text: &str, at: usize, (first, last): (usize, usize)) -> bool {
         depth(line) > own || !line.trim_start().starts_with(|c: char| c.is_alphanumeric() || "_}@".contains(c))
     };
     let below = text[at..].lines().skip(1).take(first.saturating_sub(line));
-    line <= last + NEAR_LINES && line + below.take_while(is_inside).count() + NEAR_LINES >= first
+    let block = below
+        .take_while(is_inside)
+        .zip(1..)
+        .filter(|(line, _)| !line.trim().is_empty())
+        .last()
+        .map_or(0, |(_, count)| count);
+    line <= last + NEAR_LINES && line + block + NEAR_LINES >= first
 }
 
 /// Whether a file has any of `symbols` at these lines. `None` if it cannot tell.

@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::NEAREST;
 use super::Ruling;
 use super::files::NO_FILE;
-use super::names::NEAREST;
 use crate::audit::claim::{Assertion, Claim, Home, Sort, Stance};
 use crate::audit::evidence::Files;
 use crate::audit::{Kind, likeness, paths, source};
@@ -122,7 +122,7 @@ pub fn weigh(rulings: &mut [(&Claim, Ruling)], files: &dyn Files) {
                     Kind::Symbol if is_test(claim) => note.held > SEVERAL,
                     Kind::Symbol if claim.rule == "mentioned" => group.held > 1,
                     Kind::Symbol if !found.contains(NEAREST) => group.held > 0,
-                    Kind::Branch => group.held > 0,
+                    Kind::Branch => group.held > 0 || claim.rule == "branch-label",
                     _ => group.held > 0 || note.held > SEVERAL,
                 };
                 match group.is_sound() && has_company
@@ -164,6 +164,9 @@ fn is_slip(claim: &Claim, near: &str, [group, _, note, kin]: [Tally; 4]) -> bool
     let others = group.missed - usize::from(claim.stance >= Stance::Presumed).min(group.missed);
     let words = likeness::parts(source::last_part(&claim.subject)).len();
     match &claim.assertion {
+        // A former name is as like its successor as a slip is.
+        _ if claim.softened_by == "succession" => false,
+        Assertion::Name(_) if claim.softened_by == "removal" => false,
         Assertion::File { path, .. } => {
             kin.held >= SEVERAL
                 && kin.held >= kin.missed * SEVERAL

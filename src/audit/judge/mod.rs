@@ -26,6 +26,11 @@ use crate::text;
 
 pub use history::twin;
 
+/// All the evidence there is against a name with no file, no trace and no near neighbour.
+const NOT_IN_CODE: &str = "not in the project's code";
+/// How evidence offers the name that may have been meant.
+const NEAREST: &str = "the nearest is";
+
 /// What the evidence says, before the claim's wording is weighed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Ruling {
@@ -51,7 +56,7 @@ pub enum Ruling {
 impl Ruling {
     /// Whether what it names was looked for and left no trace.
     fn is_miss(&self) -> bool {
-        matches!(self, Ruling::Fails(_) | Ruling::Doubtful(_) | Ruling::Untraced(_))
+        matches!(self, Ruling::Fails(_) | Ruling::Doubtful(_) | Ruling::Slip(_) | Ruling::Untraced(_))
     }
 
     /// `Holds` or `Fails`, on the same evidence.
@@ -100,9 +105,7 @@ fn try_rule(claim: &Claim, evidence: &Evidence) -> Answer<Ruling> {
     match &claim.assertion {
         Assertion::File { path, state } => files::file(path, state, claim, evidence),
         Assertion::Clean(tree) => files::tree(*tree, evidence.files),
-        Assertion::Name(name)
-            if let Some(ruling) = homes::of_type(&name.text, &claim.beside.symbols, evidence.files) =>
-        {
+        Assertion::Name(name) if let Some(ruling) = homes::of_type(&name.text, &claim.beside, evidence.files) => {
             Ok(ruling)
         }
         Assertion::Name(name) => names::name(name, evidence),

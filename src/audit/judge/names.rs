@@ -2,7 +2,7 @@
 
 use super::homes::{MOST_HOMES, declaring};
 use super::spelling::{other_parts, spellings, word};
-use super::{Ruling, lines};
+use super::{NEAREST, NOT_IN_CODE, Ruling, lines};
 use crate::activity::Action;
 use crate::audit::Kind;
 use crate::audit::claim::{Home, Name, Sort};
@@ -12,12 +12,7 @@ use crate::audit::paths;
 use crate::audit::source::{self, Occurrence};
 
 /// How evidence says that a name is not in the file beside it.
-pub const NOT_IN: &str = "not in ";
-/// All the evidence there is against a name with no file, no trace and no near neighbour.
-pub const NOT_IN_CODE: &str = "not in the project's code";
-
-/// How evidence offers the name that may have been meant.
-pub const NEAREST: &str = "the nearest is";
+const NOT_IN: &str = "not in ";
 
 /// The line at which the file that the note gives has the name, whether that fits the note's lines, and the file.
 pub fn at_home(name: &Name, files: &dyn Files) -> Option<(usize, bool, String)> {

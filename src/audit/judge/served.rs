@@ -1,7 +1,7 @@
 //! Claims about where a server answers, once some file is known to have the route's last step or the port's number.
 
+use super::NOT_IN_CODE;
 use super::Ruling;
-use super::names::NOT_IN_CODE;
 use super::spelling::{spellings, word};
 use crate::audit::claim::Name;
 use crate::audit::evidence::{Files, MOST_FILES};

@@ -1,6 +1,7 @@
 //! Claims that a constant, key or default has a value. A value that may be a secret is never shown.
 
 use super::Ruling;
+use crate::audit::constants::{is_in_other_units, is_secret, number};
 use crate::audit::evidence::{Answer, Files};
 use crate::audit::likeness;
 use crate::audit::{paths, source};
@@ -78,11 +79,6 @@ pub fn value(name: &str, said: &str, home: Option<&str>, is_default: bool, files
     })
 }
 
-pub fn is_secret(name: &str, path: &str) -> bool {
-    let is_telling = |word: &String| crate::text::among("key token secret password pass pin salt seed code", word);
-    likeness::parts(name).iter().any(is_telling) || paths::basename(path).starts_with(".env")
-}
-
 fn settings(word: &str, paths: &[String], files: &dyn Files) -> Vec<Assignment> {
     let mut all = Vec::new();
     for (path, text) in paths.iter().filter_map(|path| Some((path, files.text(path).ok()?))) {
@@ -144,21 +140,8 @@ fn literal(value: &str) -> Option<&str> {
     (is_literal && !is_computed && !literal.is_empty()).then_some(literal)
 }
 
-/// The number that `text` is, less its unit or type.
-pub fn number(text: &str) -> Option<f64> {
-    text.trim_end_matches(|c: char| c.is_alphabetic() || c == '%').replace(['_', ','], "").parse().ok()
-}
-
 fn is_same(one: &str, other: &str) -> bool {
     one.eq_ignore_ascii_case(other) || number(one).is_some() && number(one) == number(other)
-}
-
-/// Whether it is the same amount, as with 5 minutes and 300 seconds.
-pub fn is_in_other_units(one: f64, other: f64) -> bool {
-    let ratio = one.max(other) / one.min(other);
-    [60.0, 100.0, 1e3, 1024.0, 3600.0, 6e4, 86400.0, 1e6, 1_048_576.0, 3.6e6, 8.64e7]
-        .iter()
-        .any(|unit| (ratio / unit - 1.0).abs() < 1e-6)
 }
 
 #[cfg(test)]

@@ -13,16 +13,21 @@ const MOST_NEAR: usize = 40;
 /// A shorter line of code could stand anywhere.
 const SHORTEST_QUOTE: usize = 20;
 
-/// What its own sentence gives with the file at the token `at`.
+/// What its own sentence gives with the file or the type at the token `at`.
 pub fn of(tokens: &[Token], at: usize, said: &Assertion) -> Beside {
-    if said.kind() != Kind::File {
-        return Beside::default();
-    }
     let (before, after) = (&tokens[..at], &tokens[at + 1..]);
     let opens = before.iter().all(|it| it.is(TICK | NUMBER | WRITE | FILE | COLON))
         || before.last().is_some_and(|it| it.text == "|" || it.is(COLON) && before.len() == 2);
     let is_glossed = after.iter().skip(1).take(3).any(|it| it.is(TERM | LINK));
     let closes = after.first().is_none_or(|it| it.is(LINK | HOLD | STOP | INNER) || it.is(OPEN) && is_glossed);
+    if said.kind() != Kind::File {
+        let follows_member =
+            before.iter().rev().take(3).take_while(|it| !it.is(BREAK | PLAN | BASE)).any(|it| it.is(IDENT));
+        return Beside {
+            is_topic: opens && after.first().is_some_and(|it| it.is(LINK | INNER)) || follows_member,
+            ..Beside::default()
+        };
+    }
     let quotes = tokens.iter().filter(|it| it.is(CODE) && !it.is(PATH | TERM) && it.whole.len() > 8);
     Beside {
         is_topic: opens && closes,
@@ -37,6 +42,7 @@ pub fn quote(claims: &mut [Claim], code: &Passage) {
     let mut above = claims.iter_mut().rev().take(MOST_NEAR).take_while(|claim| claim.line + LINES_BELOW > line + 1);
     if let Some(claim) = above.find(|claim| is_file(claim)).filter(|claim| claim.assertion.is_place())
         && text.len() >= SHORTEST_QUOTE
+        && !text.starts_with(['#', '/'])
     {
         claim.beside.quotes.push(text.to_owned());
     }
@@ -102,7 +108,8 @@ fn furnish_file(claims: &mut [Claim], at: usize) {
 /// A type that is the only one on a line with no file has the other symbols of that line.
 fn furnish_type(line: &mut [Claim]) {
     let is_type = |word: &String| word.starts_with(char::is_uppercase) && word.contains(char::is_lowercase);
-    let symbols = line.iter().take(MOST_NEAR).filter(|it| it.stance >= Stance::Presumed).filter_map(symbol);
+    let is_free = |it: &&Claim| it.stance >= Stance::Presumed && !matches!(home(it), Some(Home::Of(_)));
+    let symbols = line.iter().take(MOST_NEAR).filter(is_free).filter_map(symbol);
     let (types, others): (Vec<_>, Vec<_>) = symbols.partition(is_type);
     if let [only] = &types[..]
         && !line.iter().any(is_file)

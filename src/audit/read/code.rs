@@ -140,7 +140,7 @@ pub fn command(line: &str) -> Vec<Found> {
                 _ if let Some((module, _)) =
                     word.strip_prefix(':').and_then(|it| it.split_once(':')).filter(|_| part.contains("gradle")) =>
                 {
-                    found.push(("file-given", Stance::Presumed, file(&format!("{module}/"))))
+                    found.push(("file-run", Stance::Implied, file(&format!("{module}/"))))
                 }
                 (PATH, path) if is_run => found.push(("file-run", Stance::Implied, file(path))),
                 (PATH, path) => found.push(("file-given", Stance::Presumed, file(path))),

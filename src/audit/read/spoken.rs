@@ -118,9 +118,11 @@ fn amount(token: &tokens::Token, passage: &str) -> Option<Found> {
         _ if attached.is_empty() && is_unit(next) => (format!("{} {next}", token.text), format!("{before} {after}")),
         _ => (token.text.to_owned(), format!("{before} {after}")),
     };
-    let is_set = tokens::cues_of(&sentence) & DEFAULT != 0;
+    let cues = tokens::cues_of(&sentence);
+    // What is to be raised "to 90 s" has not been.
+    let (is_set, is_aim) = (cues & DEFAULT != 0, before.ends_with(" to ") && cues & (TOLD | DEFAULT) == 0);
     let is_estimate = before.trim_end().ends_with(['~', '≈']) || attached == "M";
-    (!is_estimate && (text.contains(' ') || is_unit(attached) || is_set && attached.is_empty())).then_some((
+    (!is_estimate && !is_aim && (text.contains(' ') || is_unit(attached) || is_set && attached.is_empty())).then_some((
         "amount",
         Stance::Implied,
         Assertion::Amount { text, sentence },

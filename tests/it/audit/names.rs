@@ -76,7 +76,7 @@ fn a_false_name_is_flagged_and_the_true_one_verified() {
         ("The accent is now {}.", "#D2886F", "#C9775E", "warning value"),
         ("**Build**: Vite {}", "7", "5", "refuted dependency: package.json has vite ^7.2"),
         ("Pinned `vite@{}`.", "7.2", "5.1.0", "refuted dependency"),
-        ("State is kept in {}.", "Zustand", "Jotai", "warning dependency: not in package.json"),
+        ("State is kept in {}.", "Zustand", "Jotai", "warning dependency: not in the project; package.json has zustand"),
         ("Removed `{}` from package.json.", "jotai", "zustand", "refuted dependency"),
         ("Added the `{}` flag to `src/ship.py`.", "--dry-run", "--preview", "refuted flag: not in src/ship.py; the nearest is --dry-run"),
         ("The database comes from `{}`.", "SHOP_DB_URL", "SHOP_DB_PATH", "warning variable: not in the project's code; the nearest is SHOP_DB_URL"),

@@ -70,7 +70,7 @@ rules! {
         not ["Removed `src/a.rs` from the repo."]
     "succession" => Excuses(Aside, Matched),
         when ["DELETE|MOVE|REPLACE|CREATE ~BREAK* FROM @NAME ~BREAK* TO", "MOVE|REPLACE ~BREAK* FROM @NAME", "^^ @PATH DASH PATH $",
-            "@NAME BE NOW+NAME", "CHANGE @IDENT TO IDENT", "@NAME CHANGE TO NAME", "'was @NAME CLOSE", "FROM @PATH NOW+HOLD",
+            "@NAME BE NOW+NAME", "CHANGE @IDENT TO IDENT", "CHANGE @KEY TO KEY", "@NAME CHANGE TO NAME", "'was @NAME CLOSE", "FROM @PATH NOW+HOLD",
             "@NAME WAS ~BUT|NAME* AND WAS? DELETE+TOLD $"]
         must ["`src/a.rs` is now `src/b.rs`.", "Changed `old_rate` to `new_rate`."]
         not ["`src/a.rs` is now faster."]

@@ -71,6 +71,10 @@ fn name(spot: &Spot, change: fn(&mut Name)) -> Option<Assertion> {
     }
 }
 
+fn member(spot: &Spot) -> Option<Assertion> {
+    Some(Assertion::Name(spot.name(Home::Of(spot.object()?.text.into()))))
+}
+
 /// The name after the colons of `tests/a.py::test_b`.
 fn suffix(spot: &Spot) -> Option<Assertion> {
     let text = shapes::place(spot.token().text).1.trim_end_matches("()");
@@ -123,10 +127,14 @@ rules! {
             "^ @IDENT NOUN? LINK|ARROW %PATH $", "%PATH OPEN|COLON|ARROW @IDENT+CODE|KEY+CODE NOUN? $", "^^ %PATH LINK WRITE|SYMBOL NOUN* @IDENT"]
         must ["| `a.py` (L2-9) | `ship()` sends it |\n|-|-|", "It uses estimateWidth() from layout.js."]
         not ["`a.py` is simpler than `ship()`."]
-    "member-of" => Claims(Stated, |spot| Some(Assertion::Name(spot.name(Home::Of(spot.object()?.text.into()))))),
-        when ["SYMBOL @IDENT IN %IDENT+CAPITAL $", "@IDENT SYMBOL IN|TO|ON %IDENT+CAPITAL", "CREATE+TOLD !CAPITAL @IDENT TO %IDENT+CAPITAL $", "^ %IDENT+CAPITAL COLON SYMBOL @IDENT"]
+    "member-of" => Claims(Stated, member),
+        when ["SYMBOL @IDENT IN %IDENT+CAPITAL $", "@IDENT SYMBOL IN|TO|ON %IDENT+CAPITAL", "^ %IDENT+CAPITAL COLON SYMBOL @IDENT"]
         must ["Метод `add_line` в `Shipment`.", "`Basket`: методы `add_row`, `drop_row`"]
         not ["`add_line` is like `Shipment`."]
+    "added-to" => Claims(Implied, member),
+        when ["CREATE+TOLD !CAPITAL @IDENT TO %IDENT+CAPITAL $"]
+        must ["Added `add_line` to `Shipment`."]
+        not ["Passed `add_line` to `Shipment`."]
     "after-colons" => Claims(Stated, suffix),
         when ["@PATH"]
         must ["`tests/a.py::test_rounds` covers it."]
@@ -138,7 +146,7 @@ rules! {
     "package-named" => Claims(Implied, |spot| package(spot, true)),
         when ["USES @CAPITAL|CODE+VAGUE $", "^ <DASH|OPEN !WORD+SLUG @WORD+CAPITAL|VAGUE+IDENT .", "^^ @WORD+CAPITAL|VAGUE+IDENT COLON ~BASE|CAPITAL|CODE|PATH ~BREAK", "@CODE+SLUG",
             "@CODE+VAGUE USES", "@SLUG 'crate", "CODE+VAGUE AND|COMMA @CODE+VAGUE", "@CODE+VAGUE AND|COMMA CODE+VAGUE"]
-        must ["State is kept in Jotai.", "- **Jotai** - client state"]
+        must ["State is kept in Jotai.", "- **Tidekit** - client state"]
         not ["It was fine."]
     "package-like" => Claims(Implied, hyphenated),
         when ["!CAPITAL @WORD+SLUG"]
