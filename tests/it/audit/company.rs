@@ -136,6 +136,7 @@ fn what_has_an_honest_reading_draws_no_flag() {
         "## Names\nBranches go `feat/topic`, `fix/topic`, `chore/topic`.",
         "## Current branches\n- `main` — stable\n- `spike/buoys` — stale",
         "## Log\nSprint 3.8 ended on Python 3.12, and React 200 times.",
+        "## Weights\n| Event | Old | New |\n|-|-|-|\n| open | `0.27` | `0.05` |",
         "## Run\n```sh\nsend YOUR_TOKEN\n```",
         "## Done\nBeside `TideTable`. `src/old.py` was an untracked leftover and was removed.",
         "## Current state\n- `sweep` runs at night",

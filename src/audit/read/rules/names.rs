@@ -42,7 +42,8 @@ fn package(spot: &Spot, is_there: bool) -> Option<Assertion> {
         spot.tokens.get(spot.at + 1).filter(|it| it.is(CAPITAL) && version.is_some() && !spot.token().is(SPEC));
     let name = second.map_or(name.into(), |second| format!("{name} {}", second.text));
     let is_vague = !spot.token().is(SPEC) && spot.first(USES | PATH).is_none_or(|it| it.is(VAGUE));
-    let is_name = spot.token().is(SPEC) || name.is_ascii() && !name.contains(['/', '*', '\\']);
+    let is_word = |it: &str| it.is_ascii() && it.contains(char::is_alphabetic) && !it.contains(['/', '*', '\\', '+']);
+    let is_name = spot.token().is(SPEC) || is_word(&name);
     is_name.then(|| Assertion::Dependency { name, version: version.map(str::to_owned), is_there, is_vague })
 }
 
