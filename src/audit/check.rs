@@ -206,6 +206,12 @@ impl Moved {
                     && evidence.history.as_ref().is_ok_and(|git| git.head() == snapshot.head)
                     && is_meant()
             }
+            // A file that has not changed holds what it held, whichever version looked.
+            Assertion::File { path, .. } if saved.status == ClaimStatus::Verified && claim.assertion.is_presence() => {
+                let is_same = |path: &String| snapshot.files.contains_key(path) && !self.changed.contains(path);
+                claim.beside.all().next().is_some()
+                    && evidence.files.locate(path).is_ok_and(|it| matches!(&it.paths[..], [path] if is_same(path)))
+            }
             _ => false,
         }
     }

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::{candidates, homes, names, packages, spelling};
-use crate::audit::claim::{Assertion, Claim, FileState, Home, Sort, Stance};
+use crate::audit::claim::{Assertion, Beside, Claim, FileState, Home, Sort, Stance};
 use crate::audit::evidence::{Files, Need};
 use crate::audit::rivals::Product;
-use crate::audit::{Finding, Kind, paths, source};
+use crate::audit::{ClaimStatus, Finding, Kind, paths, source};
 
 /// How many paths that lead nowhere are tried from another root.
 const MOST_STRAYS: usize = 50;
@@ -89,7 +89,10 @@ pub fn as_saved(claim: &Claim, saved: &Finding) -> Claim {
         }
         assertion => assertion.clone(),
     };
-    Claim { assertion, stance: claim.stance.max(Stance::Passing), ..claim.clone() }
+    // The members of a verified type answer for themselves.
+    let is_type = saved.status == ClaimStatus::Verified && saved.kind != Kind::File;
+    let beside = if is_type { Beside::default() } else { claim.beside.clone() };
+    Claim { assertion, beside, stance: claim.stance.max(Stance::Passing), ..claim.clone() }
 }
 
 /// The words that judging these claims will ask for.

@@ -269,6 +269,21 @@ fn findings_that_another_reader_stored_are_kept() {
 }
 
 #[test]
+fn what_an_earlier_version_verified_is_doubted_only_once_its_file_changes() {
+    let shop = Shop::new();
+    let saved = shop.sandbox.save("# Cart\n- `src/ship.py` - sends what `round_tax` priced", &[]);
+    let path = shop.sandbox.record(&saved);
+    let mut record: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+    record["claims"] =
+        json!([{ "kind": "file", "subject": "src/ship.py", "line": 2, "status": "verified", "evidence": "exists" }]);
+    write(&path, record.to_string());
+    let load = || shop.sandbox.cli(&["audit", "--handover", "A"]).out;
+    assert_has(&load(), "passed (1 verified)");
+    write(shop.sandbox.project.join("src/ship.py"), "");
+    assert_has(&load(), "warning, line 2: file \"src/ship.py\": true when saved");
+}
+
+#[test]
 fn explain_names_the_rule_behind_each_line() {
     let shop = Shop::new();
     let note = "Added `src/tax.py`.\nWe will add `src/fee.py`.";
