@@ -283,7 +283,7 @@ impl Claim {
 }
 
 impl Beside {
-    pub fn all(&self) -> impl Iterator<Item = &String> + Clone {
+    pub fn all(&self) -> impl Iterator<Item = &String> {
         self.quotes.iter().chain(&self.symbols)
     }
 }

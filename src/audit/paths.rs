@@ -107,10 +107,7 @@ pub fn nearest<'a>(name: &str, listing: &'a [String]) -> Option<&'a str> {
     let stem = |base: &'_ str| base.rsplit_once('.').map_or(base.len(), |(stem, _)| stem.len());
     let is_near = |path: &&String| {
         let other = basename(path);
-        let is_beside = || {
-            extension(other) == extension(base)
-                && path.strip_suffix(other).is_some_and(|folder| folder.ends_with(&name[..name.len() - base.len()]))
-        };
+        let is_beside = || extension(other) == extension(base) && folder(path).ends_with(folder(name));
         is_slip(base, other)
             || (stem(base) > 3 && base[..stem(base)] == other[..stem(other)])
             || is_beside() && likeness::of(&base[..stem(base)], &other[..stem(other)]).is_some()

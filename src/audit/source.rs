@@ -80,15 +80,16 @@ pub fn is_declared(word: &str, path: &str, text: &str) -> bool {
 }
 
 pub fn is_declaration(word: &str, text: &str, at: usize) -> bool {
-    let words: Vec<_> = line_before(text, at).split_whitespace().collect();
-    // `Go`'s receiver, or a type or a modifier, stands before a method. Where nothing does, a block follows.
+    let before = line_before(text, at);
+    let words: Vec<_> = before.split_whitespace().collect();
+    // Go's receiver, or a type or a modifier, stands before a method. Where nothing does, a block follows.
     let is_typed = |last: &&str| {
         last.ends_with(|c| is_word_char(c) || ">]*".contains(c)) && !among(CALLERS, last) && !last.ends_with("=>")
     };
     let line = text[at..].lines().next().unwrap_or_default().trim_end();
     let is_method = !words.contains(&"=")
         && (words.first() == Some(&"func")
-            || line_before(text, at).ends_with([' ', '\t'])
+            || before.ends_with([' ', '\t'])
                 && words.last().map_or(line.ends_with('{') && !line.contains("=>"), is_typed)
                 && !words.iter().any(|it| it.contains(['(', '"', '\''])));
     words.last().is_some_and(|it| among(DECLARATIONS, it)) || is_method && text[at + word.len()..].starts_with('(')

@@ -122,13 +122,9 @@ fn strangers(rulings: &mut [(&Claim, Ruling)]) {
     };
     let is_strange = |ruling: &Ruling| matches!(ruling, Ruling::Doubtful(found) if found == NOT_IN_CODE);
     let strange = rulings.iter().filter(|it| is_only_named(it) && is_strange(&it.1)).map(|it| &it.0.subject);
-    let are_many = strange.collect::<HashSet<_>>().len() > SEVERAL;
-    let mut is_warned = false;
-    for (_, ruling) in rulings.iter_mut().filter(|it| is_only_named(it)) {
-        let is_one_of_many = are_many && is_strange(ruling);
-        let Ruling::Doubtful(found) = ruling.clone() else { continue };
-        if is_one_of_many && std::mem::replace(&mut is_warned, true) {
-            *ruling = Ruling::Untraced(found);
+    if strange.collect::<HashSet<_>>().len() > SEVERAL {
+        for (_, ruling) in rulings.iter_mut().filter(|it| is_only_named(it) && is_strange(&it.1)).skip(1) {
+            *ruling = Ruling::Untraced(NOT_IN_CODE.into());
         }
     }
 }

@@ -102,9 +102,9 @@ fn misquoted(commit: &Commit, title: &Title, git: &dyn History) -> Option<Ruling
     if whole.starts_with(&subject) || opening + ending >= said.len().min(subject.len()) {
         return None;
     }
-    // Words that stand in for others within a quotation are held against the subject alone.
     let has_its_label =
         cut.split_once(": ").is_some_and(|(label, _)| commit.subject().starts_with(&format!("{label}: ")));
+    // Words that stand in for others within a quotation are held against the subject alone.
     let known = match opening + ending > 2 {
         _ if has_its_label && opening + ending == 1 => commit.message.to_lowercase(),
         true if opening > 1 && ending > 0 || title.is_quoted => commit.subject().to_lowercase(),

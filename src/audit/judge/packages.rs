@@ -31,7 +31,7 @@ pub fn dependency(name: &str, is_there: bool, is_vague: bool, evidence: &Evidenc
     let files = evidence.files;
     let declared = declared(name, files);
     let Some(first) = declared.first() else {
-        if let Some(rival) = rivalry::rival(name, files).filter(|_| is_there) {
+        if is_there && let Some(rival) = rivalry::rival(name, files) {
             return rivalry::weigh(name, rival, evidence);
         }
         let listing = files.manifests().iter().filter(|it| !it.packages.is_empty());

@@ -23,6 +23,9 @@ pub fn route(name: &Name, found: &[String], files: &dyn Files) -> Ruling {
     if let Some((path, _)) = uses(&name.text, found, files).next() {
         return Ruling::Holds(format!("found in {path}"));
     }
+    if name.is_vague {
+        return Ruling::NoClaim;
+    }
     let last = word(name);
     let earlier = name.text.rsplit_once(&last).map_or("", |(earlier, _)| earlier);
     let fits = |(_, before): &(&String, String)| {
@@ -38,7 +41,6 @@ pub fn route(name: &Name, found: &[String], files: &dyn Files) -> Ruling {
         .first()
         .filter(|_| found.len() >= MOST_FILES || name.text.ends_with('/') || is_quoted() || is_folder()))
     {
-        _ if name.is_vague => Ruling::NoClaim,
         Some(path) => Ruling::Alike(format!("{last} is in {path}; the whole route is not spelled out")),
         None => Ruling::Doubtful(format!("{NOT_IN_CODE}; {} has {last} only in another path", found[0])),
     }

@@ -36,6 +36,11 @@ pub fn name(text: &str, sort: Sort, is_vague: bool) -> Assertion {
     Assertion::Name(named(text, sort, is_vague))
 }
 
+/// A name that may be a package of the project's.
+pub fn package(name: &str, version: Option<&str>) -> Assertion {
+    Assertion::Dependency { name: name.into(), version: version.map(str::to_owned), is_there: true, is_vague: true }
+}
+
 /// Whether the flags of a command are a common tool's. In `uv run tide --fast`, the flag is tide's.
 pub fn is_for_tool(command: &str) -> bool {
     let words: Vec<_> = command.split_whitespace().skip_while(|word| *word == "$" || word.contains('=')).collect();
@@ -85,9 +90,9 @@ pub fn requirement(text: &str) -> Option<Assertion> {
     let is_pinned = matches!(mark, "==" | ">=" | "~=" | "^" | "~") || between.ends_with(['"', '\'']);
     let is_plain = !between.replace("version", "").contains(char::is_alphabetic) && between.contains(['=', ':']);
     // A mark makes it a quotation of the requirement, and not the version that happens to be installed.
-    let version = Some(format!("{}{digits}", if mark.is_empty() { "=" } else { mark }));
+    let version = format!("{}{digits}", if mark.is_empty() { "=" } else { mark });
     (is_pinned && is_plain && digits.contains('.') && shapes::is_ref(name.trim_start_matches('@')))
-        .then(|| Assertion::Dependency { name: name.into(), version, is_there: true, is_vague: true })
+        .then(|| package(name, Some(&version)))
 }
 
 /// The scripts, flags and files of a command line.
@@ -184,9 +189,7 @@ pub fn line(text: &str, drawing: &mut Drawing) -> Vec<Found> {
             for name in
                 packages.iter().flat_map(|(_, list)| list.split(',')).map(str::trim).filter(|it| shapes::is_ref(it))
             {
-                let package =
-                    Assertion::Dependency { name: name.into(), version: None, is_there: true, is_vague: true };
-                found.push(("listed", Stance::Implied, package));
+                found.push(("listed", Stance::Implied, package(name, None)));
             }
             found
         }

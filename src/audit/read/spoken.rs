@@ -55,13 +55,7 @@ fn image(text: &str) -> Option<Found> {
         .split('-')
         .next()
         .filter(|it| shapes::classify(it, false).0 & (VERSION | NUMBER) != 0 && (it.contains('.') || it.len() < 3))?;
-    let said = Assertion::Dependency {
-        name: paths::basename(name).into(),
-        version: Some(version.into()),
-        is_there: true,
-        is_vague: true,
-    };
-    Some(("required", Stance::Implied, said))
+    Some(("required", Stance::Implied, code::package(paths::basename(name), Some(version))))
 }
 
 /// The folder that `plans/<name>/brief.md` or `locales/{de,en}.json` starts with.
@@ -83,8 +77,7 @@ fn product(token: &tokens::Token, passage: &str) -> Option<Found> {
     let before = passage[..token.start].trim_end();
     let has_object = next.is_some_and(|next| next.starts_with(char::is_lowercase) && tokens::cues_of(next) & WORD == 0);
     let is_verb = product.is_word && has_object && (before.is_empty() || before.ends_with(['.', ':']));
-    let said = Assertion::Dependency { name, version: None, is_there: true, is_vague: true };
-    (!is_verb).then_some(("product-known", Stance::Implied, said))
+    (!is_verb).then(|| ("product-known", Stance::Implied, code::package(&name, None)))
 }
 
 /// A package with its version, as a remark in code gives one: `vite@5.1` or "Next.js 14".
@@ -96,12 +89,7 @@ pub fn version(token: &tokens::Token, next: Option<&tokens::Token>) -> Option<Fo
     let spaced =
         next.filter(is_next).filter(is_version).filter(|_| token.is(WORD | VAGUE)).map(|it| (token.text, it.text));
     let (name, version) = shapes::spec(token.text).or(spaced)?;
-    let version = Some(version.trim_start_matches('v').to_owned());
-    Some((
-        "required",
-        Stance::Implied,
-        Assertion::Dependency { name: name.into(), version, is_there: true, is_vague: true },
-    ))
+    Some(("required", Stance::Implied, code::package(name, Some(version.trim_start_matches('v')))))
 }
 
 /// A number with a unit, or one that is called a default.
@@ -114,10 +102,9 @@ fn amount(token: &tokens::Token, passage: &str) -> Option<Found> {
     let attached = token.text.trim_start_matches(|c: char| !c.is_ascii_alphabetic() && c != '%');
     let next = after.trim_start_matches([' ', '-']).split(|c: char| !c.is_alphabetic()).next()?;
     let is_unit = |word: &str| among(UNITS, crate::text::prefix(&word.to_lowercase(), 3));
-    let (text, sentence) = match () {
-        _ if attached.is_empty() && is_unit(next) => (format!("{} {next}", token.text), format!("{before} {after}")),
-        _ => (token.text.to_owned(), format!("{before} {after}")),
-    };
+    let text =
+        if attached.is_empty() && is_unit(next) { format!("{} {next}", token.text) } else { token.text.to_owned() };
+    let sentence = format!("{before} {after}");
     let cues = tokens::cues_of(&sentence);
     // What is to be raised "to 90 s" has not been.
     let (is_set, is_aim) = (cues & DEFAULT != 0, before.ends_with(" to ") && cues & (TOLD | DEFAULT) == 0);

@@ -3,7 +3,7 @@
 use super::Context;
 use super::cues::*;
 use super::tokens::Token;
-use crate::audit::claim::{Assertion, FileState, Stance};
+use crate::audit::claim::{Assertion, Stance};
 use crate::audit::{Kind, likeness};
 
 /// A stance, and the rule that allows no firmer one.
@@ -66,10 +66,7 @@ pub fn presume(limit: Ceiling, said: &Assertion, is_governed: bool, context: &Co
             (Stance::Implied, rule)
         }
         // Nor does a plan make the script that it runs, or the line that it points to.
-        (Stance::Planned, rule)
-            if matches!(said, Assertion::Script { .. } | Assertion::File { state: FileState::HasLines(_), .. })
-                && !is_governed =>
-        {
+        (Stance::Planned, rule) if (said.kind() == Kind::Script || said.is_place()) && !is_governed => {
             (Stance::Implied, rule)
         }
         (Stance::Planned | Stance::Aside, rule)
