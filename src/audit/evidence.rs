@@ -79,7 +79,9 @@ pub trait Files {
     fn may_compare(&self, kind: Kind) -> bool;
     /// The names in a few files that the note is about: those that it names, and those in which its names were found.
     fn names_nearby(&self) -> &BTreeSet<String>;
-    /// The named numbers of those files, and of a few hundred more.
+    /// The long names of those files, and of a few hundred more.
+    fn long_names(&self) -> &BTreeSet<String>;
+    /// The named numbers of the same files.
     fn constants(&self) -> &[Constant];
     fn manifests(&self) -> &[Manifest];
     /// The first few files that say how the project is built and run, nearest to the root first.

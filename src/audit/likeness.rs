@@ -11,6 +11,11 @@ pub fn parts(name: &str) -> Vec<String> {
     spaced.split_whitespace().map(str::to_owned).collect()
 }
 
+/// Whether a name has so many words that one which shares all but one of them is no coincidence.
+pub fn is_long(name: &str) -> bool {
+    parts(name).len() > 2
+}
+
 /// How alike two names are, if they are alike enough for one to have been meant: a slip, or one word for another.
 pub fn of(name: &str, other: &str) -> Option<usize> {
     if name == other

@@ -100,6 +100,16 @@ pub fn matching<'a>(name: &str, listing: impl IntoIterator<Item = &'a String>) -
     found
 }
 
+/// Whether the folder that `name` gives has files of its type.
+pub fn has_siblings(name: &str, listing: &[String]) -> bool {
+    let own = folder(name.trim_start_matches("./"));
+    let is_sibling = |path: &String| {
+        extension(path) == extension(name)
+            && folder(path).strip_suffix(own).is_some_and(|above| above.is_empty() || above.ends_with('/'))
+    };
+    !own.is_empty() && !is_glob(name) && extension(name).is_some() && listing.iter().any(is_sibling)
+}
+
 /// The path that `name` most likely meant: the same file elsewhere, or a slip of a few letters or of one word.
 pub fn nearest<'a>(name: &str, listing: &'a [String]) -> Option<&'a str> {
     let name = name.trim_end_matches('/');

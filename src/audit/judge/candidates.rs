@@ -27,9 +27,10 @@ pub fn sift_packages(claims: &mut Vec<Claim>, files: &dyn Files) {
     let is_declared = |claim: &Claim| Some(!packages::declared(claim.assertion.package()?, files).is_empty());
     // For each list, its declared packages, and how many of its other entries could be one.
     let (mut lists, mut lines) = (HashMap::<_, (HashSet<_>, usize)>::new(), HashMap::<_, usize>::new());
-    let (mut judged, mut versioned) = (HashSet::new(), HashSet::new());
+    let (mut judged, mut versioned, mut first) = (HashSet::new(), HashSet::new(), HashMap::new());
     for (claim, is_declared) in claims.iter().filter_map(|claim| Some((claim, is_declared(claim)?))) {
         let (declared, others) = lists.entry(claim.group).or_default();
+        first.entry(claim.line).or_insert_with(|| claim.subject.clone());
         if is_declared {
             *lines.entry(claim.line).or_default() += 1;
             declared.insert(claim.subject.to_lowercase());
@@ -51,7 +52,8 @@ pub fn sift_packages(claims: &mut Vec<Claim>, files: &dyn Files) {
         match &mut claim.assertion {
             Assertion::Dependency { name, .. } if is_meant && has_rival(name) => true,
             Assertion::Dependency { is_vague: is_vague @ true, version: Some(_), name, .. } if is_open => {
-                *is_vague = !(is_listed && declared > 2) || name.contains([' ', '/']);
+                *is_vague =
+                    !(is_listed && declared > 2 || lines.get(&claim.line) > Some(&1)) || name.contains([' ', '/']);
                 true
             }
             Assertion::Dependency { is_vague: true, name, .. } if is_open => {
@@ -61,7 +63,12 @@ pub fn sift_packages(claims: &mut Vec<Claim>, files: &dyn Files) {
                 match &*claim.rule {
                     "product-known" => false,
                     "package-like" => has_kin(name, files),
-                    _ => is_among || is_listed && !name.ends_with(char::is_numeric) || has_kin(name, files),
+                    _ => {
+                        // Before a package, a word is its label.
+                        let is_label =
+                            least > 1 && lines.contains_key(&claim.line) && first[&claim.line] == claim.subject;
+                        is_among || is_listed && !is_label && !name.ends_with(char::is_numeric) || has_kin(name, files)
+                    }
                 }
             }
             // One finding is enough for a package's name.

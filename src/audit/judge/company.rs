@@ -13,10 +13,12 @@ use crate::audit::evidence::Files;
 
 pub fn weigh(rulings: &mut [(&Claim, Ruling)], files: &dyn Files) {
     commits(rulings);
+    uncommitted(rulings, files);
     folders(rulings);
     examples(rulings);
     routes(rulings);
     versions(rulings);
+    super::lone::weigh(rulings, files);
     lists::weigh(rulings, files);
     strangers(rulings);
     homes(rulings);
@@ -44,6 +46,24 @@ fn commits(rulings: &mut [(&Claim, Ruling)]) {
     for (index, (_, ruling)) in failed.enumerate() {
         let found = format!("{NO_COMMIT}; {missing} of the note's commits are not here");
         *ruling = if index == 0 { Ruling::Doubtful(found) } else { Ruling::Unseen(found) };
+    }
+}
+
+/// A note may be committed without the work that it tells of. That is likelier than that it invents several names.
+fn uncommitted(rulings: &mut [(&Claim, Ruling)], files: &dyn Files) {
+    let is_missing = |claim: &Claim| {
+        matches!(claim.assertion, Assertion::Name(_) | Assertion::File { .. })
+            && claim.stance == Stance::Stated
+            && claim.assertion.is_presence()
+            && !super::is_present(&claim.assertion, files)
+    };
+    let missing: Vec<_> = rulings.iter_mut().filter(|(claim, ruling)| ruling.is_miss() && is_missing(claim)).collect();
+    if missing.len() > 1 && files.is_note_committed() {
+        for (_, ruling) in missing {
+            if let Ruling::Fails(found) = ruling {
+                *ruling = Ruling::Doubtful(found.clone());
+            }
+        }
     }
 }
 

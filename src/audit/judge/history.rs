@@ -36,7 +36,7 @@ pub fn commit(id: &str, place: &Whereabouts, title: &Title, evidence: &Evidence)
             },
         );
     };
-    if let Some(ruling) = misquoted(&commit, title, git) {
+    if let Some(ruling) = super::titles::misquoted(&commit, title, git) {
         return Ok(ruling);
     }
     let head = git.head().unwrap_or_default();
@@ -82,57 +82,6 @@ pub fn commit(id: &str, place: &Whereabouts, title: &Title, evidence: &Evidence)
 fn adds_only_the_note(head: &str, id: &str, evidence: &Evidence) -> Answer<bool> {
     let git = evidence.history.clone()?;
     Ok(git.ahead(head, id)? == 1 && git.touched(head, None)?.iter().any(|path| evidence.files.is_the_note(path)))
-}
-
-/// Weighs a title that speaks of something that the commit never does. Words that only describe the commit, or shorten
-/// its subject, are no misquotation.
-fn misquoted(commit: &Commit, title: &Title, git: &dyn History) -> Option<Ruling> {
-    let whole = likeness::parts(&title.text);
-    // The label of a conventional commit is often left out.
-    let labelled =
-        commit.subject().split_once(": ").filter(|(label, _)| !label.contains(' ') && !title.text.contains(": "));
-    let subject = likeness::parts(labelled.map_or(commit.subject(), |(_, rest)| rest));
-    // A remark may follow the subject.
-    let cut = [" (", "（", " — "].iter().fold(title.text.as_str(), |text, mark| {
-        if commit.subject().contains(mark) { text } else { text.split(mark).next().unwrap_or(text) }
-    });
-    let said = likeness::parts(cut);
-    let opening = said.iter().zip(&subject).take_while(|(one, other)| one == other).count();
-    let ending = said.iter().rev().zip(subject.iter().rev()).take_while(|(one, other)| one == other).count();
-    if whole.starts_with(&subject) || opening + ending >= said.len().min(subject.len()) {
-        return None;
-    }
-    let has_its_label =
-        cut.split_once(": ").is_some_and(|(label, _)| commit.subject().starts_with(&format!("{label}: ")));
-    // Words that stand in for others within a quotation are held against the subject alone.
-    let known = match opening + ending > 2 {
-        _ if has_its_label && opening + ending == 1 => commit.message.to_lowercase(),
-        true if opening > 1 && ending > 0 || title.is_quoted => commit.subject().to_lowercase(),
-        _ => {
-            format!("{} {}", commit.message, git.touched(&commit.id, None).unwrap_or_default().join(" ")).to_lowercase()
-        }
-    };
-    let is_strange = |word: &&String| word.len() > 2 && !known.contains(text::prefix(word, 4));
-    let ours = &said[opening..said.len() - ending];
-    let strange = ours.iter().filter(is_strange).count();
-    let is_replaced =
-        strange * 2 > ours.len() || strange == ours.iter().filter(|word| word.len() > 3).count() && strange > 0;
-    let evidence = format!("its subject is \"{}\"", text::line(commit.subject(), 100));
-    let is_translated = cut.is_ascii() != commit.subject().is_ascii() && opening + ending < 2;
-    match opening + ending {
-        _ if !is_replaced || is_translated || said.len() > subject.len() * 2 + 3 => None,
-        1 if strange == ours.len()
-            && strange > 1
-            && cut.split(' ').next() == commit.subject().split(' ').next()
-            && !has_its_label =>
-        {
-            Some(Ruling::Fails(evidence))
-        }
-        shared if shared > 1 || title.is_quoted || has_its_label => Some(Ruling::Doubtful(evidence)),
-        _ => {
-            (strange > 2 && strange * 4 >= ours.len() * 3).then(|| Ruling::Alike(format!("it exists, but {evidence}")))
-        }
-    }
 }
 
 pub fn tag(name: &str, claim: &Claim, evidence: &Evidence) -> Answer<Ruling> {

@@ -16,12 +16,12 @@ pub fn declaring<'a>(word: &str, found: &'a [String], files: &dyn Files) -> Opti
     found.iter().find(|path| files.text(path).is_ok_and(|text| source::is_declared(word, path, &text)))
 }
 
-/// Whether these are files of code that have none of `symbols`, in any case.
+/// Whether these are files of code that have none of `symbols`, and of some not even the like.
 fn lack(symbols: &[String], homes: &[String], files: &dyn Files) -> bool {
     let lacks = |text: &str| {
         let lower = std::cell::LazyCell::new(|| text.to_ascii_lowercase());
-        !symbols.iter().any(|it| text.contains(it))
-            && !symbols.iter().any(|it| lower.contains(&it.to_ascii_lowercase()))
+        let is_whole = |word: &String| source::find(word, "", text).next().is_some();
+        !symbols.iter().any(is_whole) && !symbols.iter().all(|it| lower.contains(&it.to_ascii_lowercase()))
     };
     !symbols.is_empty()
         && (1..=MOST_HOMES).contains(&homes.len())
@@ -30,7 +30,7 @@ fn lack(symbols: &[String], homes: &[String], files: &dyn Files) -> bool {
 
 /// Whether the note ties symbols to a file that has none of them, so that their home is worth a search.
 pub fn is_astray(beside: &Beside, homes: &[String], files: &dyn Files) -> bool {
-    (beside.is_topic || beside.symbols.len() == 1) && lack(&beside.symbols, homes, files)
+    lack(&beside.symbols, homes, files)
 }
 
 /// Weighs a file that does not have all that the note gives with it.
@@ -62,8 +62,12 @@ fn meant(word: &str, beside: &Beside, home: &str, files: &dyn Files) -> Option<S
     let has_two = |other: &&String| {
         files.text(other).is_ok_and(|text| beside.symbols.iter().filter(|it| text.contains(*it)).count() > 1)
     };
-    let using = found.iter().find(|other| beside.is_topic && (found.len() == 1 || is_sibling(other) || has_two(other)));
-    declaring(word, &found, files).or(using).cloned()
+    // A type that stands near a file may only be one of its users.
+    let is_member = beside.is_topic || !word.starts_with(char::is_uppercase);
+    let using = found
+        .iter()
+        .find(|other| beside.is_topic && (found.len() == 1 || is_sibling(other)) || is_member && has_two(other));
+    declaring(word, &found, files).filter(|_| beside.is_topic || beside.symbols.len() == 1).or(using).cloned()
 }
 
 /// Weighs a type whose file has none of its symbols. It is doubted if no file has them together.

@@ -95,6 +95,11 @@ pub fn weigh(rulings: &mut [(&Claim, Ruling)], files: &dyn Files) {
         *ruling = match &*ruling {
             // Another version is evidence of its own.
             Ruling::Fails(_) | Ruling::Doubtful(_) if is_version(claim) && peers.missed < SEVERAL => continue,
+            Ruling::Fails(_) | Ruling::Doubtful(_)
+                if matches!(claim.assertion, Assertion::Value { .. }) && kin.missed == 1 =>
+            {
+                continue;
+            }
             // So is another place.
             Ruling::Fails(_) | Ruling::Doubtful(_)
                 if peers.missed < SEVERAL && super::is_present(&claim.assertion, files) =>

@@ -9,6 +9,7 @@ mod history;
 mod homes;
 mod lines;
 mod lists;
+mod lone;
 mod names;
 mod packages;
 mod pins;
@@ -17,6 +18,7 @@ mod served;
 mod sharing;
 mod spelling;
 pub mod survey;
+mod titles;
 mod values;
 
 use crate::audit::claim::{Assertion, Claim, Revision, Stance};

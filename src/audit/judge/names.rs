@@ -264,8 +264,8 @@ pub fn was_seen(word: &str, evidence: &Evidence) -> bool {
 
 /// The name that was most likely meant, among those of its file or of the files that the note is about.
 fn nearest(name: &Name, word: &str, home: Option<&str>, files: &dyn Files) -> Option<String> {
-    let is_akin =
-        |other: &&str| other.contains('_') == word.contains('_') && other.starts_with('-') == word.starts_with('-');
+    let shape = |it: &str| (it.contains('_'), it.starts_with('-'), it.starts_with(char::is_uppercase));
+    let is_akin = |other: &&str| shape(other) == shape(word);
     // Any flag of the same program is worth naming.
     let likeness = |other: &str| likeness::of(word, other).or((name.sort == Sort::Flag && home.is_some()).then_some(0));
     let best = |words: &mut dyn Iterator<Item = &str>| {
@@ -279,6 +279,7 @@ fn nearest(name: &Name, word: &str, home: Option<&str>, files: &dyn Files) -> Op
         }
         _ if !files.may_compare(Kind::Symbol) => None,
         Some(home) => best(&mut source::names(&files.text(home).ok()?)),
-        None => best(&mut files.names_nearby().iter().map(String::as_str)),
+        None => best(&mut files.names_nearby().iter().map(String::as_str))
+            .or_else(|| best(&mut likeness::is_long(word).then(|| files.long_names())?.iter().map(String::as_str))),
     }
 }

@@ -62,7 +62,10 @@ pub fn version(name: &str, version: &str, is_vague: bool, stance: Stance, eviden
     let Some(first) = declared.first().filter(|_| !among(SERVERS, &manifest::call_name(name))) else {
         let mut pins = pins::pinned(name, files);
         pins.retain(|(path, _)| !declared.iter().any(|(manifest, ..)| manifest.path == *path));
-        let agrees = |(_, pin): &(_, String)| numbers(pin).starts_with(&said) || allows(pin, &said) || is_planned(pin);
+        let agrees = |(_, pin): &(_, String)| {
+            let is_later = version.ends_with('+') && numbers(pin) > said;
+            numbers(pin).starts_with(&said) || allows(pin, &said) || is_later || is_planned(pin)
+        };
         // "NeoForge 1.21.1" gives the version of the game that it is for.
         let is_anothers = |path: &str| said.len() > 2 && files.text(path).is_ok_and(|text| text.contains(version));
         return Ok(match pins.first() {

@@ -71,7 +71,8 @@ fn versions<'a>(name: &'a str, path: &'a str, text: &'a str) -> impl Iterator<It
 /// The version that follows a name: `:16-alpine`, `-version: '20'`, `": ">=18"`, `.git GIT_TAG 8.0.8` or `8.0`.
 fn version(rest: &str) -> Option<&str> {
     let (between, _) = rest.split_once(|c: char| c.is_ascii_digit())?;
-    let digits = &rest[between.len()..];
+    // Gradle's `VERSION_1_8` is a level of the language, and not the version that builds it.
+    let digits = Some(&rest[between.len()..]).filter(|it| !it.starts_with("1_"))?;
     let digits =
         digits[..digits.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(digits.len())].trim_end_matches('.');
     let mut words = between.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());

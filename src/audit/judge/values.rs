@@ -128,6 +128,8 @@ fn assigned(rest: &str) -> Option<&str> {
 /// The literal that a text starts with, unless it goes on to compute something from it.
 fn literal(value: &str) -> Option<&str> {
     let value = value.trim_start();
+    // JSX puts a number in braces.
+    let value = value.strip_prefix('{').filter(|it| it.starts_with(char::is_numeric)).unwrap_or(value);
     let (literal, tail) = match value.chars().next()? {
         quote @ ('"' | '\'') => value[1..].split_once(quote)?,
         _ => value

@@ -19,6 +19,7 @@ pub fn of(tokens: &[Token], at: usize, said: &Assertion) -> Beside {
     let opens = before.iter().all(|it| it.is(TICK | NUMBER | WRITE | FILE | COLON))
         || before.last().is_some_and(|it| it.text == "|" || it.is(COLON) && before.len() == 2);
     let is_glossed = after.iter().skip(1).take(3).any(|it| it.is(TERM | LINK));
+    let after = &after[after.iter().take_while(|it| it.is(TICK)).count()..];
     let closes = after.first().is_none_or(|it| it.is(LINK | HOLD | STOP | INNER) || it.is(OPEN) && is_glossed);
     if said.kind() != Kind::File {
         let follows_member =

@@ -204,7 +204,7 @@ pub fn line(text: &str, drawing: &mut Drawing) -> Vec<Found> {
                 Assertion::Commit {
                     id: id.into(),
                     place: Whereabouts::Anywhere,
-                    title: Title { text: rest.into(), is_quoted: true },
+                    title: Title { text: rest.trim_start_matches([' ', '-', '–', '—']).into(), is_quoted: true },
                 },
             )]
         }

@@ -17,8 +17,27 @@ pub fn within(token: &tokens::Token, passage: &str) -> Vec<Found> {
         let line = passage[token.start..].split(|c: char| !c.is_ascii() || ",.()".contains(c)).next();
         found.extend(line.into_iter().flat_map(code::command));
     }
+    found.extend(embedded(token).map(|said| ("mentioned", Stance::Presumed, said)));
     found.extend(spoken(token, passage));
     found
+}
+
+/// The names within a word of no known shape, such as `user_id?` or `open/readAll/close`.
+fn embedded<'a>(token: &tokens::Token<'a>) -> impl Iterator<Item = Assertion> + use<'a> {
+    // What starts with a dot is mostly a library's method, and what has angle brackets is markup.
+    let is_shapeless = token.is(WORD)
+        && !token.whole.starts_with(['.', '~'])
+        && !token.whole.contains([' ', '*', '…', '<', '>'])
+        && !token.whole.contains("://");
+    let words = token.whole.split(|c| !source::is_word_char(c) && c != '-').filter(move |_| is_shapeless);
+    let may_be_path = token.whole.contains('/');
+    words.filter_map(move |word| match shapes::classify(word, false) {
+        (KEY, name) => Some(code::name(name, Sort::Variable, false)),
+        (cues, name) if cues & IDENT != 0 && (cues & VAGUE == 0 || name.contains('_') && !may_be_path) => {
+            Some(code::name(name, Sort::Symbol, cues & VAGUE != 0))
+        }
+        _ => None,
+    })
 }
 
 /// The names and settings of a line of code, or of a code span of several words. Code may be a sketch, so each is only
@@ -57,7 +76,7 @@ pub fn mentions(line: &str) -> impl Iterator<Item = Found> {
         |word: &str| if word.contains('/') { word.to_owned() } else { word.replace(['<', '>', '{', '}'], " ") };
     let spaced = spaced.split(' ').map(unwrap).collect::<Vec<_>>().join(" ");
     let tokens = tokens::tokens(&spaced);
-    let names: Vec<_> = tokens.iter().filter_map(name).collect();
+    let names: Vec<_> = tokens.iter().filter_map(name).chain(tokens.iter().flat_map(embedded)).collect();
     let versions = tokens.iter().enumerate().filter_map(|(at, token)| version(token, tokens.get(at + 1)));
     let others: Vec<_> = versions.chain(tokens.iter().flat_map(|token| spoken(token, &spaced))).collect();
     let settings = line.split([',', '(', ')', '{', '}', '#']).filter_map(|part| {

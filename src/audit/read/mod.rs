@@ -21,7 +21,7 @@ mod whole;
 
 use std::collections::HashSet;
 
-use super::claim::{Assertion, BranchState, Claim, Stance};
+use super::claim::{Assertion, BranchState, Claim, Home, Name, Sort, Stance};
 use super::runs::{self, Firmness, Setting};
 use crate::note::Role;
 use cues::*;
@@ -95,6 +95,11 @@ fn claims_by(note: &str, applies: &dyn Fn(&Rule) -> bool) -> Vec<Claim> {
     whole::reconcile(reading.claims)
 }
 
+fn nearest_file<'a>(tokens: &[Token<'a>], at: usize) -> Option<&'a str> {
+    let files = (0..tokens.len()).filter(|it| tokens[*it].is(PATH) && !tokens[*it].is(VAGUE));
+    files.min_by_key(|it| it.abs_diff(at)).map(|at| shapes::place(tokens[at].text).0)
+}
+
 impl Reading<'_> {
     /// Reads a passage, and leaves in `context` what it hands down.
     fn passage<'a>(&mut self, passage: &'a Passage, context: &mut Context<'a>) {
@@ -120,7 +125,7 @@ impl Reading<'_> {
             self.sentence(passage, &mut sentence, context, leads);
             context.file = words
                 .iter()
-                .find(|it| it.is(PATH) && !it.is(VAGUE))
+                .find(|it| it.is(PATH) && (!it.is(VAGUE) || it.text.starts_with('/')))
                 .map(|it| shapes::place(it.text).0)
                 .or(context.file);
             if leads && !words.is_empty() {
@@ -141,10 +146,7 @@ impl Reading<'_> {
                         .clone()
                         .filter(|at| *at == found.subjects.start || !tokens[*at].is(COMMA | AND | OR))
                     {
-                        let nearest = (0..tokens.len())
-                            .filter(|it| tokens[*it].is(PATH) && !tokens[*it].is(VAGUE))
-                            .min_by_key(|it| it.abs_diff(at));
-                        let file = nearest.map(|at| shapes::place(tokens[at].text).0).or(context.file);
+                        let file = nearest_file(tokens, at).or(context.file);
                         let Some(mut said) = says(&Spot { tokens, found: &found, at, text: &passage.text, file })
                         else {
                             continue;
@@ -183,7 +185,14 @@ impl Reading<'_> {
             }
         }
         for (at, token) in tokens.iter().enumerate() {
-            for found in mentions::within(token, &passage.text) {
+            for mut found in mentions::within(token, &passage.text) {
+                if let Assertion::Name(Name {
+                    home: home @ Home::Anywhere, sort: Sort::Symbol | Sort::Variable, ..
+                }) = &mut found.2
+                    && let Some(file) = nearest_file(tokens, at)
+                {
+                    *home = Home::Beside(file.into());
+                }
                 self.add(passage, token.start, weight::of(tokens, at, found.1, &found.2, context), found);
             }
         }

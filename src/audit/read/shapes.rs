@@ -53,9 +53,7 @@ pub fn classify(text: &str, is_code: bool) -> (Cues, &str) {
         }
         _ if text.len() == 7 && text.strip_prefix('#').is_some_and(is_hex) => (COLOUR | LITERAL, text),
         _ if text.starts_with(['L', ':']) && lines(text).is_some() => (LINES, text),
-        _ if digits.starts_with(char::is_numeric)
-            && digits.bytes().all(|byte| b"0123456789,._/+-x".contains(&byte)) =>
-        {
+        _ if digits.starts_with(char::is_numeric) && digits.chars().all(|c| "0123456789,._/+-–x".contains(c)) => {
             (if text.contains(['.', 'v']) { VERSION | LITERAL } else { NUMBER | LITERAL }, text)
         }
         _ if is_release(text) => (VERSION | LITERAL, text),
@@ -97,9 +95,12 @@ fn spaced(text: &str) -> (Cues, &str) {
 /// The two sides of `KEY=value` or `key: value`.
 pub fn assignment(text: &str) -> Option<(&str, &str)> {
     let (key, value) = text.split_once('=').or_else(|| text.split_once(": "))?;
-    let key =
-        key.trim().rsplit_once(' ').filter(|(word, _)| among("const let var export", word)).map_or(key, |it| it.1);
+    let is_declaration =
+        |(words, _): &(&str, &str)| words.split(' ').any(|it| among("const let var val static export", it));
+    let key = key.trim().rsplit_once(' ').filter(is_declaration).map_or(key, |it| it.1);
     let (key, value) = (key.trim().trim_matches('"'), value.trim().trim_end_matches([';', ',']));
+    let value =
+        value.strip_prefix('{').and_then(|it| it.strip_suffix('}')).filter(|it| is_literal(it)).unwrap_or(value);
     // In `DEBUG=1 make`, the command is what matters.
     let is_prefix = !text.contains(" =") && !text.contains(": ") && value.contains(' ') && !is_literal(value);
     (is_identifier(&key.replace('-', "_")) && !value.starts_with('=') && !is_prefix).then_some((key, value))
@@ -212,7 +213,7 @@ fn identifier(text: &str, is_code: bool, cues: Cues) -> (Cues, &str) {
     let looks = (CAPITAL * Cues::from(name.starts_with(char::is_uppercase))) | (SLUG * Cues::from(name.contains('-')));
     match () {
         _ if name.len() < 2
-            || name.ends_with('_') && !name.starts_with('_')
+            || name.ends_with('_') && !name.starts_with('_') && !has_hump
             || !is_identifier(&name.replace('-', "_")) =>
         {
             (WORD | looks, text)

@@ -17,6 +17,7 @@ const UNITS: &str =
 pub fn spoken(token: &tokens::Token, passage: &str) -> impl Iterator<Item = Found> + use<> {
     address(token.whole)
         .into_iter()
+        .chain(port(token, passage))
         .chain(image(token.text))
         .chain(folder(token.whole))
         .chain(product(token, passage))
@@ -45,6 +46,15 @@ fn address(text: &str) -> Vec<Found> {
         .flatten()
         .map(|(text, sort)| ("address", Stance::Presumed, code::name(text, sort, false)))
         .collect()
+}
+
+/// The number of "port 4500".
+fn port(token: &tokens::Token, passage: &str) -> Option<Found> {
+    token.text.parse::<u16>().ok().filter(|port| *port > 1024)?;
+    let before = passage[..token.start].trim_end_matches([' ', '`', ':']).trim_end_matches(" is");
+    let word = before.rsplit(|c: char| !c.is_alphabetic()).next()?;
+    among("port porta puerto порт 端口 ポート 포트", &word.to_lowercase())
+        .then(|| ("port", Stance::Presumed, code::name(token.text, Sort::Port, false)))
 }
 
 /// An image with its version, such as `nginx:1.25-alpine`.

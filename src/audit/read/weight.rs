@@ -97,6 +97,12 @@ fn is_governed(tokens: &[Token], at: usize) -> bool {
         .skip_while(|it| it.is(OPEN | CLOSE | LINK | PLAN | TO) && !it.is(GOVERNS));
     // In "`a.rs`: remove the cache" and "`a.rs` (no cache)", the word has an object of its own.
     let is_followed = match (after.next(), after.next()) {
+        // "Is built" tells that it is there.
+        (Some(word), _)
+            if word.is(CREATE) && word.is(TOLD) && tokens[at + 1..].iter().take(2).any(|it| it.text == "is") =>
+        {
+            false
+        }
         (Some(word), Some(next)) if word.is(GOVERNS) => {
             let has_object = next.is(WORD | USES) || word.is(NOT) && next.is(HOLD) && !next.is(CREATE);
             !has_object || word.is(ARROW) || !word.text.is_ascii()

@@ -308,6 +308,10 @@ impl Files for Worktree<'_> {
         self.words.nearby(self)
     }
 
+    fn long_names(&self) -> &BTreeSet<String> {
+        self.words.long_names(self)
+    }
+
     fn constants(&self) -> &[Constant] {
         self.words.constants(self)
     }

@@ -8,14 +8,14 @@ use super::note_file::is_the_note;
 use super::search::Search;
 use crate::audit::constants::{self, Constant};
 use crate::audit::evidence::{Answer, Files, Need, Sighting};
-use crate::audit::{Kind, paths, source};
+use crate::audit::{Kind, likeness, paths, source};
 use crate::system::git::Repo;
 
 /// How many files a missing name's neighbour is looked for in.
 const MOST_NEARBY: usize = 60;
 const MOST_NEARBY_BYTES: usize = 200 << 10;
-/// How many files the constant that an amount speaks of is looked for in.
-const MOST_WITH_CONSTANTS: usize = 400;
+/// How many files are read for a long name's neighbour, or for the constant that an amount speaks of.
+const MOST_FURTHER: usize = 400;
 /// For how many missing names of a kind a neighbour is looked for.
 const MOST_COMPARED: usize = 300;
 
@@ -28,6 +28,7 @@ pub struct Searches {
     /// For each word, the old versions of files that had it, as "commit:path".
     past: OnceCell<BTreeMap<String, Sighting>>,
     nearby: OnceCell<BTreeSet<String>>,
+    long_names: OnceCell<BTreeSet<String>>,
     constants: OnceCell<Vec<Constant>>,
     compared: RefCell<BTreeMap<Kind, usize>>,
 }
@@ -131,17 +132,23 @@ impl Searches {
         })
     }
 
+    fn names(&self, project: &Worktree, most: usize, is_kept: fn(&str) -> bool) -> BTreeSet<String> {
+        let texts: Vec<_> = self.nearest_texts(project, most).collect();
+        let names: HashSet<_> = texts.iter().flat_map(|(_, text)| source::names(text)).collect();
+        names.into_iter().filter(|name| is_kept(name)).map(str::to_owned).collect()
+    }
+
     pub fn nearby(&self, project: &Worktree) -> &BTreeSet<String> {
-        self.nearby.get_or_init(|| {
-            let texts: Vec<_> = self.nearest_texts(project, MOST_NEARBY).collect();
-            let names: HashSet<_> = texts.iter().flat_map(|(_, text)| source::names(text)).collect();
-            names.into_iter().map(str::to_owned).collect()
-        })
+        self.nearby.get_or_init(|| self.names(project, MOST_NEARBY, |_| true))
+    }
+
+    pub fn long_names(&self, project: &Worktree) -> &BTreeSet<String> {
+        self.long_names.get_or_init(|| self.names(project, MOST_FURTHER, likeness::is_long))
     }
 
     pub fn constants(&self, project: &Worktree) -> &[Constant] {
         self.constants.get_or_init(|| {
-            let texts = self.nearest_texts(project, MOST_WITH_CONSTANTS).filter(|(path, _)| !paths::is_test(path));
+            let texts = self.nearest_texts(project, MOST_FURTHER).filter(|(path, _)| !paths::is_test(path));
             texts.flat_map(|(path, text)| Vec::from_iter(constants::of(&path, &text))).collect()
         })
     }

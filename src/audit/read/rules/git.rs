@@ -15,7 +15,8 @@ fn commit(spot: &Spot, place: Whereabouts) -> Option<Assertion> {
     let after = after.strip_prefix("`\n`").unwrap_or(after).split('\n').next()?;
     let title = after.trim_start_matches([' ', '`', '-', '–', '—', ':', '|', '(', '"', '“']);
     let is_set_off = after.trim_start_matches([' ', '`']).len() > title.len();
-    let is_quoted = token.whole.contains(' ') || after[..after.len() - title.len()].ends_with(['"', '“']);
+    let is_quoted = token.whole.contains(' ')
+        || after[..after.len() - title.len()].trim_start_matches('`').ends_with(['"', '“', '`']);
     let title = title
         .split(['|', '"', '”', '`'])
         .next()

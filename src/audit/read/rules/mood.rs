@@ -80,7 +80,7 @@ rules! {
         must ["Replaced `old_rate` with a table.", "`src/a.rs` is superseded.", "`src/a.rs` → `src/b.rs`", "`src/a.rs` had a bug."]
         not ["Removed the cache from `src/a.rs`.", "`src/a.rs`: removed the banner"]
     "denial" => Excuses(Aside, Matched),
-        when ["NOT|EXIST+UN|'lacks ~BREAK|IN* @NAME", "@NAME ~NAME|BUT* EXIST+UN|NO !WORD", "@NAME ~NAME|COMMA|AND* NOT AUX* IN? !BASE EXIST|CREATE|DONE|NEED|BREAK|TREE|'used",
+        when ["NOT|EXIST+UN|'lacks ~BREAK|IN* @NAME", "@NAME ~NAME|BUT* EXIST+UN|NO !WORD", "@NAME ~NAME|COMMA|AND* NOT AUX* IN? !BASE EXIST|CREATE|DONE|NEED|BREAK|TREE|'used !NAME",
             "@NAME OPEN ~CLOSE|NAME* NOT CREATE|EXIST"]
         must ["I couldn't find `docs/a.md`.", "`round_half` is not used."]
         not ["`round_half` doesn't round down."]

@@ -21,11 +21,6 @@ fn value(spot: &Spot) -> Option<Assertion> {
     is_value.then_some(Assertion::Value { name, value, home, is_default })
 }
 
-fn port(spot: &Spot) -> Option<Assertion> {
-    let is_port = spot.token().text.parse::<u16>().is_ok_and(|port| port > 1024);
-    is_port.then(|| Assertion::Name(Name { sort: Sort::Port, ..spot.name(Home::Anywhere) }))
-}
-
 fn package(spot: &Spot, is_there: bool) -> Option<Assertion> {
     let (name, version) = shapes::spec(spot.token().text).map_or((spot.token().text, None), |it| (it.0, Some(it.1)));
     let version = version.or(spot
@@ -95,10 +90,6 @@ rules! {
             "@TERM ~TERM|BUT|LITERAL* DEFAULT BE|LINK|TO|OF* %LITERAL"]
         must ["It gives up at `MAX_TRIES` (5).", "| `MAX_TRIES` | 5 |\n|-|-|", "It makes 5 attempts (`MAX_TRIES`)."]
         not ["It gives up at `MAX_TRIES` (see above)."]
-    "port" => Claims(Presumed, port),
-        when ["'port COLON|BE? @NUMBER"]
-        must ["The API listens on port 4500."]
-        not ["It listens on port 80."]
     "has-version" => Claims(Stated, |spot| package(spot, true)),
         when ["WRITE+TOLD|OTHER_ID|USES|OF @SPEC !TO", "^ <FROM @CAPITAL|IDENT|PATH+VAGUE %NUMBER|VERSION $"]
         must ["**Build**: Vite 5", "Pinned `vite@5.1.0`."]

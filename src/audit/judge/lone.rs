@@ -1,0 +1,57 @@
+//! Finds the one or two missing names of a note that have close kin in the project. Plans and other projects' names come
+//! in numbers, and are seldom so like what is there, so a lone one is a slip whatever its wording.
+
+use std::collections::HashSet;
+
+use super::{NEAREST, Ruling};
+use crate::audit::claim::{Assertion, Claim, Sort, Stance};
+use crate::audit::evidence::Files;
+use crate::audit::{Kind, likeness, paths, source};
+
+/// How many misses of a family are still lone.
+const MOST: usize = 2;
+
+pub fn weigh(rulings: &mut [(&Claim, Ruling)], files: &dyn Files) {
+    let named: HashSet<_> = rulings.iter().map(|&(claim, _)| source::last_part(&claim.subject)).collect();
+    let is_long = |claim: &Claim| match &claim.assertion {
+        Assertion::Name(name) => {
+            name.sort != Sort::Route
+                && !name.text.ends_with("Error")
+                && likeness::is_long(source::last_part(&name.text))
+        }
+        _ => false,
+    };
+    // A neighbour that the note names too is another thing.
+    let has_neighbour = |found: &str| found.split_once(&format!("{NEAREST} ")).is_some_and(|it| !named.contains(it.1));
+    mark(rulings, files, &is_long, &has_neighbour);
+    let has_siblings = |claim: &Claim| match &claim.assertion {
+        Assertion::File { path, .. } => files.may_compare(Kind::File) && paths::has_siblings(path, files.listing()),
+        _ => false,
+    };
+    mark(rulings, files, &has_siblings, &|_| true);
+}
+
+fn mark(
+    rulings: &mut [(&Claim, Ruling)],
+    files: &dyn Files,
+    is_of_family: &dyn Fn(&Claim) -> bool,
+    is_telling: &dyn Fn(&str) -> bool,
+) {
+    let is_missing = |claim: &Claim| claim.assertion.is_presence() && !super::is_present(&claim.assertion, files);
+    let missing = rulings.iter_mut().filter(|(it, ruling)| ruling.is_miss() && is_missing(it) && is_of_family(it));
+    let missing: Vec<_> = missing.collect();
+    if missing.iter().map(|(claim, _)| &claim.subject).collect::<HashSet<_>>().len() > MOST {
+        return;
+    }
+    for (claim, ruling) in missing {
+        let is_former = matches!(&*claim.softened_by, "succession" | "removal" | "earlier" | "undone" | "example");
+        if let Ruling::Fails(found) | Ruling::Doubtful(found) | Ruling::Untraced(found) = &*ruling
+            && !(claim.stance == Stance::Stated && matches!(ruling, Ruling::Fails(_)))
+            && !is_former
+            && claim.stance != Stance::Unsure
+            && is_telling(found)
+        {
+            *ruling = Ruling::Slip(found.clone());
+        }
+    }
+}
