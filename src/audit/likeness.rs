@@ -26,7 +26,10 @@ pub fn of(name: &str, other: &str) -> Option<usize> {
     }
     let (ours, theirs) = (parts(name), parts(other));
     let shared = ours.iter().filter(|part| theirs.contains(part)).count();
-    let is_near = shared > 0 && shared + 1 >= ours.len().max(theirs.len()) && theirs.len() > 1 && ours.len() > 1;
+    let is_near = shared > 0
+        && shared + 1 + usize::from(shared > 2) >= ours.len().max(theirs.len())
+        && theirs.len() > 1
+        && ours.len() > 1;
     (is_near || is_slip(name, other)).then(|| (1000.0 * strsim::normalized_levenshtein(name, other)) as usize)
 }
 

@@ -11,7 +11,7 @@ Express=express.js fastify koa hono hapi @nestjs=nestjs elysia restify adonisjs
 React=react.js vue=vue.js svelte Angular=@angular solid-js preact Lit Alpine.js=alpinejs ember.js
 next.js=next nuxt=nuxt.js Remix=@remix-run gatsby astro sveltekit=@sveltejs/kit
 vite webpack Parcel rollup esbuild rspack tsup
-Jest vitest Mocha Jasmine Ava
+Jest vitest mocha Jasmine Ava
 playwright cypress puppeteer selenium webdriverio
 eslint Biome=@biomejs oxlint
 prisma drizzle typeorm sequelize knex kysely mikro-orm mongoose
@@ -43,7 +43,7 @@ i18next next-intl react-intl lingui vue-i18n
 Sharp jimp Pillow opencv
 fastapi Flask django Sanic Tornado litestar Quart Bottle Falcon Pyramid
 streamlit gradio nicegui
-sqlalchemy peewee tortoise-orm sqlmodel
+sqlalchemy peewee tortoise-orm=Tortoise sqlmodel
 pydantic Marshmallow msgspec cerberus
 httpx aiohttp
 Click typer docopt

@@ -13,6 +13,7 @@ use crate::audit::evidence::Files;
 
 pub fn weigh(rulings: &mut [(&Claim, Ruling)], files: &dyn Files) {
     commits(rulings);
+    branches(rulings);
     uncommitted(rulings, files);
     folders(rulings);
     examples(rulings);
@@ -46,6 +47,20 @@ fn commits(rulings: &mut [(&Claim, Ruling)]) {
     for (index, (_, ruling)) in failed.enumerate() {
         let found = format!("{NO_COMMIT}; {missing} of the note's commits are not here");
         *ruling = if index == 0 { Ruling::Doubtful(found) } else { Ruling::Unseen(found) };
+    }
+}
+
+/// Branches are deleted as they are merged, so a list of absent ones draws one warning.
+fn branches(rulings: &mut [(&Claim, Ruling)]) {
+    let is_doubted = |(claim, ruling): &&mut (&Claim, Ruling)| {
+        claim.assertion.kind() == Kind::Branch && claim.stance == Stance::Implied && ruling.is_miss()
+    };
+    let doubted: Vec<_> = rulings.iter_mut().filter(is_doubted).collect();
+    let others = if doubted.len() > SEVERAL { 1 } else { doubted.len() };
+    for (_, ruling) in doubted.into_iter().skip(others) {
+        if let Ruling::Fails(found) | Ruling::Doubtful(found) = ruling {
+            *ruling = Ruling::Unseen(found.clone());
+        }
     }
 }
 

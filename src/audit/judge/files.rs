@@ -158,6 +158,9 @@ fn missing(name: &str, worked_on: bool, evidence: &Evidence) -> Ruling {
         None if !worked_on && name.strip_suffix(".py").or(name.strip_suffix(".js")).is_some_and(is_package) => {
             Ruling::NoClaim
         }
+        _ if let Some(path) = naming.filter(|it| paths::is_prose(it) && paths::has_siblings(name, files.listing())) => {
+            Ruling::Untraced(format!("{NO_FILE}, though {path} names it"))
+        }
         _ if let Some(path) = naming => Ruling::Unseen(format!("{found}, though {path} names it")),
         _ if !worked_on && is_seen() => Ruling::Unseen(format!("{found}, though the session saw it")),
         Some(top) if paths::is_glob(name) && !paths::is_glob(top) && is_ours(top) => {

@@ -57,17 +57,20 @@ fn meant(word: &str, beside: &Beside, home: &str, files: &dyn Files) -> Option<S
         |path: &'_ str| (paths::extension(path).map(|it| it.trim_end_matches('x').to_owned()), paths::is_test(path));
     let is_sibling = |other: &&String| paths::folder(other) == paths::folder(home);
     let mut found = files.search(word).ok()?.files;
-    // A file that is no label may only stand near the symbol, so it takes a sibling that declares it.
-    found.retain(|other| sort(other) == sort(home) && (beside.is_topic || is_sibling(&other)));
+    found.retain(|other| sort(other) == sort(home));
     let has_two = |other: &&String| {
         files.text(other).is_ok_and(|text| beside.symbols.iter().filter(|it| text.contains(*it)).count() > 1)
     };
-    // A type that stands near a file may only be one of its users.
-    let is_member = beside.is_topic || !word.starts_with(char::is_uppercase);
-    let using = found
-        .iter()
-        .find(|other| beside.is_topic && (found.len() == 1 || is_sibling(other)) || is_member && has_two(other));
-    declaring(word, &found, files).filter(|_| beside.is_topic || beside.symbols.len() == 1).or(using).cloned()
+    if beside.is_topic {
+        let using = found.iter().find(|other| found.len() == 1 || is_sibling(other) || has_two(other));
+        return declaring(word, &found, files).or(using).cloned();
+    }
+    // A file that is no label may only stand near the symbol, so it takes a sibling. A type may only be its user.
+    found.retain(|other| is_sibling(&other));
+    match beside.symbols.len() {
+        1 => declaring(word, &found, files).cloned(),
+        _ => found.iter().find(|other| !word.starts_with(char::is_uppercase) && has_two(other)).cloned(),
+    }
 }
 
 /// Weighs a type whose file has none of its symbols. It is doubted if no file has them together.

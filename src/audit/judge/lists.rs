@@ -90,15 +90,15 @@ pub fn weigh(rulings: &mut [(&Claim, Ruling)], files: &dyn Files) {
         let is_told = claim.stance == Stance::Stated
             || match &claim.assertion {
                 Assertion::Name(name) => name.is_made || name.lines.is_some(),
+                Assertion::Script { .. } => kin.missed == 1,
                 said => matches!(said.kind(), Kind::Commit | Kind::Value) || is_version(claim),
             };
         *ruling = match &*ruling {
             // Another version is evidence of its own.
             Ruling::Fails(_) | Ruling::Doubtful(_) if is_version(claim) && peers.missed < SEVERAL => continue,
-            Ruling::Fails(_) | Ruling::Doubtful(_)
-                if matches!(claim.assertion, Assertion::Value { .. }) && kin.missed == 1 =>
-            {
-                continue;
+            // So is another value, unless the note gives many as examples.
+            Ruling::Fails(_) | Ruling::Doubtful(_) if matches!(claim.assertion, Assertion::Value { .. }) => {
+                if claim.stance > Stance::Presumed || kin.missed < SEVERAL { continue } else { Ruling::NoClaim }
             }
             // So is another place.
             Ruling::Fails(_) | Ruling::Doubtful(_)

@@ -5,6 +5,7 @@ mod candidates;
 pub mod company;
 mod containers;
 mod files;
+mod flags;
 mod history;
 mod homes;
 mod lines;

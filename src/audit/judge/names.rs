@@ -65,6 +65,9 @@ fn last_part(name: &Name, evidence: &Evidence) -> Answer<Ruling> {
             false => Ruling::Doubtful(found),
         });
     }
+    if let Some(ruling) = super::flags::of_script(name, files) {
+        return Ok(ruling);
+    }
     let home = match &name.home {
         Home::In(file) => {
             let paths = files.locate(file)?.paths;
@@ -80,6 +83,9 @@ fn last_part(name: &Name, evidence: &Evidence) -> Answer<Ruling> {
     match (found.first(), home) {
         (Some(_), _) if name.sort == Sort::Route => Ok(super::served::route(name, &found, files)),
         (Some(_), _) if name.sort == Sort::Port => Ok(super::served::port(&word, &found, files)),
+        (Some(path), None) if name.sort == Sort::Flag && paths::is_settings(path) => {
+            Ok(Ruling::Alike(format!("{path} gives it to some program")))
+        }
         (Some(other), Some(home)) => Ok(misplaced(name, &home, other, &found, files)),
         (Some(path), None) => placed(name, path, &found, files),
         (None, home) => missing(name, home.as_deref(), evidence),
@@ -141,6 +147,15 @@ fn placed(name: &Name, path: &str, found: &[String], files: &dyn Files) -> Answe
     let owners = files.search(owner)?.files;
     let homes: Vec<_> = owners.chunks(1).filter_map(|path| declaring(owner, path, files)).collect();
     Ok(match (homes.iter().find(|home| has(home)), homes.first(), declaring(&word, found, files)) {
+        // A type may only call another's method.
+        (Some(home), _, Some(other)) if declaring(&word, std::slice::from_ref(*home), files).is_none() => {
+            let evidence = format!("{owner} is in {home}, but {word} is declared in {other}");
+            if likeness::parts(&word).len() > 1 && is_only_called(&word, owner, home, files) {
+                Ruling::Doubtful(evidence)
+            } else {
+                Ruling::Unseen(evidence)
+            }
+        }
         (Some(home), ..) => Ruling::Holds(format!("found in {home}, with {owner}")),
         // A type may have its methods in another file.
         (_, Some(home), Some(other)) if !owners.contains(other) => {
@@ -151,6 +166,14 @@ fn placed(name: &Name, path: &str, found: &[String], files: &dyn Files) -> Answe
         }
         _ => Ruling::Unseen(format!("found in {path}; whether it belongs to {owner} is not known")),
     })
+}
+
+/// Whether a file has `word` only as a member of something else than `owner`.
+fn is_only_called(word: &str, owner: &str, path: &str, files: &dyn Files) -> bool {
+    let is_anothers = |before: &str| {
+        before.strip_suffix('.').is_some_and(|it| !["self", "this", owner].iter().any(|own| it.ends_with(own)))
+    };
+    files.text(path).is_ok_and(|text| source::uses(word, path, &text).all(|at| is_anothers(&text[..at])))
 }
 
 /// Weighs a name that the code does not have. Most such names are honest, and have left some other trace.
@@ -219,24 +242,12 @@ fn missing(name: &Name, home: Option<&str>, evidence: &Evidence) -> Answer<Rulin
         None if is_word && has_no_acronym && name.is_compound() && nearest.is_some() => {
             Ruling::Doubtful(with_nearest())
         }
-        None if matches!(&name.home, Home::Of(program) if is_own_program(program, files)) => {
+        None if matches!(&name.home, Home::Of(program) if super::flags::is_own_program(program, files)) => {
             Ruling::Doubtful(with_nearest())
         }
         None if name.is_vague || name.sort == Sort::Flag => Ruling::Untraced(with_nearest()),
         None => Ruling::Doubtful(with_nearest()),
     })
-}
-
-fn is_own_program(program: &str, files: &dyn Files) -> bool {
-    // `python -m shop.cli` and Go's `cmd/shop` are named for a folder.
-    let folder = format!("{}/", program.split('.').next().unwrap_or(program));
-    let has_folder =
-        |path: &str| path.strip_prefix("cmd/").or(path.strip_prefix("src/")).unwrap_or(path).starts_with(&folder);
-    files.manifests().iter().any(|it| it.name == program || it.programs.iter().any(|it| it == program))
-        || files.listing().iter().any(|it| {
-            paths::basename(it) == program
-                || has_folder(it) && !paths::is_settings(it) && matches!(paths::extension(it), Some("py" | "go"))
-        })
 }
 
 fn is_in_log(word: &str, evidence: &Evidence) -> bool {

@@ -55,7 +55,13 @@ pub fn version(name: &str, version: &str, is_vague: bool, stance: Stance, eviden
     let (files, said) = (evidence.files, numbers(version));
     let declared = declared(name, files);
     if let Some(exact) = declared.iter().find(|(.., required)| numbers(required).starts_with(&said)) {
-        return Ok(if said.is_empty() { Ruling::NoClaim } else { Ruling::Holds(shown(exact)) });
+        let other =
+            declared.iter().find(|(.., required)| numbers(required).first().is_some_and(|it| said.first() != Some(it)));
+        return Ok(match other {
+            _ if said.is_empty() => Ruling::NoClaim,
+            Some(other) => Ruling::Alike(format!("{}, but {}", shown(exact), shown(other))),
+            None => Ruling::Holds(shown(exact)),
+        });
     }
     // A plan may name a later version, but hardly an earlier one.
     let is_planned = |required: &str| stance <= Stance::Presumed && said > numbers(required);

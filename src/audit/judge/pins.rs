@@ -17,6 +17,8 @@ const ALIASES: [(&str, &str); 7] = [
 
 /// Each build file that gives `name` a version, with that version as written.
 pub fn pinned(name: &str, files: &dyn Files) -> Vec<(String, String)> {
+    // Code that loads a library from an address gives its version there.
+    let loading = files.search(&format!("/{name}@")).unwrap_or_default().files;
     let name = name.to_lowercase();
     let name = name.trim_start_matches('.').trim_end_matches(".js");
     let names = ALIASES
@@ -26,7 +28,7 @@ pub fn pinned(name: &str, files: &dyn Files) -> Vec<(String, String)> {
         .chain([name])
         .filter(|it| *it != "version");
     let mut found = Vec::new();
-    for path in files.build_files() {
+    for path in files.build_files().iter().chain(&loading) {
         let Ok(text) = files.text(path) else { continue };
         // A file that holds nothing but a version is named for its tool.
         let text = match paths::basename(path) {

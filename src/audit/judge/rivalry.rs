@@ -31,11 +31,15 @@ fn is_named(name: &str, path: &str, text: &str) -> bool {
     memchr::memmem::find_iter(text.as_bytes(), name).filter(is_whole).any(|at| !source::is_commented(path, text, at))
 }
 
-/// Doubts the product unless the code, the docs or the session has it. An ignore file's comments name every product.
+/// Doubts the product unless the code or the session has it. Docs and comments name what was only considered.
 pub fn weigh(name: &str, (path, rival): (String, String), evidence: &Evidence) -> Answer<Ruling> {
     let found = evidence.files.search(name)?;
     let is_word = Product::called(name).is_some_and(|it| it.is_word);
-    let is_traced = !is_word && matches!(found.trace, Some((Occurrence::Alike | Occurrence::Prose, _)));
+    let is_traced = !is_word
+        && found.trace.is_some_and(|(how, _)| {
+            // A name as short as "Vue" may be a word of the note's language.
+            how == Occurrence::Alike || how == Occurrence::Prose && name.len() < 4
+        });
     Ok(match found.files.is_empty() && !is_traced && !names::was_seen(name, evidence) {
         true => Ruling::Doubtful(format!("not in the project; {path} has {rival}")),
         false => Ruling::NoClaim,

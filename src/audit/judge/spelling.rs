@@ -47,7 +47,13 @@ pub fn spellings(name: &Name) -> Vec<String> {
     let (parts, bare) = (likeness::parts(&word), word.trim_start_matches(['-', '/', '#']));
     let quoted = ['"', '\''].map(|quote| format!("{quote}{bare}{quote}"));
     let mut all = match name.sort {
-        Sort::Route => [&quoted[..], &[format!("\"{bare}/"), format!("'{bare}/")]].concat(),
+        // Some frameworks leave the slash out, where the step is a first argument or a path.
+        Sort::Route => ['"', '\'']
+            .iter()
+            .flat_map(|quote| {
+                [format!("({quote}{bare}{quote}"), format!("path: {quote}{bare}"), format!("{quote}{bare}/")]
+            })
+            .collect(),
         Sort::Colour => vec![bare.to_owned()],
         // In Rust, a field makes a flag.
         Sort::Flag if parts.len() == 1 => [&quoted[..], &[format!(" {bare}: ")]].concat(),

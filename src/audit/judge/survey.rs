@@ -111,6 +111,9 @@ pub fn wanted<'a>(claims: impl Iterator<Item = &'a Claim>, files: &dyn Files) ->
             Some(_) => everywhere.clear(),
         }
         everywhere.into_iter().for_each(|word| want(word, Need::Every));
+        if let Assertion::Dependency { name, version: Some(_), .. } = &claim.assertion {
+            want(&format!("/{name}@"), Need::Spare);
+        }
         match &claim.assertion {
             Assertion::Name(name) => {
                 let parts = spelling::other_parts(name);

@@ -1,5 +1,7 @@
 //! Claims that a constant, key or default has a value. A value that may be a secret is never shown.
 
+use std::collections::HashSet;
+
 use super::Ruling;
 use crate::audit::constants::{is_in_other_units, is_secret, number};
 use crate::audit::evidence::{Answer, Files};
@@ -52,6 +54,12 @@ pub fn value(name: &str, said: &str, home: Option<&str>, is_default: bool, files
     let is_constant = first.is_declared && !word.contains(char::is_lowercase) && !paths::is_settings(&first.path);
     let is_agreed = all.iter().all(|it| is_same(&it.value, &first.value));
     let is_specific = likeness::parts(word).len() > 1 || word.starts_with("--");
+    // `maxlen=200` as an argument, where the code gives it only a few values.
+    let values: HashSet<_> = all.iter().map(|it| &it.value).collect();
+    let is_argument = number(said).is_some_and(|it| it > 1.0)
+        && word.len() > 5
+        && word.contains(char::is_lowercase)
+        && values.len() < 4;
     Ok(match () {
         _ if all
             .iter()
@@ -66,6 +74,7 @@ pub fn value(name: &str, said: &str, home: Option<&str>, is_default: bool, files
             Ruling::Fails(evidence)
         }
         _ if is_constant
+            || is_argument
             || is_at_home && is_agreed && number(said).is_some()
             || is_specific
                 && (is_default

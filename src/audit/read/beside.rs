@@ -4,6 +4,7 @@ use super::cues::*;
 use super::passages::Passage;
 use super::tokens::Token;
 use crate::audit::claim::{Assertion, Beside, Claim, Home, Name, Sort, Stance};
+use crate::audit::rivals::Product;
 use crate::audit::{Kind, likeness, paths, source};
 
 /// How many lines below a file the note may still be telling what is there.
@@ -65,7 +66,7 @@ fn is_file(claim: &Claim) -> bool {
 fn symbol(claim: &Claim) -> Option<String> {
     let Assertion::Name(name @ Name { is_there: true, .. }) = &claim.assertion else { return None };
     let word = source::last_part(&name.text);
-    let is_telling = likeness::parts(word).len() > 1 || word.contains('_');
+    let is_telling = (likeness::parts(word).len() > 1 || word.contains('_')) && Product::called(word).is_none();
     (is_telling && matches!(name.sort, Sort::Symbol | Sort::Variable | Sort::Flag)).then(|| word.to_owned())
 }
 

@@ -161,13 +161,27 @@ fn length(remark: &str) -> Option<usize> {
     remark.split_once(" lines)")?.0.rsplit_once('(')?.1.replace(',', "").parse().ok()
 }
 
+/// The place that a remark opens with, as it does above quoted code: `a.rs:12` or `a.rs, lines 12-30`.
+fn cited(remark: &str) -> Option<Assertion> {
+    let tokens = tokens::tokens(remark);
+    let (path, place) = shapes::place(tokens.iter().take(3).find(|it| it.is(PATH) && !it.is(VAGUE))?.text);
+    let lines = shapes::lines(tokens.iter().take(6).find(|it| it.is(LINES)).map_or(place, |it| it.text))?;
+    Some(Assertion::File { path: path.into(), state: FileState::HasLines(lines) })
+}
+
 /// What a line of a code block claims, going by how it starts.
 pub fn line(text: &str, drawing: &mut Drawing) -> Vec<Found> {
     let entry = text.trim_start_matches(|c: char| " │├└─|`+*-".contains(c) && !text.trim_start().starts_with("--"));
+    // SvelteKit's files start with a plus.
+    let is_named_so = text[..text.len() - entry.len()].ends_with(" +") && text.contains('─');
+    let entry = &text[text.len() - entry.len() - usize::from(is_named_so)..];
     let (first, rest) = entry.split_once([' ', '（']).unwrap_or((entry, ""));
     let code = entry.split(" # ").next().unwrap_or_default().split(" /").next().unwrap_or_default().trim();
     let is_drawn = text.contains("── ") || text.contains("|-- ");
     match classify(first.trim_end_matches([':', ',']), true) {
+        _ if let Some(place) = Some(rest).filter(|_| among("// # --", first)).and_then(cited) => {
+            vec![("cited", Stance::Implied, place)]
+        }
         (cues, path)
             if cues & (PATH | REF) != 0 && (is_drawn || cues == PATH && !rest.trim_start().starts_with("--")) =>
         {

@@ -81,8 +81,10 @@ pub fn mentions(line: &str) -> impl Iterator<Item = Found> {
     let others: Vec<_> = versions.chain(tokens.iter().flat_map(|token| spoken(token, &spaced))).collect();
     let settings = line.split([',', '(', ')', '{', '}', '#']).filter_map(|part| {
         let (name, value) = shapes::assignment(part.split(" //").next()?.trim())?;
-        (shapes::is_literal(value) && !value.starts_with(['"', '\'']) && likeness::parts(name).len() > 1)
-            .then(|| Assertion::Value { name: name.into(), value: value.into(), home: None, is_default: false })
+        (shapes::is_literal(value)
+            && !value.starts_with(['"', '\''])
+            && (likeness::parts(name).len() > 1 || part.contains(&format!("{name}="))))
+        .then(|| Assertion::Value { name: name.into(), value: value.into(), home: None, is_default: false })
     });
     let others = line
         .split([' ', ',', '`'])

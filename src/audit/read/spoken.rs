@@ -18,6 +18,7 @@ pub fn spoken(token: &tokens::Token, passage: &str) -> impl Iterator<Item = Foun
     address(token.whole)
         .into_iter()
         .chain(port(token, passage))
+        .chain(release(token.whole))
         .chain(image(token.text))
         .chain(folder(token.whole))
         .chain(product(token, passage))
@@ -55,6 +56,12 @@ fn port(token: &tokens::Token, passage: &str) -> Option<Found> {
     let word = before.rsplit(|c: char| !c.is_alphabetic()).next()?;
     among("port porta puerto порт 端口 ポート 포트", &word.to_lowercase())
         .then(|| ("port", Stance::Presumed, code::name(token.text, Sort::Port, false)))
+}
+
+/// The version that the address of a release ends with.
+fn release(text: &str) -> Option<Found> {
+    let name = text.split_once("/releases/tag/")?.1.rsplit("%40").next().filter(|it| shapes::is_release(it))?;
+    Some(("version-named", Stance::Presumed, Assertion::Tag { name: name.into() }))
 }
 
 /// An image with its version, such as `nginx:1.25-alpine`.

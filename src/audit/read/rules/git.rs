@@ -91,8 +91,8 @@ rules! {
         when ["^ CURRENT? 'version|'版本 LINK? @VERSION"]
         must ["Version: 1.4"]
         not ["The old version 1.4 leaked."]
-    "tagged" => Claims(Implied, |spot| Some(Assertion::Tag { name: spot.token().text.into() })),
-        when ["RELEASE LINK|BE|IN* @VERSION", "RELEASE+TOLD COLON ~BREAK|NAME? WORD|IDENT? @VERSION", "@VERSION AUX* RELEASE+TOLD|'tag"]
+    "tagged" => Claims(Implied, |spot| spot.token().text.contains(char::is_numeric).then(|| Assertion::Tag { name: spot.token().text.into() })),
+        when ["RELEASE LINK|BE|IN* @VERSION", "RELEASE+TOLD COLON ~BREAK|NAME? WORD|IDENT? @VERSION", "@VERSION AUX* RELEASE+TOLD|'tag", "^ 'tag|'tagged LINK? @CODE"]
         must ["Shipped as v1.4.2."]
         not ["It took 1.4 seconds."]
     "version-named" => Claims(Presumed, |spot| shapes::is_release(spot.token().text).then(|| Assertion::Tag { name: spot.token().text.into() })),

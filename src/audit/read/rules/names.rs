@@ -87,7 +87,7 @@ rules! {
         not ["It fails with `MAX_TRIES=5`."]
     "value-beside" => Claims(Implied, value),
         when ["@KEY|IDENT+CODE NOUN? OPEN|DASH|TO|IN %LITERAL !TO|LINE", "!VAGUE @IDENT OPEN %LITERAL CLOSE", "%LITERAL WORD? WORD? OPEN @KEY CLOSE",
-            "@TERM ~TERM|BUT|LITERAL* DEFAULT BE|LINK|TO|OF* %LITERAL"]
+            "@KEY|IDENT+CODE FROM|LINK? LITERAL ARROW %LITERAL !ARROW", "@TERM ~TERM|BUT|LITERAL* DEFAULT BE|LINK|TO|OF* %LITERAL"]
         must ["It gives up at `MAX_TRIES` (5).", "| `MAX_TRIES` | 5 |\n|-|-|", "It makes 5 attempts (`MAX_TRIES`)."]
         not ["It gives up at `MAX_TRIES` (see above)."]
     "has-version" => Claims(Stated, |spot| package(spot, true)),
@@ -110,7 +110,7 @@ rules! {
         must ["Added the `--preview` flag to `ship.py`.", "`a.py`: added TestRoundsHalfEven", "在 `a.rs` 中实现了 `tide`。"]
         not ["Added a call to `rate` in the checkout."]
     "placed-in" => Claims(Stated, |spot| name(spot, |_| {})),
-        when ["@TERM NOUN|BE|OPEN* IN %PATH", "%PATH INNER @TERM", "@TERM NOUN|AUX|EXIST* OPEN|IN LINES"]
+        when ["@TERM NOUN|BE|OPEN* IN %PATH", "OPEN @TERM CLOSE IN %PATH", "%PATH INNER @TERM", "@TERM NOUN|AUX|EXIST* OPEN|IN LINES"]
         must ["`round_tax` in `ship.py` rounds up."]
         not ["`round_tax` is called from `ship.py`."]
     "listed-with" => Claims(Implied, |spot| name(spot, |_| {})),
