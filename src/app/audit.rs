@@ -9,7 +9,6 @@ use super::save::CleanNote;
 use super::{App, Caller, optional};
 use crate::agents::transcript;
 use crate::app::check::{self, Scene};
-use crate::audit::check::Claims;
 use crate::audit::{Audit, Remark, Review, verdict};
 use crate::session::outcome::Loaded;
 use crate::system::git::WholeStatus;
@@ -21,6 +20,7 @@ impl App {
     /// Checks the claims in any text. `transcript` stands in for that of the caller's session, and must be readable.
     pub fn audit_text(&self, caller: &Caller, text: &str, transcript: Option<&Path>) -> Result<Audit> {
         let CleanNote { body, .. } = CleanNote::new(text, Some("-"))?;
+        let reading = check::start_reading(&body);
         let checkout = caller.project.checkout()?;
         let activity = match transcript {
             Some(path) => Some(transcript::read(path)?),
@@ -31,7 +31,7 @@ impl App {
         let parent = self.loaded_by(caller, &checkout);
         let runs = LazyCell::new(|| self.runs(activity.as_ref(), status, &checkout, parent.as_ref()));
         let scene = Scene { status, repo, folder: &checkout.folder, runs: &runs };
-        let checked = check::examine(&body, Claims::of(&body), scene, activity.as_ref());
+        let checked = check::examine(&body, reading(), scene, activity.as_ref());
         Ok(Audit { passed_over: checked.passed_over, ..verdict::conclude(&body, checked.findings, None, &[]) })
     }
 

@@ -2,6 +2,7 @@
 
 use std::ops::Deref;
 use std::path::Path;
+use std::sync::{Arc, LazyLock};
 
 use crate::activity::Activity;
 use crate::audit::check::{self, Checked, Claims};
@@ -25,6 +26,15 @@ pub struct Scene<'a> {
     pub folder: &'a Path,
     /// What the session and its chain ran; `None` without a transcript.
     pub runs: &'a dyn Deref<Target = Option<Runs>>,
+}
+
+/// Starts to read a note's claims on another core. If no core has been free by the time they are wanted, the caller reads them.
+pub fn start_reading(note: &str) -> impl FnOnce() -> Claims + use<> {
+    let note = note.to_owned();
+    let claims = Arc::new(LazyLock::new(move || Claims::of(&note)));
+    let ahead = Arc::clone(&claims);
+    std::thread::spawn(move || _ = LazyLock::force(&ahead));
+    move || Claims::clone(&claims)
 }
 
 /// Audits normalized Markdown, and takes the snapshot for [`at_load`]. `activity` is what the session saw.

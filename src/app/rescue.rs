@@ -10,6 +10,7 @@ use super::save::{CleanNote, Draft};
 use super::{App, Caller, later, optional};
 use crate::activity::Activity;
 use crate::agents::transcript;
+use crate::audit::check::Claims;
 use crate::audit::evidence::ChangeState;
 use crate::handover::{Card, Mode, Source, rescue};
 use crate::memory::words;
@@ -56,8 +57,10 @@ impl App {
         let uncommitted: Vec<_> = changes.map(|change| change.path.clone()).collect();
         let (title, body) = rescue::compose(&activity, &uncommitted, parent.as_ref(), &self.store.retired());
         let client = Some(activity.client.to_owned()).filter(|client| !client.is_empty());
+        let note = CleanNote::new(&body, Some(&title))?;
         let draft = Draft {
-            note: CleanNote::new(&body, Some(&title))?,
+            reading: Claims::of(&note.body),
+            note,
             mode: Mode::Clear,
             source: Source::Rescued,
             transcript: session.transcript.as_deref(),

@@ -47,6 +47,7 @@ pub struct SaveRequest {
 /// A checked note, and what goes into its record.
 pub(super) struct Draft<'a> {
     pub note: CleanNote,
+    pub reading: Claims,
     pub mode: Mode,
     pub source: Source,
     pub transcript: Option<&'a Path>,
@@ -89,6 +90,7 @@ impl App {
         let checkout = caller.project.checkout();
         let is_commit = |id: &str| checkout.as_ref().is_ok_and(|checkout| checkout.has_commit(id));
         let note = CleanNote::sparing(&request.body, request.title.as_deref(), is_commit)?;
+        let reading = check::start_reading(&note.body);
         let (checkout, caller) = (checkout?, &self.with_loan_settled(caller));
         let status = WholeStatus::start(&checkout, self.deadline());
         let named = request.replaces.as_deref().map(|name| self.find_to_change(name)).transpose()?.map(|old| old.card);
@@ -115,7 +117,17 @@ impl App {
         let activity = activity.ok().flatten();
         let parent = parent.or_else(|| self.before_plan(activity.as_ref()?));
         let (retire, rules) = (&request.retire[..], &request.rules[..]);
-        let draft = Draft { note, mode, source: Source::Written, transcript, activity, parent, retire, rules };
+        let draft = Draft {
+            note,
+            reading: reading(),
+            mode,
+            source: Source::Written,
+            transcript,
+            activity,
+            parent,
+            retire,
+            rules,
+        };
         let saved = self.commit(
             Saved { unread, ..self.compose(caller, &checkout, &status, draft) },
             caller,
@@ -182,6 +194,7 @@ impl App {
     pub(super) fn compose(&self, caller: &Caller, checkout: &Checkout, status: &WholeStatus, draft: Draft) -> Saved {
         let Draft {
             note: CleanNote { body, title, masked },
+            reading,
             mode,
             source,
             transcript,
@@ -191,7 +204,7 @@ impl App {
             rules,
         } = draft;
         let transcript = transcript.and_then(|path| std::path::absolute(path).ok());
-        let (note, reading) = (Note::parse(&body), Claims::of(&body));
+        let note = Note::parse(&body);
         let parent = parent.filter(|parent| parent.card.done_at.is_none());
         let repo = &checkout.repo(status.deadline);
         let runs = LazyCell::new(|| self.runs(activity.as_ref(), status, checkout, parent.as_ref()));

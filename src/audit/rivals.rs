@@ -1,9 +1,6 @@
 //! Libraries and services that do the same job. Nothing in a project shows that "Fastify" in a note is a web server, so
 //! this much is known beforehand. The evidence against a name is still the project's: it has a rival, and not that one.
 
-use std::collections::HashMap;
-use std::sync::LazyLock;
-
 /// A line for each job. `=` joins the names of one product, the first as packages spell it. A capital marks a name that is
 /// also a plain word, and counts only where a note writes it so.
 const JOBS: &str = "\
@@ -148,27 +145,56 @@ pub struct Product {
 }
 
 /// The name less all that notes vary: its case, its spaces and its marks.
-fn key(name: &str) -> String {
-    name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()
+fn key(name: &str) -> impl Iterator<Item = u8> {
+    name.bytes().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase())
+}
+
+/// Adds a byte to the hash of a [`key`].
+const fn mix(hash: usize, byte: u8) -> usize {
+    (hash * 31 + byte.to_ascii_lowercase() as usize) % SLOTS
 }
 
 /// Packages have these names, but a note that writes one seldom means the package.
 const PACKAGES_ALONE: &str = "next three moment web3 pg @emotion @apollo";
 
-static PRODUCTS: LazyLock<HashMap<String, Product>> = LazyLock::new(|| {
-    let mut all = HashMap::with_capacity(1024);
-    for (job, names) in JOBS.lines().flat_map(|job| job.split(' ').map(move |names| (job, names))) {
-        for name in names.split('=').filter(|name| !crate::text::among(PACKAGES_ALONE, name)) {
-            all.entry(key(name)).or_insert(Product { job, names, is_word: name.starts_with(char::is_uppercase) });
+/// A prime, at least twice the number of names.
+const SLOTS: usize = 4093;
+
+/// Where each name ends in [`JOBS`], by its hash; 0 marks a free slot. The compiler fills it, so no process has to.
+static ENDS: [u16; SLOTS] = {
+    let (text, mut slots, mut at, mut hash) = (JOBS.as_bytes(), [0; SLOTS], 0, 0);
+    while at <= text.len() {
+        if at == text.len() || matches!(text[at], b' ' | b'=' | b'\n') {
+            while slots[hash] != 0 {
+                hash = (hash + 1) % SLOTS;
+            }
+            (slots[hash], hash) = (at as u16, 0);
+        } else if text[at].is_ascii_alphanumeric() {
+            hash = mix(hash, text[at]);
         }
+        at += 1;
     }
-    all
-});
+    slots
+};
+
+/// The stretch of [`JOBS`] around `at` that none of `marks` breaks.
+fn around(at: usize, marks: &[char]) -> &'static str {
+    let start = JOBS[..at].rfind(marks).map_or(0, |mark| mark + 1);
+    JOBS[start..].split(marks).next().unwrap_or_default()
+}
 
 impl Product {
     pub fn called(name: &str) -> Option<Product> {
-        let product = *PRODUCTS.get(&key(name)).filter(|_| name.is_ascii())?;
-        (!product.is_word || name.starts_with(char::is_uppercase)).then_some(product)
+        let ends = (key(name).fold(0, mix)..).map(|slot| usize::from(ENDS[slot % SLOTS])).take_while(|end| *end != 0);
+        let (end, own) = ends
+            .map(|end| (end, around(end, &[' ', '=', '\n'])))
+            .find(|(_, own)| name.is_ascii() && key(own).eq(key(name)) && !crate::text::among(PACKAGES_ALONE, own))?;
+        let is_word = own.starts_with(char::is_uppercase);
+        (!is_word || name.starts_with(char::is_uppercase)).then(|| Product {
+            job: around(end, &['\n']),
+            names: around(end, &[' ', '\n']),
+            is_word,
+        })
     }
 
     /// What is the same under each of its names.

@@ -96,7 +96,9 @@ pub fn moved_to(path: &Path, launched: &Path) -> Option<PathBuf> {
         let letter = |unit| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).unwrap_or(b'-');
         folder.to_string_lossy().encode_utf16().map(letter).eq(directory.bytes())
     };
-    if is_filed_under(launched) {
+    // The name of a folder's directory starts as `/` or `C:\` does.
+    let is_of_folder = directory.starts_with('-') || directory.get(1..3) == Some("--");
+    if !is_of_folder || is_filed_under(launched) {
         return None;
     }
     let (cwd, mut rows) = (Keys::new().cwd, Rows::open(path, 16 * rows::LONG).ok()?);
