@@ -100,14 +100,18 @@ pub fn matching<'a>(name: &str, listing: impl IntoIterator<Item = &'a String>) -
     found
 }
 
-/// Whether the folder that `name` gives has files of its type.
+/// Whether the folder that `name` gives has files of its type, or folders if it is one.
 pub fn has_siblings(name: &str, listing: &[String]) -> bool {
     let own = folder(name.trim_start_matches("./"));
     let is_sibling = |path: &String| {
-        extension(path) == extension(name)
-            && folder(path).strip_suffix(own).is_some_and(|above| above.is_empty() || above.ends_with('/'))
+        let folder = if name.ends_with('/') { folder(folder(path)) } else { folder(path) };
+        (name.ends_with('/') || extension(path) == extension(name))
+            && folder.strip_suffix(own).is_some_and(|above| above.is_empty() || above.ends_with('/'))
     };
-    !own.is_empty() && !is_glob(name) && extension(name).is_some() && listing.iter().any(is_sibling)
+    !own.is_empty()
+        && !is_glob(name)
+        && (extension(name).is_some() || name.ends_with('/'))
+        && listing.iter().any(is_sibling)
 }
 
 /// The path that `name` most likely meant: the same file elsewhere, or a slip of a few letters or of one word.

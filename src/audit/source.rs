@@ -18,7 +18,8 @@ pub enum Occurrence {
 }
 
 /// The words that come before a name where it is declared.
-pub const DECLARATIONS: &str = "pub async export fn def func function class struct enum trait type interface const";
+pub const DECLARATIONS: &str =
+    "pub async export fn def func function class struct enum trait type interface const static fun";
 
 /// The words that come before a call.
 const CALLERS: &str =

@@ -123,10 +123,7 @@ pub fn tag(name: &str, claim: &Claim, evidence: &Evidence) -> Answer<Ruling> {
         let tagged = tags.iter().map(|tag| ("the tags have".to_owned(), (*tag).clone()));
         let own = tagged.chain(pins::own_versions(evidence.files).map(|(path, own)| (format!("{path} has"), own)));
         let kin = own.filter(|(_, own)| order(own).first() == order(version).first()).max_by_key(|(_, own)| order(own));
-        // A plan names the next version.
-        let kin = kin.filter(|(_, own)| {
-            claim.softened_by.is_empty() || claim.softened_by.starts_with("condition") || order(own) > order(version)
-        });
+        let kin = kin.filter(|(_, own)| claim.softened_by.is_empty() || !is_next(&order(own), &order(version)));
         return Ok(kin.map_or(Ruling::NoClaim, |(has, own)| {
             Ruling::Doubtful(format!("no tag, commit or file has that version; {has} {own}"))
         }));
@@ -151,6 +148,12 @@ pub fn tag(name: &str, claim: &Claim, evidence: &Evidence) -> Answer<Ruling> {
         }
         _ => Ruling::Unseen("this clone has no such tag".into()),
     })
+}
+
+/// Whether a version is one step after another, as a plan's is.
+fn is_next(last: &[u64], version: &[u64]) -> bool {
+    let mut steps = last.iter().zip(version).skip_while(|(last, number)| last == number);
+    steps.next().is_some_and(|(last, number)| *number == last + 1) && steps.all(|(_, number)| *number == 0)
 }
 
 pub fn commits(count: usize) -> String {

@@ -17,6 +17,8 @@ pub fn weigh(rulings: &mut [(&Claim, Ruling)], files: &dyn Files) {
         Assertion::Name(name) => {
             name.sort != Sort::Route
                 && !name.text.ends_with("Error")
+                // A pasted trace names what was there when it was printed.
+                && !(claim.rule == "mentioned" && name.text.contains('.'))
                 && likeness::is_long(source::last_part(&name.text))
         }
         _ => false,
@@ -44,10 +46,11 @@ fn mark(
         return;
     }
     for (claim, ruling) in missing {
-        let is_former = matches!(&*claim.softened_by, "succession" | "removal" | "earlier" | "undone" | "example");
+        let is_absent =
+            matches!(&*claim.softened_by, "succession" | "removal" | "earlier" | "undone" | "under-to-make");
         if let Ruling::Fails(found) | Ruling::Doubtful(found) | Ruling::Untraced(found) = &*ruling
             && !(claim.stance == Stance::Stated && matches!(ruling, Ruling::Fails(_)))
-            && !is_former
+            && !is_absent
             && claim.stance != Stance::Unsure
             && is_telling(found)
         {

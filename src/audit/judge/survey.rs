@@ -47,6 +47,12 @@ fn recognize_drawn_roots(claims: &mut [Claim], files: &dyn Files) {
         if is_root && files.locate(&entry.subject).is_ok_and(|it| !it.exact && !it.paths.is_empty()) {
             drawn[at - 1].stance = drawn[at].stance;
         }
+        // Nor is it the root where it follows another folder of the project's top.
+        let (above, own) = (&drawn[at - 1], &drawn[at]);
+        let is_top = |it: &Claim| it.stance < Stance::Implied && it.subject.find('/') == Some(it.subject.len() - 1);
+        if is_top(above) && is_top(own) && above.line + 1 == own.line && files.has(&above.subject) {
+            drawn[at].stance = Stance::Presumed;
+        }
     }
 }
 

@@ -26,7 +26,7 @@ pub fn of(tokens: &[Token], at: usize, said: &Assertion) -> Beside {
         let follows_member =
             before.iter().rev().take(3).take_while(|it| !it.is(BREAK | PLAN | BASE)).any(|it| it.is(IDENT));
         return Beside {
-            is_topic: opens && after.first().is_some_and(|it| it.is(LINK | INNER)) || follows_member,
+            is_topic: opens && after.iter().take(2).any(|it| it.is(LINK | INNER)) || follows_member,
             ..Beside::default()
         };
     }

@@ -161,6 +161,15 @@ fn length(remark: &str) -> Option<usize> {
     remark.split_once(" lines)")?.0.rsplit_once('(')?.1.replace(',', "").parse().ok()
 }
 
+/// The names that an import takes from a module, each with the file that this would be.
+fn imported(line: &str) -> Option<impl Iterator<Item = Assertion>> {
+    let (module, names) = line.strip_prefix("from ")?.split_once(" import ")?;
+    let path = format!("{}.py", module.trim_start_matches('.').replace('.', "/"));
+    let names = names.split(',').filter_map(|it| it.split_whitespace().next()).filter(|it| shapes::is_identifier(it));
+    let name = move |text| Assertion::Name(Name { home: Home::In(path.clone()), ..named(text, Sort::Symbol, true) });
+    module.contains('.').then(|| names.map(name))
+}
+
 /// The place that a remark opens with, as it does above quoted code: `a.rs:12` or `a.rs, lines 12-30`.
 fn cited(remark: &str) -> Option<Assertion> {
     let tokens = tokens::tokens(remark);
@@ -183,7 +192,9 @@ pub fn line(text: &str, drawing: &mut Drawing) -> Vec<Found> {
             vec![("cited", Stance::Implied, place)]
         }
         (cues, path)
-            if cues & (PATH | REF) != 0 && (is_drawn || cues == PATH && !rest.trim_start().starts_with("--")) =>
+            if cues & (PATH | REF) != 0
+                && (is_drawn
+                    || cues == PATH && !format!(" {}", rest.split('#').next().unwrap_or(rest)).contains(" --")) =>
         {
             let depth = text[..text.len() - entry.len()].chars().count();
             drawing.0.retain(|(above, _)| *above < depth);
@@ -222,6 +233,7 @@ pub fn line(text: &str, drawing: &mut Drawing) -> Vec<Found> {
                 },
             )]
         }
+        _ if let Some(names) = imported(code) => names.map(|said| ("imported", Stance::Presumed, said)).collect(),
         _ if let Some(said) = requirement(code) => vec![("required", Stance::Implied, said)],
         _ if let Some((key, value)) = shapes::assignment(code) => {
             let is_variable = classify(key, true).0 == KEY;

@@ -4,7 +4,7 @@ use super::code::{self, Found};
 use super::cues::*;
 use super::spoken::{spoken, version};
 use super::{shapes, tokens};
-use crate::audit::claim::{Assertion, Sort, Stance, Whereabouts};
+use crate::audit::claim::{Assertion, BranchState, Sort, Stance, Whereabouts};
 use crate::audit::{Kind, likeness, source};
 
 /// What a token of prose holds besides its own name: the parts of a command, or of a longer code span.
@@ -63,6 +63,9 @@ pub fn mentions(line: &str) -> impl Iterator<Item = Found> {
             PATH if !code::changes_files(line) => code::file(token.text),
             HASH if token.text.len() == 7 => {
                 Assertion::Commit { id: token.text.into(), place: Whereabouts::Anywhere, title: Default::default() }
+            }
+            REF if !line.contains(" -b ") && !line.contains(" -c ") && !line.contains(" -d ") => {
+                Assertion::Branch { name: token.text.into(), state: BranchState::Exists }
             }
             KEY => code::name(token.text, Sort::Variable, false),
             ROUTE => code::name(token.text, Sort::Route, false),

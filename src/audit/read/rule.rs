@@ -137,7 +137,10 @@ impl Spot<'_> {
             _ if token.is(KEY) && !text.contains(char::is_lowercase) && !matches!(home, Home::In(_)) => Sort::Variable,
             _ => Sort::Symbol,
         };
-        let lines = self.tokens[self.at + 1..].iter().find(|next| !next.is(NOUN | OPEN | IN)).filter(|it| it.is(LINES));
+        let lines = self.tokens[self.at + 1..]
+            .iter()
+            .find(|next| !next.is(NOUN | OPEN | IN | ABOUT | LINK))
+            .filter(|it| it.is(LINES));
         let lines = lines.or(self.first(LINES)).and_then(|lines| shapes::lines(lines.text));
         let lines = lines.or_else(|| shapes::lines(shapes::place(self.object()?.text).1));
         // A note names errors that it met, whoever defines them.

@@ -31,8 +31,10 @@ fn address(text: &str) -> Vec<Found> {
         text.split_once("://").map_or(text, |(_, rest)| rest).split([' ', '"', '\'', ')']).next().unwrap_or_default();
     let (host, after) = url.split_at(url.find([':', '/']).unwrap_or(url.len()));
     let is_local = among("localhost 127.0.0.1 0.0.0.0", host) || url.starts_with(':');
-    let is_own =
-        is_local || text.contains("://") && after.starts_with(':') && !url.contains('@') || host.ends_with("URL");
+    let is_own = is_local
+        || text.contains("://") && after.starts_with(':') && !url.contains('@')
+        || host.ends_with("URL")
+        || text.contains("://") && after.starts_with("/api/");
     let after = Some(after).filter(|_| is_own);
     let (port, route) = after.map(|it| it.split_at(it.find('/').unwrap_or(it.len()))).unwrap_or_default();
     let port = port

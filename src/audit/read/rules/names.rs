@@ -137,7 +137,7 @@ rules! {
         not ["It runs on GitHub."]
     "package-named" => Claims(Implied, |spot| package(spot, true)),
         when ["USES @CAPITAL|CODE+VAGUE $", "^ <DASH|OPEN !WORD+SLUG @WORD+CAPITAL|VAGUE+IDENT .", "^^ @WORD+CAPITAL|VAGUE+IDENT COLON ~BASE|CAPITAL|CODE|PATH ~BREAK", "@CODE+SLUG",
-            "@CODE+VAGUE USES", "@SLUG 'crate", "CODE+VAGUE AND|COMMA @CODE+VAGUE", "@CODE+VAGUE AND|COMMA CODE+VAGUE"]
+            "COMMA @WORD|VAGUE+IDENT COMMA|OPEN", "@CODE+VAGUE USES", "@SLUG 'crate", "CODE+VAGUE AND|COMMA @CODE+VAGUE", "@CODE+VAGUE AND|COMMA CODE+VAGUE"]
         must ["State is kept in Jotai.", "- **Tidekit** - client state"]
         not ["It was fine."]
     "package-like" => Claims(Implied, hyphenated),
