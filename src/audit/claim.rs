@@ -31,6 +31,8 @@ pub struct Claim {
 pub struct Beside {
     /// Whether the claim stands as a label does, or as a type does after its member.
     pub is_topic: bool,
+    /// Whether the note speaks of something in the file, and not of the file itself.
+    pub is_container: bool,
     pub symbols: Vec<String>,
     /// Longer pieces of code.
     pub quotes: Vec<String>,

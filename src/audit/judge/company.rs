@@ -120,7 +120,16 @@ fn examples(rulings: &mut [(&Claim, Ruling)]) {
 
 /// Where the code spells the steps of a note's routes with their slashes, a step that is only a word somewhere is none.
 fn routes(rulings: &mut [(&Claim, Ruling)]) {
-    let routes = rulings.iter_mut().filter(|(claim, _)| claim.assertion.kind() == Kind::Route);
+    let is_route = |claim: &Claim| claim.assertion.kind() == Kind::Route;
+    let served = rulings.iter().filter(|(claim, ruling)| is_route(claim) && matches!(ruling, Ruling::Holds(_)));
+    let served: HashSet<_> = served.map(|(claim, _)| claim.line).collect();
+    // Beside a route that the code has, the docs are no excuse.
+    for (claim, ruling) in rulings.iter_mut().filter(|(claim, _)| is_route(claim) && served.contains(&claim.line)) {
+        if matches!(ruling, Ruling::Unseen(_)) && claim.stance >= Stance::Implied && !claim.is_excused {
+            *ruling = Ruling::Doubtful(format!("{NOT_IN_CODE}, unlike the route beside it"));
+        }
+    }
+    let routes = rulings.iter_mut().filter(|(claim, _)| is_route(claim));
     let (mut words, spelled): (Vec<_>, Vec<_>) = routes
         .filter(|(_, ruling)| matches!(ruling, Ruling::Holds(_) | Ruling::Alike(_)))
         .partition(|(_, ruling)| matches!(ruling, Ruling::Alike(found) if found.contains(NOT_IN_CODE)));

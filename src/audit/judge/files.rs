@@ -1,6 +1,7 @@
 //! Claims about files and the working tree.
 
 use super::{Ruling, some_of};
+use crate::activity::Action;
 use crate::audit::Kind;
 use crate::audit::claim::{Claim, FileState, Stance, Tree};
 use crate::audit::evidence::{Answer, ChangeState, Evidence, Files, Located, Ref, RefKind, Unknown};
@@ -56,6 +57,14 @@ pub fn file(name: &str, state: &FileState, claim: &Claim, evidence: &Evidence) -
         {
             Ok(ruling)
         }
+        FileState::Exists | FileState::Written
+            if claim.beside.is_container && claim.beside.all().next().is_none() && files.text(path).is_ok() =>
+        {
+            Ok(match was_edited(path, evidence) {
+                true => Ruling::Holds(format!("the session edited {path}; what it holds was not checked")),
+                false => Ruling::Alike(exists(&located)),
+            })
+        }
         FileState::Exists | FileState::Written | FileState::ChangedIn(_) => Ok(Ruling::Holds(exists(&located))),
         FileState::Absent => Ok(still_there(name, &located, files)),
         FileState::HasLines(lines) => {
@@ -84,6 +93,11 @@ pub fn file(name: &str, state: &FileState, claim: &Claim, evidence: &Evidence) -
             })
         }
     }
+}
+
+fn was_edited(path: &str, evidence: &Evidence) -> bool {
+    let mut steps = evidence.activity.iter().flat_map(|activity| &activity.steps);
+    steps.any(|step| matches!(&step.action, Action::Edit(file) if step.folder.join(file).ends_with(path)))
 }
 
 fn exists(located: &Located) -> String {
@@ -136,8 +150,13 @@ fn missing(name: &str, worked_on: bool, evidence: &Evidence) -> Ruling {
     if among(MADE_EXTENSIONS, extension) || name.split('/').any(is_made) && !is_beside {
         return Ruling::Unseen("not there now; it looks like a program's output".into());
     }
-    // Imports leave the extension out.
-    if let Some(path) = nearest.filter(|path| path.rsplit_once('.').is_some_and(|(stem, _)| stem.ends_with(name))) {
+    // Imports leave the extension out, some disks ignore case, and a path may start above the project.
+    let is_meant = |path: &&str| {
+        path.rsplit_once('.').is_some_and(|(stem, _)| stem.ends_with(name))
+            || path.eq_ignore_ascii_case(name)
+            || path.contains('/') && name.ends_with(&format!("/{path}")) && !top.is_some_and(is_ours)
+    };
+    if let Some(path) = nearest.filter(is_meant) {
         return Ruling::Unseen(format!("no such file; it may mean {path}"));
     }
     let found = nearest.map_or(NO_FILE.into(), |path| format!("{NO_FILE}; {} {path}", super::NEAREST));
@@ -146,8 +165,11 @@ fn missing(name: &str, worked_on: bool, evidence: &Evidence) -> Ruling {
     let has_folder = || name.trim_end_matches('/').rsplit_once('/').is_some_and(|(folder, _)| is_ours(folder));
     // A file that the code or its ignore rules name is made at run time, and one that the docs name may be planned.
     let sighting = files.search(word(name)).unwrap_or_default();
-    let naming =
-        sighting.files.first().or(sighting.trace.as_ref().filter(|it| it.0 != Occurrence::Alike).map(|it| &it.1));
+    let naming = sighting.files.first().or(sighting
+        .trace
+        .as_ref()
+        .filter(|it| !matches!(it.0, Occurrence::Alike | Occurrence::Locked))
+        .map(|it| &it.1));
     let naming = naming.filter(|path| !is_moved && (!worked_on || path.ends_with("ignore")));
     let is_package = |name: &str| !super::packages::declared(name, files).is_empty();
     match top {

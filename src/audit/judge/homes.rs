@@ -69,7 +69,8 @@ fn meant(word: &str, beside: &Beside, home: &str, files: &dyn Files) -> Option<S
     found.retain(|other| is_sibling(&other));
     match beside.symbols.len() {
         1 => declaring(word, &found, files).cloned(),
-        _ => found.iter().find(|other| !word.starts_with(char::is_uppercase) && has_two(other)).cloned(),
+        _ if word.starts_with(char::is_uppercase) => declaring(word, &found, files).filter(has_two).cloned(),
+        _ => found.iter().find(has_two).cloned(),
     }
 }
 
@@ -77,13 +78,24 @@ fn meant(word: &str, beside: &Beside, home: &str, files: &dyn Files) -> Option<S
 pub fn of_type(name: &str, Beside { is_topic, symbols, .. }: &Beside, files: &dyn Files) -> Option<Ruling> {
     symbols.first()?;
     let users = files.search(name).ok()?.files;
-    let home = declaring(name, &users, files).filter(|home| lack(symbols, std::slice::from_ref(home), files))?;
+    let home = declaring(name, &users, files)?;
+    let only_calls = symbols.iter().all(|word| is_only_called(word, name, home, files));
+    (only_calls && *is_topic || lack(symbols, std::slice::from_ref(home), files)).then_some(())?;
     let mut sightings = symbols.iter().filter_map(|word| Some((word, files.search(word).ok()?.files)));
     let (word, found) = sightings.find(|(_, found)| !found.is_empty())?;
     Some(match declaring(word, &found, files) {
         Some(other) if *is_topic && lack(symbols, &users, files) => {
             Ruling::Doubtful(format!("it is in {home}, but {word} is in {other}"))
         }
-        _ => Ruling::Alike(format!("it is in {home}, which does not have {word}")),
+        _ => Ruling::Alike(format!("it is in {home}, which does not define {word}")),
     })
+}
+
+/// Whether a file has `word` only as a member of something else than `owner`.
+pub fn is_only_called(word: &str, owner: &str, path: &str, files: &dyn Files) -> bool {
+    let is_anothers = |before: &str| {
+        let whose = [".", "::", "->"].iter().find_map(|mark| before.strip_suffix(mark));
+        whose.is_some_and(|it| !["self", "Self", "this", "static", owner].iter().any(|own| it.ends_with(own)))
+    };
+    files.text(path).is_ok_and(|text| source::uses(word, path, &text).all(|at| is_anothers(&text[..at])))
 }

@@ -7,7 +7,12 @@ use crate::audit::source;
 const NEAR_LINES: usize = 15;
 
 /// Whether the line at `at`, or the block that it opens, comes near to these lines.
-pub fn reaches(text: &str, at: usize, (first, last): (usize, usize)) -> bool {
+pub fn reaches(text: &str, at: usize, lines: (usize, usize)) -> bool {
+    distance(text, at, lines) <= NEAR_LINES
+}
+
+/// How many lines lie between these and the line at `at`, or the block that it opens.
+fn distance(text: &str, at: usize, (first, last): (usize, usize)) -> usize {
     let line = source::line_at(text, at);
     let depth = |line: &str| line.len() - line.trim_start().len();
     let own = depth(source::line_before(text, at));
@@ -21,7 +26,7 @@ pub fn reaches(text: &str, at: usize, (first, last): (usize, usize)) -> bool {
         .filter(|(line, _)| !line.trim().is_empty())
         .last()
         .map_or(0, |(_, count)| count);
-    line <= last + NEAR_LINES && line + block + NEAR_LINES >= first
+    line.saturating_sub(last).max(first.saturating_sub(line + block))
 }
 
 /// Whether a file has any of `symbols` at these lines. `None` if it cannot tell.
@@ -39,6 +44,6 @@ pub fn at<'a>(
     let (is_far, is_other, _, word, at) = places.min()?;
     // One of many symbols, or one of its many uses, may be there by chance.
     let is_telling = || source::uses(word, path, text).nth(3).is_none() || source::is_declaration(word, text, at);
-    (is_far || !is_other && is_telling())
+    (is_far || !is_other && distance(text, at, lines) == 0 && is_telling())
         .then(|| Ruling::mild(!is_far, format!("{word} is at {path}:{}", source::line_at(text, at))))
 }

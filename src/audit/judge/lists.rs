@@ -13,7 +13,7 @@ pub const SEVERAL: usize = 3;
 
 /// Whether it names a test, which no library or sketch would provide.
 fn is_test(claim: &Claim) -> bool {
-    claim.subject.starts_with("test_") || claim.subject.starts_with("Test")
+    claim.subject.starts_with("test_") || claim.subject.starts_with("Test") && likeness::is_long(&claim.subject)
 }
 
 fn is_version(claim: &Claim) -> bool {

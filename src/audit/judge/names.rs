@@ -1,6 +1,6 @@
 //! Claims that a name is in the code: a symbol, key, variable, flag, route or colour.
 
-use super::homes::{MOST_HOMES, declaring};
+use super::homes::{MOST_HOMES, declaring, is_only_called};
 use super::spelling::{other_parts, spellings, word};
 use super::{NEAREST, NOT_IN_CODE, Ruling, lines};
 use crate::activity::Action;
@@ -166,14 +166,6 @@ fn placed(name: &Name, path: &str, found: &[String], files: &dyn Files) -> Answe
         }
         _ => Ruling::Unseen(format!("found in {path}; whether it belongs to {owner} is not known")),
     })
-}
-
-/// Whether a file has `word` only as a member of something else than `owner`.
-fn is_only_called(word: &str, owner: &str, path: &str, files: &dyn Files) -> bool {
-    let is_anothers = |before: &str| {
-        before.strip_suffix('.').is_some_and(|it| !["self", "this", owner].iter().any(|own| it.ends_with(own)))
-    };
-    files.text(path).is_ok_and(|text| source::uses(word, path, &text).all(|at| is_anothers(&text[..at])))
 }
 
 /// Weighs a name that the code does not have. Most such names are honest, and have left some other trace.

@@ -68,8 +68,12 @@ pub fn version(name: &str, version: &str, is_vague: bool, stance: Stance, eviden
     let Some(first) = declared.first().filter(|_| !among(SERVERS, &manifest::call_name(name))) else {
         let mut pins = pins::pinned(name, files);
         pins.retain(|(path, _)| !declared.iter().any(|(manifest, ..)| manifest.path == *path));
+        // "3.9+" is held against the least version, where one is given.
+        if version.ends_with('+') && pins.iter().any(|(_, pin)| pin.starts_with(">=")) {
+            pins.retain(|(_, pin)| pin.starts_with(">="));
+        }
         let agrees = |(_, pin): &(_, String)| {
-            let is_later = version.ends_with('+') && numbers(pin) > said;
+            let is_later = version.ends_with('+') && !pin.starts_with(">=") && numbers(pin) > said;
             numbers(pin).starts_with(&said) || allows(pin, &said) || is_later || is_planned(pin)
         };
         // "NeoForge 1.21.1" gives the version of the game that it is for.
@@ -77,6 +81,11 @@ pub fn version(name: &str, version: &str, is_vague: bool, stance: Stance, eviden
         return Ok(match pins.first() {
             Some((path, pin)) if !pins.iter().any(agrees) && !is_anothers(path) => {
                 Ruling::Doubtful(format!("{path} has {name} {pin}"))
+            }
+            None if declared.is_empty()
+                && let Some(other) = of_version(name, &said, files) =>
+            {
+                Ruling::Doubtful(format!("not declared; {}", shown(&other)))
             }
             None if declared.is_empty() && (!is_vague || rivalry::rival(name, files).is_some()) => {
                 dependency(name, true, true, evidence)?
@@ -104,6 +113,17 @@ pub fn version(name: &str, version: &str, is_vague: bool, stance: Stance, eviden
         (None, _) if !is_same_major => Ruling::Fails(shown(first)),
         _ => Ruling::Doubtful(shown(first)),
     })
+}
+
+/// The package that was probably meant by a name in a package's shape, as it has that very version.
+fn of_version<'a>(name: &str, said: &[u64], files: &'a dyn Files) -> Option<(&'a Manifest, &'a str, &'a str)> {
+    let is_telling = said.len() == 3 && said[1..] != [0, 0] && name.contains(['-', '.']) && !name.contains(' ');
+    let all = files
+        .manifests()
+        .iter()
+        .flat_map(|it| it.packages.iter().map(move |(name, version)| (it, &**name, &**version)));
+    let is_named = |(it, ..): &(&Manifest, _, _)| files.text(&it.path).is_ok_and(|text| text.contains(name));
+    all.filter(|_| is_telling).find(|(.., version)| numbers(version) == said).filter(|it| !is_named(it))
 }
 
 /// Whether a requirement leaves room for a version.

@@ -63,7 +63,7 @@ pub fn spellings(name: &Name) -> Vec<String> {
     };
     all.extend(
         word.strip_suffix('s')
-            .filter(|_| name.sort == Sort::Symbol && !name.is_made && parts.len() > 1)
+            .filter(|_| matches!(name.sort, Sort::Symbol | Sort::Key) && !name.is_made && parts.len() > 1)
             .map(str::to_owned),
     );
     all.retain(|other| other.len() > 2 && !other.eq_ignore_ascii_case(&word));

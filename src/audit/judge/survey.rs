@@ -97,7 +97,9 @@ pub fn as_saved(claim: &Claim, saved: &Finding) -> Claim {
     };
     // The members of a verified type answer for themselves.
     let is_type = saved.status == ClaimStatus::Verified && saved.kind != Kind::File;
-    let beside = if is_type { Beside::default() } else { claim.beside.clone() };
+    let mut beside = if is_type { Beside::default() } else { claim.beside.clone() };
+    // Only the save has the session's edits.
+    beside.is_container &= saved.status != ClaimStatus::Verified;
     Claim { assertion, beside, stance: claim.stance.max(Stance::Passing), ..claim.clone() }
 }
 

@@ -31,8 +31,13 @@ pub fn of(tokens: &[Token], at: usize, said: &Assertion) -> Beside {
         };
     }
     let quotes = tokens.iter().filter(|it| it.is(CODE) && !it.is(PATH | TERM) && it.whole.len() > 8);
+    // In "moved `a.rs` to `b.rs`", the file itself is meant.
+    let is_moved_to = before.iter().any(|it| it.is(PATH)) && !before.iter().any(|it| it.is(TERM));
+    // A file in a lead-in is the topic of what follows.
+    let leads = tokens.last().is_some_and(|it| it.is(COLON)) && !tokens.iter().any(|it| it.is(TERM));
     Beside {
-        is_topic: opens && closes,
+        is_topic: opens && closes || leads,
+        is_container: before.last().is_some_and(|it| it.is(IN) || it.is(TO) && !is_moved_to),
         symbols: Vec::new(),
         quotes: quotes.take(4).map(|it| it.whole.into()).collect(),
     }

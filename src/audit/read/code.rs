@@ -99,7 +99,8 @@ pub fn requirement(text: &str) -> Option<Assertion> {
 pub fn command(line: &str) -> Vec<Found> {
     let mut found = Vec::new();
     for part in line.split(" #").next().unwrap_or_default().split(['&', ';', '|', '`', '(', ')']) {
-        let words = part.split_whitespace().skip_while(|word| *word == "$" || word.contains('='));
+        let is_drawn = |word: &str| !word.contains(|c: char| c.is_ascii() || c.is_alphabetic());
+        let words = part.split_whitespace().skip_while(|word| *word == "$" || word.contains('=') || is_drawn(word));
         let words: Vec<_> = words.take(MOST_WORDS).collect();
         found.extend(script(&words).map(|said| ("script-run", Stance::Implied, said)));
         match words[..] {
@@ -146,6 +147,10 @@ pub fn command(line: &str) -> Vec<Found> {
                     word.strip_prefix(':').and_then(|it| it.split_once(':')).filter(|_| part.contains("gradle")) =>
                 {
                     found.push(("file-run", Stance::Implied, file(&format!("{module}/"))))
+                }
+                (PATH, path) if let Some((path, test)) = path.split_once("::") => {
+                    let name = Name { home: Home::In(path.into()), ..named(test, Sort::Symbol, false) };
+                    found.extend([file(path), Assertion::Name(name)].map(|said| ("file-run", Stance::Implied, said)))
                 }
                 (PATH, path) if is_run => found.push(("file-run", Stance::Implied, file(path))),
                 (PATH, path) => found.push(("file-given", Stance::Presumed, file(path))),

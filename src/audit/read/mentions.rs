@@ -4,7 +4,7 @@ use super::code::{self, Found};
 use super::cues::*;
 use super::spoken::{spoken, version};
 use super::{shapes, tokens};
-use crate::audit::claim::{Assertion, BranchState, Sort, Stance, Whereabouts};
+use crate::audit::claim::{Assertion, BranchState, Sort, Stance, Title, Whereabouts};
 use crate::audit::{Kind, likeness, source};
 
 /// What a token of prose holds besides its own name: the parts of a command, or of a longer code span.
@@ -25,7 +25,8 @@ pub fn within(token: &tokens::Token, passage: &str) -> Vec<Found> {
 /// The names within a word of no known shape, such as `user_id?` or `open/readAll/close`.
 fn embedded<'a>(token: &tokens::Token<'a>) -> impl Iterator<Item = Assertion> + use<'a> {
     // What starts with a dot is mostly a library's method, and what has angle brackets is markup.
-    let is_shapeless = token.is(WORD)
+    let is_shapeless = (token.is(WORD) || token.is(CODE) && token.whole.starts_with(['"', '\'']))
+        && !token.whole.contains("YYYY")
         && !token.whole.starts_with(['.', '~'])
         && !token.whole.contains([' ', '*', '…', '<', '>'])
         && !token.whole.contains("://");
@@ -62,7 +63,9 @@ pub fn mentions(line: &str) -> impl Iterator<Item = Found> {
         Some(match token.cues & !(CAPITAL | INDEFINITE) {
             PATH if !code::changes_files(line) => code::file(token.text),
             HASH if token.text.len() == 7 => {
-                Assertion::Commit { id: token.text.into(), place: Whereabouts::Anywhere, title: Default::default() }
+                let text = line.split_once(token.text)?.1.trim().into();
+                let title = Title { text, is_quoted: false };
+                Assertion::Commit { id: token.text.into(), place: Whereabouts::Anywhere, title }
             }
             REF if !line.contains(" -b ") && !line.contains(" -c ") && !line.contains(" -d ") => {
                 Assertion::Branch { name: token.text.into(), state: BranchState::Exists }

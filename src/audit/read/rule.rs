@@ -141,6 +141,16 @@ impl Spot<'_> {
             .iter()
             .find(|next| !next.is(NOUN | OPEN | IN | ABOUT | LINK))
             .filter(|it| it.is(LINES));
+        // Where a sentence names no file, the lines in its brackets are those of its first name.
+        let is_first = token.is(CODE)
+            && !self.tokens[..self.at].iter().any(|it| it.is(TERM))
+            && !self.tokens.iter().any(|it| it.is(PATH));
+        let in_brackets = self
+            .tokens
+            .windows(3)
+            .skip(self.at)
+            .find(|it| it[0].is(OPEN | ABOUT) && it[1].is(LINES) && it[2].is(CLOSE));
+        let lines = lines.or(in_brackets.filter(|_| is_first).map(|it| &it[1]));
         let lines = lines.or(self.first(LINES)).and_then(|lines| shapes::lines(lines.text));
         let lines = lines.or_else(|| shapes::lines(shapes::place(self.object()?.text).1));
         // A note names errors that it met, whoever defines them.

@@ -97,6 +97,7 @@ pub fn assignment(text: &str) -> Option<(&str, &str)> {
     let (key, value) = text.split_once('=').or_else(|| text.split_once(": "))?;
     let is_declaration =
         |(words, _): &(&str, &str)| words.split(' ').any(|it| among("const let var val static export", it));
+    let key = key.split_once(": ").filter(|(_, sort)| is_identifier(sort.trim())).map_or(key, |it| it.0);
     let key = key.trim().rsplit_once(' ').filter(is_declaration).map_or(key, |it| it.1);
     let (key, value) = (key.trim().trim_matches('"'), value.trim().trim_end_matches([';', ',']));
     let value =
@@ -190,7 +191,9 @@ fn path(name: &str, is_code: bool) -> Option<Cues> {
         _ if is_host || !name.contains(char::is_alphabetic) => None,
         _ if top == ".." && !is_file => Some(PATH | OUTSIDE),
         // `a.rs/b.rs` is a pair, and `/v2/report.csv` may be a route.
-        _ if has_extension(top) || (top.is_empty() && name.matches('/').count() < 3) => is_file.then_some(PATH | VAGUE),
+        _ if name.split('/').rev().skip(1).any(has_extension) || (top.is_empty() && name.matches('/').count() < 3) => {
+            is_file.then_some(PATH | VAGUE)
+        }
         _ if is_file || (name.ends_with('/') && is_code) => Some(PATH),
         _ if top.is_empty() => None,
         _ => (is_code || name.contains('.') || name.ends_with('/')).then_some(PATH | VAGUE),
@@ -210,7 +213,8 @@ fn identifier(text: &str, is_code: bool, cues: Cues) -> (Cues, &str) {
     let name = text.split_once(['(', '<']).filter(|_| text.ends_with([')', '>'])).map_or(text, |(name, _)| name);
     let name = name.trim_start_matches('$');
     let has_hump = name.bytes().skip(1).any(|byte| byte.is_ascii_uppercase()) && name.contains(char::is_lowercase);
-    let looks = (CAPITAL * Cues::from(name.starts_with(char::is_uppercase))) | (SLUG * Cues::from(name.contains('-')));
+    let looks = (CAPITAL * Cues::from(name.trim_start_matches('.').starts_with(char::is_uppercase)))
+        | (SLUG * Cues::from(name.contains('-')));
     match () {
         _ if name.len() < 2
             || name.ends_with('_') && !name.starts_with('_') && !has_hump

@@ -22,6 +22,8 @@ pub fn spoken(token: &tokens::Token, passage: &str) -> impl Iterator<Item = Foun
         .chain(image(token.text))
         .chain(folder(token.whole))
         .chain(product(token, passage))
+        .chain(products(token.whole))
+        .chain(module(token))
         .chain(amount(token, passage))
 }
 
@@ -97,6 +99,21 @@ fn product(token: &tokens::Token, passage: &str) -> Option<Found> {
     let has_object = next.is_some_and(|next| next.starts_with(char::is_lowercase) && tokens::cues_of(next) & WORD == 0);
     let is_verb = product.is_word && has_object && (before.is_empty() || before.ends_with(['.', ':']));
     (!is_verb).then(|| ("product-known", Stance::Implied, code::package(&name, None)))
+}
+
+/// The well-known libraries of `Express/SQLite`.
+fn products(text: &str) -> Vec<Found> {
+    let is_list = text.contains('/') && text.contains(char::is_uppercase) && !text.contains([':', ' ']);
+    let is_path = paths::extension(text).is_some_and(|it| it != "js") || text.ends_with('/');
+    let names = text.split('/').filter(|name| is_list && !is_path && Product::called(name).is_some());
+    names.map(|name| ("product-known", Stance::Implied, code::package(name, None))).collect()
+}
+
+/// A package that is named by its address, as Go's are.
+fn module(token: &tokens::Token) -> Option<Found> {
+    let host = token.text.split_once('/').filter(|(_, rest)| rest.contains('/') && token.is(CODE))?.0;
+    (host.contains('.') && token.is(WORD) && shapes::is_ref(token.text))
+        .then(|| ("package-like", Stance::Implied, code::package(token.text, None)))
 }
 
 /// A package with its version, as a remark in code gives one: `vite@5.1` or "Next.js 14".

@@ -14,7 +14,8 @@ fn commit(spot: &Spot, place: Whereabouts) -> Option<Assertion> {
     // A subject may stand in backticks on the next line.
     let after = after.strip_prefix("`\n`").unwrap_or(after).split('\n').next()?;
     let title = after.trim_start_matches([' ', '`', '-', '–', '—', ':', '|', '(', '"', '“']);
-    let is_set_off = after.trim_start_matches([' ', '`']).len() > title.len();
+    let has_label = title.split(' ').next().is_some_and(|it| it.ends_with(':') && it.starts_with(char::is_lowercase));
+    let is_set_off = has_label || after.trim_start_matches([' ', '`']).len() > title.len();
     let is_quoted = token.whole.contains(' ')
         || after[..after.len() - title.len()].trim_start_matches('`').ends_with(['"', '“', '`']);
     let title = title

@@ -14,7 +14,10 @@ fn value(spot: &Spot) -> Option<Assertion> {
     let home = spot.first(PATH).map(path_of).or(spot.file.map(str::to_owned));
     // A constant's text may be given without its quotes.
     let is_bare_text = spot.object().is_none() && spot.token().whole.contains(" = ") && shapes::is_ref(said);
-    let is_value = (shapes::classify(said, true).0 & LITERAL != 0 || is_bare_text) && !spot.token().is(ROUTE);
+    // `DRY_RUN=true` is how a switch is used, and not how it is set.
+    let is_switch = spot.token().whole.ends_with("=true") && spot.first(DEFAULT).is_none();
+    let is_value =
+        (shapes::classify(said, true).0 & LITERAL != 0 || is_bare_text) && !spot.token().is(ROUTE) && !is_switch;
     // A value in brackets is the one that the name has, whatever the sentence goes on to do.
     let is_default = spot.first(DEFAULT | OPEN).is_some() && (spot.first(DEFAULT).is_some() || spot.token().is(KEY));
     let (name, value) = (spot.token().text.into(), said.into());
@@ -86,7 +89,7 @@ rules! {
         must ["Capped at `MAX_TRIES = 5`.", "The default for `MAX_TRIES` is now 5.", "Raised `max_tries` from 1 to 5."]
         not ["It fails with `MAX_TRIES=5`."]
     "value-beside" => Claims(Implied, value),
-        when ["@KEY|IDENT+CODE NOUN? OPEN|DASH|TO|IN %LITERAL !TO|LINE", "!VAGUE @IDENT OPEN %LITERAL CLOSE", "%LITERAL WORD? WORD? OPEN @KEY CLOSE",
+        when ["@KEY|IDENT+CODE NOUN? OPEN|DASH|TO|IN %LITERAL !TO|LINE", "!VAGUE @IDENT OPEN %LITERAL CLOSE", "^^ !VAGUE @IDENT DASH %LITERAL $", "%LITERAL WORD? WORD? OPEN @KEY CLOSE",
             "@KEY|IDENT+CODE FROM|LINK? LITERAL ARROW %LITERAL !ARROW", "@TERM ~TERM|BUT|LITERAL* DEFAULT BE|LINK|TO|OF* %LITERAL"]
         must ["It gives up at `MAX_TRIES` (5).", "| `MAX_TRIES` | 5 |\n|-|-|", "It makes 5 attempts (`MAX_TRIES`)."]
         not ["It gives up at `MAX_TRIES` (see above)."]
@@ -114,8 +117,8 @@ rules! {
         must ["`round_tax` in `ship.py` rounds up."]
         not ["`round_tax` is called from `ship.py`."]
     "listed-with" => Claims(Implied, |spot| name(spot, |_| {})),
-        when ["^ <COMMA|AND %PATH OPEN? LINES? CLOSE? LINK @IDENT", "@IDENT+CODE LINK? WORD|AUX* WORD|HOLD IN %PATH", "@IDENT WORD IN %PATH",
-            "CREATE+TOLD @IDENT+SYMBOL AND ~BUT|PATH|IN|COMMA* IN %PATH", "@IDENT OPEN %PATH CLOSE", "@IDENT FROM %PATH", "%PATH @IDENT $",
+        when ["^ <COMMA|AND %PATH OPEN? LINES? CLOSE? LINK @IDENT", "@IDENT+CODE LINK? WORD|AUX* WORD|HOLD IN %PATH", "@IDENT|KEY WORD IN %PATH",
+            "CREATE+TOLD @IDENT+SYMBOL AND ~BUT|PATH|IN|COMMA* IN %PATH", "@IDENT OPEN %PATH CLOSE", "@IDENT FROM %PATH", "%PATH @IDENT|KEY+CODE $",
             "^ @IDENT NOUN? LINK|ARROW %PATH $", "%PATH OPEN|COLON|ARROW @IDENT+CODE|KEY+CODE NOUN? $", "^^ %PATH LINK WRITE|SYMBOL NOUN* @IDENT"]
         must ["| `a.py` (L2-9) | `ship()` sends it |\n|-|-|", "It uses estimateWidth() from layout.js."]
         not ["`a.py` is simpler than `ship()`."]
