@@ -17,7 +17,9 @@ pub fn sift_scripts(claims: &mut Vec<Claim>, files: &dyn Files) {
 
 /// Whether a hyphenated name opens as several declared packages do, as `expo-crypto` does beside `expo-camera`.
 fn has_kin(name: &str, files: &dyn Files) -> bool {
-    let Some((start, _)) = name.split_once(['-', '/']) else { return false };
+    let Some((start, _)) = name.split_once('/').filter(|it| it.0.contains('.')).or(name.split_once('-')) else {
+        return false;
+    };
     let packages = files.manifests().iter().flat_map(|it| &it.packages);
     packages.filter(|(other, _)| other.trim_start_matches('@').split(['-', '/']).next() == Some(start)).count() > 1
 }

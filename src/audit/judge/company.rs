@@ -18,12 +18,13 @@ pub fn weigh(rulings: &mut [(&Claim, Ruling)], files: &dyn Files) {
     folders(rulings);
     examples(rulings);
     routes(rulings);
+    steps(rulings);
     versions(rulings);
     super::lone::weigh(rulings, files);
     lists::weigh(rulings, files);
     strangers(rulings);
     homes(rulings);
-    repeats(rulings);
+    repeats(rulings, files);
 }
 
 /// Where several of a note's commits are not here, they are more likely another repository's, or those of a rewritten
@@ -53,7 +54,9 @@ fn commits(rulings: &mut [(&Claim, Ruling)]) {
 /// Branches are deleted as they are merged, so a list of absent ones draws one warning.
 fn branches(rulings: &mut [(&Claim, Ruling)]) {
     let is_doubted = |(claim, ruling): &&mut (&Claim, Ruling)| {
-        claim.assertion.kind() == Kind::Branch && claim.stance == Stance::Implied && ruling.is_miss()
+        claim.assertion.kind() == Kind::Branch
+            && (claim.stance == Stance::Implied && ruling.is_miss()
+                || claim.stance == Stance::Stated && matches!(ruling, Ruling::Doubtful(_)))
     };
     let doubted: Vec<_> = rulings.iter_mut().filter(is_doubted).collect();
     let others = if doubted.len() > SEVERAL { 1 } else { doubted.len() };
@@ -118,18 +121,21 @@ fn examples(rulings: &mut [(&Claim, Ruling)]) {
     }
 }
 
-/// Where the code spells the steps of a note's routes with their slashes, a step that is only a word somewhere is none.
+/// Beside a route that the code has, the docs are no excuse for one that it lacks.
 fn routes(rulings: &mut [(&Claim, Ruling)]) {
     let is_route = |claim: &Claim| claim.assertion.kind() == Kind::Route;
     let served = rulings.iter().filter(|(claim, ruling)| is_route(claim) && matches!(ruling, Ruling::Holds(_)));
     let served: HashSet<_> = served.map(|(claim, _)| claim.line).collect();
-    // Beside a route that the code has, the docs are no excuse.
     for (claim, ruling) in rulings.iter_mut().filter(|(claim, _)| is_route(claim) && served.contains(&claim.line)) {
         if matches!(ruling, Ruling::Unseen(_)) && claim.stance >= Stance::Implied && !claim.is_excused {
             *ruling = Ruling::Doubtful(format!("{NOT_IN_CODE}, unlike the route beside it"));
         }
     }
-    let routes = rulings.iter_mut().filter(|(claim, _)| is_route(claim));
+}
+
+/// Where the code spells the steps of a note's routes with their slashes, a step that is only a word somewhere is none.
+fn steps(rulings: &mut [(&Claim, Ruling)]) {
+    let routes = rulings.iter_mut().filter(|(claim, _)| claim.assertion.kind() == Kind::Route);
     let (mut words, spelled): (Vec<_>, Vec<_>) = routes
         .filter(|(_, ruling)| matches!(ruling, Ruling::Holds(_) | Ruling::Alike(_)))
         .partition(|(_, ruling)| matches!(ruling, Ruling::Alike(found) if found.contains(NOT_IN_CODE)));
@@ -188,13 +194,13 @@ fn homes(rulings: &mut [(&Claim, Ruling)]) {
 }
 
 /// What is wrong in the same way on several lines is warned of once.
-fn repeats(rulings: &mut [(&Claim, Ruling)]) {
+fn repeats(rulings: &mut [(&Claim, Ruling)], files: &dyn Files) {
     let mut said = HashSet::new();
     for (claim, ruling) in
         rulings.iter_mut().filter(|(claim, _)| claim.stance >= Stance::Presumed && claim.stance != Stance::Unsure)
     {
         if let Ruling::Fails(found) | Ruling::Doubtful(found) | Ruling::Slip(found) = &*ruling
-            && !said.insert((claim.subject.clone(), found.clone()))
+            && !said.insert((claim.subject.clone(), super::is_present(&claim.assertion, files).then(|| found.clone())))
             && !(claim.stance == Stance::Stated && matches!(ruling, Ruling::Fails(_)))
         {
             *ruling = Ruling::Unseen(found.clone());

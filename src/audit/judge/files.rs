@@ -153,8 +153,8 @@ fn missing(name: &str, worked_on: bool, evidence: &Evidence) -> Ruling {
     // Imports leave the extension out, some disks ignore case, and a path may start above the project.
     let is_meant = |path: &&str| {
         path.rsplit_once('.').is_some_and(|(stem, _)| stem.ends_with(name))
-            || path.eq_ignore_ascii_case(name)
-            || path.contains('/') && name.ends_with(&format!("/{path}")) && !top.is_some_and(is_ours)
+            || format!("/{path}").to_lowercase().ends_with(&format!("/{}", name.to_lowercase()))
+            || name.ends_with(&format!("/{path}")) && !top.is_some_and(is_ours)
     };
     if let Some(path) = nearest.filter(is_meant) {
         return Ruling::Unseen(format!("no such file; it may mean {path}"));

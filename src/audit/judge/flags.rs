@@ -9,9 +9,15 @@ use crate::audit::{paths, source};
 /// Weighs a flag by the script that it is given to, if that script reads its own flags.
 pub fn of_script(name: &Name, files: &dyn Files) -> Option<Ruling> {
     let Home::Of(program) = &name.home else { return None };
-    (name.sort == Sort::Flag && name.text.starts_with("--") && paths::extension(program).is_some()).then_some(())?;
+    (name.sort == Sort::Flag && name.text.starts_with('-') && paths::extension(program).is_some()).then_some(())?;
     let [path] = &files.locate(program).ok()?.paths[..] else { return None };
     let text = files.text(path).ok()?;
+    // PowerShell declares `-Depth` as `$Depth`, and takes any start of it.
+    if path.ends_with(".ps1") && !name.text.starts_with("--") {
+        let (text, variable) = (text.to_lowercase(), name.text.to_lowercase().replace('-', "$"));
+        let is_own = text.contains(&variable) || !text.contains("param") || text.contains("cmdletbinding");
+        return Some(if is_own { Ruling::NoClaim } else { Ruling::Doubtful(format!("not among the flags of {path}")) });
+    }
     if let Some(at) = source::uses(&name.text, path, &text).next() {
         return Some(Ruling::Holds(format!("found at {path}:{}", source::line_at(&text, at))));
     }

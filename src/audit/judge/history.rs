@@ -122,7 +122,7 @@ pub fn tag(name: &str, claim: &Claim, evidence: &Evidence) -> Answer<Ruling> {
         // A version that is only named may be another product's, unless one of the project's starts alike.
         let tagged = tags.iter().map(|tag| ("the tags have".to_owned(), (*tag).clone()));
         let own = tagged.chain(pins::own_versions(evidence.files).map(|(path, own)| (format!("{path} has"), own)));
-        let kin = own.filter(|(_, own)| order(own).first() == order(version).first()).max_by_key(|(_, own)| order(own));
+        let kin = own.filter(|(_, own)| is_akin(&order(own), &order(version))).max_by_key(|(_, own)| order(own));
         let kin = kin.filter(|(_, own)| claim.softened_by.is_empty() || !is_next(&order(own), &order(version)));
         return Ok(kin.map_or(Ruling::NoClaim, |(has, own)| {
             Ruling::Doubtful(format!("no tag, commit or file has that version; {has} {own}"))
@@ -148,6 +148,11 @@ pub fn tag(name: &str, claim: &Claim, evidence: &Evidence) -> Answer<Ruling> {
         }
         _ => Ruling::Unseen("this clone has no such tag".into()),
     })
+}
+
+/// Whether two versions are close enough to be one product's.
+fn is_akin(one: &[u64], other: &[u64]) -> bool {
+    one.first() == other.first() && one.get(1).zip(other.get(1)).is_none_or(|(one, other)| one.abs_diff(*other) < 3)
 }
 
 /// Whether a version is one step after another, as a plan's is.

@@ -84,7 +84,9 @@ pub fn of_type(name: &str, Beside { is_topic, symbols, .. }: &Beside, files: &dy
     let mut sightings = symbols.iter().filter_map(|word| Some((word, files.search(word).ok()?.files)));
     let (word, found) = sightings.find(|(_, found)| !found.is_empty())?;
     Some(match declaring(word, &found, files) {
-        Some(other) if *is_topic && lack(symbols, &users, files) => {
+        Some(other)
+            if *is_topic && (lack(symbols, &users, files) || !lack(symbols, std::slice::from_ref(home), files)) =>
+        {
             Ruling::Doubtful(format!("it is in {home}, but {word} is in {other}"))
         }
         _ => Ruling::Alike(format!("it is in {home}, which does not define {word}")),

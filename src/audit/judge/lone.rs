@@ -53,6 +53,8 @@ fn mark(
             && !is_absent
             && claim.stance != Stance::Unsure
             && is_telling(found)
+            // A plan's file is named by the docs that plan it.
+            && (claim.stance >= Stance::Implied || !found.ends_with("names it"))
         {
             *ruling = Ruling::Slip(found.clone());
         }

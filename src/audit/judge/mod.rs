@@ -89,6 +89,14 @@ pub fn rule(claim: &Claim, evidence: &Evidence) -> Ruling {
         {
             Ruling::Doubtful(format!("{found}; the note was committed, perhaps before a merge or a rebase"))
         }
+        Ok(Ruling::Holds(found))
+            if claim.beside.is_container
+                && claim.beside.symbols.is_empty()
+                && matches!(claim.assertion.kind(), Kind::Symbol | Kind::Dependency)
+                && !claim.subject.starts_with(char::is_lowercase) =>
+        {
+            Ruling::Alike(format!("{found}; what it holds was not checked"))
+        }
         ruling => ruling.unwrap_or_else(Ruling::Unknown),
     }
 }
@@ -98,7 +106,9 @@ pub fn is_present(said: &Assertion, files: &dyn Files) -> bool {
     match said {
         Assertion::File { path, .. } => files.locate(path).is_ok_and(|it| !it.paths.is_empty()),
         Assertion::Name(name) => files.search(&spelling::word(name)).is_ok_and(|it| !it.files.is_empty()),
-        Assertion::Dependency { name, .. } => !packages::declared(name, files).is_empty(),
+        Assertion::Dependency { name, version, .. } => {
+            !packages::declared(name, files).is_empty() || version.is_some() && !pins::pinned(name, files).is_empty()
+        }
         _ => false,
     }
 }

@@ -97,7 +97,7 @@ fn misplaced(name: &Name, home: &str, other: &str, found: &[String], files: &dyn
     let declared = declaring(&word(name), found, files);
     let evidence = format!("{NOT_IN}{home}; it is in {}", declared.map_or(other, String::as_str));
     match declared {
-        _ if name.is_vague && !name.is_compound()
+        _ if name.is_vague && (!name.is_compound() || declared.is_none())
             || paths::is_prose(home)
             || is_spelled_otherwise(name, home, files) =>
         {
@@ -155,6 +155,12 @@ fn placed(name: &Name, path: &str, found: &[String], files: &dyn Files) -> Answe
             } else {
                 Ruling::Unseen(evidence)
             }
+        }
+        (Some(home), ..)
+            if let Some(ruling) =
+                name.lines.and_then(|it| lines::at([&word].into_iter(), it, home, &files.text(home).ok()?)) =>
+        {
+            ruling
         }
         (Some(home), ..) => Ruling::Holds(format!("found in {home}, with {owner}")),
         // A type may have its methods in another file.

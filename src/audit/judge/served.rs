@@ -20,7 +20,10 @@ fn uses<'a>(word: &'a str, found: &'a [String], files: &'a dyn Files) -> impl It
 /// A route is often split between a prefix and a handler. Only its whole path verifies it, and its last step counts only
 /// where it starts a string, or follows the step that it follows in the note.
 pub fn route(name: &Name, found: &[String], files: &dyn Files) -> Ruling {
-    if let Some((path, _)) = uses(&name.text, found, files).next() {
+    // One step may as well be the end of a file's path.
+    let is_whole =
+        |(_, before): &(_, String)| !name.is_vague || !before.ends_with(source::is_word_char) || before.contains("://");
+    if let Some((path, _)) = uses(&name.text, found, files).find(is_whole) {
         return Ruling::Holds(format!("found in {path}"));
     }
     if name.is_vague {

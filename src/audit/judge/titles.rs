@@ -29,7 +29,10 @@ pub fn misquoted(commit: &Commit, title: &Title, git: &dyn History) -> Option<Ru
         return None;
     }
     // A quotation is held against the subject alone, and a description against all that the commit shows.
-    let is_quotation = title.is_quoted || label.is_some() && label == own_label || opening > 1 && ending > 0;
+    let is_quotation = title.is_quoted
+        || label.is_some() && label == own_label
+        || shared > 2 && opening > 0 && ending > 0
+        || shared > 4;
     let known = match is_quotation {
         true => text::prefix(commit.subject(), 100).to_lowercase(),
         false => {
@@ -40,7 +43,7 @@ pub fn misquoted(commit: &Commit, title: &Title, git: &dyn History) -> Option<Ru
     let strange = own.iter().filter(|word| !known.contains(text::prefix(word, 4))).count();
     let evidence = format!("its subject is \"{}\"", text::line(commit.subject(), 100));
     match () {
-        _ if strange * 2 <= own.len() => None,
+        _ if strange == 0 || strange * 2 + usize::from(is_quotation) <= own.len() => None,
         _ if shared == 1 && opening == 1 && strange == own.len() && strange > 1 => Some(Ruling::Fails(evidence)),
         _ if is_quotation || shared > 1 || label.is_some() && strange > 1 => Some(Ruling::Doubtful(evidence)),
         _ => (strange > 2 && strange * 4 >= own.len() * 3).then(|| Ruling::Alike(format!("it exists, but {evidence}"))),

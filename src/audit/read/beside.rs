@@ -27,6 +27,11 @@ pub fn of(tokens: &[Token], at: usize, said: &Assertion) -> Beside {
             before.iter().rev().take(3).take_while(|it| !it.is(BREAK | PLAN | BASE)).any(|it| it.is(IDENT));
         return Beside {
             is_topic: opens && after.iter().take(2).any(|it| it.is(LINK | INNER)) || follows_member,
+            is_container: before.last().is_some_and(|it| it.is(IN)) && before.iter().any(|it| it.is(TERM))
+                || before.len() > 1
+                    && before[before.len() - 2].is(TERM)
+                    && before[before.len() - 1].is(WORD)
+                    && before[before.len() - 1].text.len() < 3,
             ..Beside::default()
         };
     }
@@ -100,8 +105,11 @@ fn furnish_file(claims: &mut [Claim], at: usize) {
     let above = claims[..start].iter().rev().take(MOST_NEAR).take_while(|it| it.line + 1 == file.line);
     let above = above.filter(|it| matches!(home(it), Some(Home::In(_))) && is_nearest(it) && it.group == file.group);
     let all = above.chain(beside.iter().filter(|it| !is_shared || is_nearest(it))).chain(below);
-    let symbols = all.filter(|it| it.stance >= Stance::Presumed || is_place).filter_map(symbol).collect();
+    let symbols: Vec<_> = all.filter(|it| it.stance >= Stance::Presumed || is_place).filter_map(symbol).collect();
+    // Whatever else the line names may be what the file is named for.
+    let others: Vec<_> = beside.iter().filter(|_| !is_shared).filter_map(symbol).collect();
     let end = start + if is_place && !is_shared { beside.len() } else { 0 };
+    claims[at].beside.quotes.extend(others.into_iter().filter(|it| !symbols.contains(it)));
     claims[at].beside.symbols = symbols;
     claims[at].beside.is_topic &= !is_shared;
     // The place answers for its lines.
@@ -115,7 +123,9 @@ fn furnish_file(claims: &mut [Claim], at: usize) {
 /// A type that is the only one on a line with no file has the other symbols of that line.
 fn furnish_type(line: &mut [Claim]) {
     let is_type = |word: &String| word.starts_with(char::is_uppercase) && word.contains(char::is_lowercase);
-    let is_free = |it: &&Claim| it.stance >= Stance::Presumed && !matches!(home(it), Some(Home::Of(_)));
+    let is_free = |it: &&Claim| {
+        it.stance >= Stance::Presumed && !matches!(home(it), Some(Home::Of(_))) && !it.subject.starts_with('_')
+    };
     let symbols = line.iter().take(MOST_NEAR).filter(is_free).filter_map(symbol);
     let (types, others): (Vec<_>, Vec<_>) = symbols.partition(is_type);
     if let [only] = &types[..]

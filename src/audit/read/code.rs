@@ -43,7 +43,9 @@ pub fn package(name: &str, version: Option<&str>) -> Assertion {
 
 /// Whether the flags of a command are a common tool's. In `uv run tide --fast`, the flag is tide's.
 pub fn is_for_tool(command: &str) -> bool {
-    let words: Vec<_> = command.split_whitespace().skip_while(|word| *word == "$" || word.contains('=')).collect();
+    let wrapped = command.split_once(" -- ").map(|it| it.1).filter(|it| it.starts_with(char::is_alphabetic));
+    let words: Vec<_> =
+        wrapped.unwrap_or(command).split_whitespace().skip_while(|word| *word == "$" || word.contains('=')).collect();
     let is_own = |word: &&str| *word == "--" || classify(word, true).0 == PATH && among("npx pnpm yarn go", words[0]);
     words.first().is_some_and(|it| among(TOOLS, it)) && !words.iter().any(is_own) && !words.starts_with(&["uv", "run"])
 }
@@ -116,8 +118,18 @@ pub fn command(line: &str) -> Vec<Found> {
                 || at > 0 && among("py python python3 node bash sh tsx ruby php pytest source -r", words[at - 1]);
             match classify(word.split('=').next().unwrap_or_default(), true) {
                 // A subcommand is looked for as a flag is.
+                _ if let Some(script) = words[..at].iter().find(|it| it.ends_with(".ps1"))
+                    && word.strip_prefix('-').is_some_and(shapes::is_identifier) =>
+                {
+                    let home = Home::Of(paths::basename(&script.replace('\\', "/")).into());
+                    found.push((
+                        "flag-given",
+                        Stance::Implied,
+                        Assertion::Name(Name { home, ..named(word, Sort::Flag, true) }),
+                    ));
+                }
                 (cues, flag)
-                    if (cues == FLAG || cues & SLUG != 0 && is_subcommand(&words[..=at]))
+                    if (cues == FLAG && flag != "--help" || cues & SLUG != 0 && is_subcommand(&words[..=at]))
                         && !is_for_tool(&words[..=at].join(" ")) =>
                 {
                     let program = words[..at]

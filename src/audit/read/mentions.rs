@@ -84,7 +84,15 @@ pub fn mentions(line: &str) -> impl Iterator<Item = Found> {
     let tokens = tokens::tokens(&spaced);
     let names: Vec<_> = tokens.iter().filter_map(name).chain(tokens.iter().flat_map(embedded)).collect();
     let versions = tokens.iter().enumerate().filter_map(|(at, token)| version(token, tokens.get(at + 1)));
-    let others: Vec<_> = versions.chain(tokens.iter().flat_map(|token| spoken(token, &spaced))).collect();
+    let others: Vec<_> = versions
+        .chain(tokens.iter().flat_map(|token| spoken(token, &spaced)))
+        .chain(
+            tokens
+                .iter()
+                .filter(|it| it.text.starts_with('v') && shapes::is_release(it.text))
+                .map(|it| ("version-named", Stance::Presumed, Assertion::Tag { name: it.text.into() })),
+        )
+        .collect();
     let settings = line.split([',', '(', ')', '{', '}', '#']).filter_map(|part| {
         let (name, value) = shapes::assignment(part.split(" //").next()?.trim())?;
         (shapes::is_literal(value)

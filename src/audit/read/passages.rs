@@ -203,7 +203,8 @@ impl Walker {
             TagEnd::Link => {
                 let target = std::mem::take(&mut self.link);
                 let is_shown = source.split("](").next().is_some_and(|words| words.contains(paths::basename(&target)));
-                if !is_shown && self.hidden == 0 && !target.get(2..).is_some_and(|it| it.contains([':', '`'])) {
+                let path = target.trim_end_matches(|c: char| c.is_ascii_digit() || c == ':');
+                if !is_shown && self.hidden == 0 && !path.get(2..).is_some_and(|it| it.contains([':', '`'])) {
                     self.open.text += &format!(" (`{target}`)");
                 }
             }
@@ -270,6 +271,8 @@ impl Walker {
         let form = self.open.form;
         for (offset, line) in text.lines().enumerate() {
             match line.split_once(": ").filter(|_| form != Form::Code) {
+                // A state such as `in_progress` names nothing.
+                Some(("status", value)) if !value.contains(' ') => {}
                 Some((key, value)) => {
                     self.push(
                         &format!("{}: {}", key.replace('_', " "), value.trim_matches(['"', '\''])),

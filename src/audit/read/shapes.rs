@@ -217,17 +217,25 @@ fn identifier(text: &str, is_code: bool, cues: Cues) -> (Cues, &str) {
         | (SLUG * Cues::from(name.contains('-')));
     match () {
         _ if name.len() < 2
-            || name.ends_with('_') && !name.starts_with('_') && !has_hump
+            || name.ends_with('_') && !name.starts_with('_') && !has_hump && !(is_code && looks == CAPITAL)
             || !is_identifier(&name.replace('-', "_")) =>
         {
             (WORD | looks, text)
         }
         _ if name.contains('-') => (if is_code { cues | VAGUE | looks } else { WORD | looks }, name),
-        _ if name.to_lowercase().starts_with("your_") => (WORD, text),
+        _ if name.split_once('_').is_some_and(|(first, _)| among("your my", &first.to_lowercase())) => (WORD, text),
         _ if name.contains('_') && !name.contains(char::is_lowercase) => (KEY, name),
         _ if text.ends_with("()") || is_code && text.ends_with(')') => (cues | SYMBOL | looks, name),
         // Many digits make an account's or a run's id.
-        _ if name.trim_end_matches(char::is_numeric).bytes().filter(u8::is_ascii_digit).count() > 2 => (WORD, text),
+        _ if name.trim_end_matches(char::is_numeric).bytes().filter(u8::is_ascii_digit).count() > 2
+            && name
+                .split('_')
+                .filter(|it| it.len() > 2 && it.bytes().all(|byte| byte.is_ascii_lowercase()))
+                .count()
+                < 2 =>
+        {
+            (WORD, text)
+        }
         _ if name.contains("::") || is_code && (has_hump || name.contains('_')) => (cues | looks, name),
         // A product has neither a small first word nor three whole ones.
         _ if has_hump && is_wordy(name) => (cues | looks, name),

@@ -11,7 +11,7 @@ const PHRASES: &[(Cues, &str)] = &[
         上下文|上限|下单|内容|内存|内部|从而|里程碑|目的|非法|没用|发布会|消息推送|表单提交|提交按钮|过期|过滤|过程|\
         期待|应用|响应|得到|再现|push notification|push notifications|clean up|cleaned up|clean-up|merge conflict|\
         merge conflicts|release notes|build script|build system|next to|as well|up to|set of|head of|commit message|\
-        commit messages|commit hook|pre-commit|test plan|a todo|功能|性能|智能|思想|能力|不再使用|未使用|不用|说明|\
+        commit messages|commit hook|pre-commit|ed25519|test plan|a todo|功能|性能|智能|思想|能力|不再使用|未使用|不用|说明|\
         级别|类别|识别|区别|分别|特别|别名|对应|相应|适应|概要|必要|简要|机会|会员|会议|获得|取得|超时|时间|实时|定时|\
         时区|后缀|前缀|模拟|虚拟|技能"),
     (ARROW, "→|->|=>|⇒"),

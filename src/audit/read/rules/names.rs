@@ -41,7 +41,7 @@ fn package(spot: &Spot, is_there: bool) -> Option<Assertion> {
     let name = second.map_or(name.into(), |second| format!("{name} {}", second.text));
     let is_vague = !spot.token().is(SPEC) && spot.first(USES | PATH).is_none_or(|it| it.is(VAGUE));
     let is_word = |it: &str| it.is_ascii() && it.contains(char::is_alphabetic) && !it.contains(['/', '*', '\\', '+']);
-    let is_name = spot.token().is(SPEC) || is_word(&name);
+    let is_name = spot.token().is(SPEC) || is_word(&name) && !spot.token().is(HASH);
     is_name.then(|| Assertion::Dependency { name, version: version.map(str::to_owned), is_there, is_vague })
 }
 
@@ -127,7 +127,7 @@ rules! {
         must ["Метод `add_line` в `Shipment`.", "`Basket`: методы `add_row`, `drop_row`"]
         not ["`add_line` is like `Shipment`."]
     "added-to" => Claims(Implied, member),
-        when ["CREATE+TOLD !CAPITAL @IDENT TO %IDENT+CAPITAL $"]
+        when ["CREATE+TOLD !CAPITAL @IDENT WORD? TO %IDENT+CAPITAL $", "^ %IDENT+CAPITAL HOLD? !CAPITAL @IDENT+SYMBOL"]
         must ["Added `add_line` to `Shipment`."]
         not ["Passed `add_line` to `Shipment`."]
     "after-colons" => Claims(Stated, suffix),
@@ -139,7 +139,7 @@ rules! {
         must ["BasketView component: logo and badge", "Added `POST /checkout`."]
         not ["It runs on GitHub."]
     "package-named" => Claims(Implied, |spot| package(spot, true)),
-        when ["USES @CAPITAL|CODE+VAGUE $", "^ <DASH|OPEN !WORD+SLUG @WORD+CAPITAL|VAGUE+IDENT .", "^^ @WORD+CAPITAL|VAGUE+IDENT COLON ~BASE|CAPITAL|CODE|PATH ~BREAK", "@CODE+SLUG",
+        when ["USES @CAPITAL|CODE+VAGUE $", "USES @CODE+VAGUE OF", "^ <DASH|OPEN !WORD+SLUG @WORD+CAPITAL|VAGUE+IDENT .", "^^ @WORD+CAPITAL|VAGUE+IDENT COLON ~BASE|CAPITAL|CODE|PATH ~BREAK", "@CODE+SLUG",
             "COMMA @WORD|VAGUE+IDENT COMMA|OPEN", "@CODE+VAGUE USES", "@SLUG 'crate", "CODE+VAGUE AND|COMMA @CODE+VAGUE", "@CODE+VAGUE AND|COMMA CODE+VAGUE"]
         must ["State is kept in Jotai.", "- **Tidekit** - client state"]
         not ["It was fine."]
