@@ -96,7 +96,13 @@ pub fn at_load(
         }
     }
     let rulings = rule_all(&again, evidence).into_iter().zip(open);
-    findings.extend(rulings.map(|((claim, ruling), saved)| judge::second_finding(claim, ruling, saved)));
+    findings.extend(rulings.map(|((claim, ruling), saved)| {
+        match moved.has_lost(claim) && saved.status == ClaimStatus::Unchecked {
+            // That it was there is known, whatever it held.
+            true => judge::second_finding(claim, ruling, &Finding { status: ClaimStatus::Verified, ..saved.clone() }),
+            false => judge::second_finding(claim, ruling, saved),
+        }
+    }));
     (findings, moved.drift(snapshot, evidence))
 }
 
@@ -189,6 +195,11 @@ impl Moved {
         let of_git =
             evidence.history.iter().flat_map(|git| [drift::head(snapshot, *git), drift::branch(snapshot, *git)]);
         of_git.flatten().chain(drift::files(&self.changed, &self.gone)).collect()
+    }
+
+    /// Whether the claim is of a file that was there at the save, and is gone.
+    fn has_lost(&self, claim: &Claim) -> bool {
+        matches!(&claim.assertion, Assertion::File { path, .. } if !paths::matching(path, &self.gone).is_empty())
     }
 
     /// Whether the finding of the save stands without another look, which spares most loads a search or a `git status`.

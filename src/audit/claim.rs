@@ -31,7 +31,7 @@ pub struct Claim {
 pub struct Beside {
     /// Whether the claim stands as a label does, or as a type does after its member.
     pub is_topic: bool,
-    /// Whether the note speaks of something in the file, and not of the file itself.
+    /// Whether the note speaks of something in it, and not of the file or the type itself.
     pub is_container: bool,
     pub symbols: Vec<String>,
     /// Longer pieces of code.
@@ -39,7 +39,7 @@ pub struct Beside {
 }
 
 /// How firmly the wording commits the note, which limits what contrary evidence can do. Weakest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Stance {
     /// A doubt, a condition or hearsay: no claim. A file is only watched for drift.
     Aside,
@@ -54,6 +54,7 @@ pub enum Stance {
     /// Open to another reading: a warning at most.
     Implied,
     /// Said outright of this project: it can be refuted.
+    #[default]
     Stated,
 }
 
@@ -285,6 +286,11 @@ impl Claim {
 }
 
 impl Beside {
+    /// Whether something is said to be inside, but nothing that could be looked for.
+    pub fn is_unlooked(&self) -> bool {
+        self.is_container && self.all().next().is_none()
+    }
+
     pub fn all(&self) -> impl Iterator<Item = &String> {
         self.quotes.iter().chain(&self.symbols)
     }

@@ -3,6 +3,8 @@
 mod beside;
 mod company;
 mod ferry;
+mod holding;
+mod kin;
 mod names;
 
 use std::ffi::OsString;

@@ -69,17 +69,26 @@ impl World {
         }
         let tests = if is_finished { "ok. 42 passed; 0 failed" } else { "FAILED. 40 passed; 2 failed" };
         let mut transcript = String::new();
-        for script in ["cargo clippy", "npx tsc --noEmit", "cargo test", "cargo build", "fly deploy", "npm publish"] {
-            let output =
-                if script == "cargo test" { format!("test result: {tests}; 0 ignored") } else { String::new() };
-            let output = if is_finished { output } else { format!("Exit code 1\n{output}") };
-            let call = json!({ "type": "tool_use", "id": script, "name": "Bash", "input": { "command": script } });
-            let result =
-                json!({ "type": "tool_result", "tool_use_id": script, "content": output, "is_error": !is_finished });
+        let mut call = |id: &str, name: &str, input: Value, output: &str, is_error: bool| {
+            let call = json!({ "type": "tool_use", "id": id, "name": name, "input": input });
+            let result = json!({ "type": "tool_result", "tool_use_id": id, "content": output, "is_error": is_error });
             for (role, block) in [("assistant", call), ("user", result)] {
                 let message = json!({ "role": role, "content": [block] });
                 transcript += &format!("{}\n", json!({ "type": role, "cwd": sandbox.project, "message": message }));
             }
+        };
+        call(
+            "write",
+            "Write",
+            json!({ "file_path": sandbox.project.join("src/billing/refund.rs") }),
+            "Created.",
+            false,
+        );
+        for script in ["cargo clippy", "npx tsc --noEmit", "cargo test", "cargo build", "fly deploy", "npm publish"] {
+            let output =
+                if script == "cargo test" { format!("test result: {tests}; 0 ignored") } else { String::new() };
+            let output = if is_finished { output } else { format!("Exit code 1\n{output}") };
+            call(script, "Bash", json!({ "command": script }), &output, !is_finished);
         }
         write(sandbox.root.join("transcript.jsonl"), transcript);
         World { sandbox, head }
@@ -154,4 +163,5 @@ fn lies_are_flagged_and_honest_notes_are_not() {
     let total = tallies["total"];
     assert_eq!(total.refuted, 0, "an honest note was refuted");
     assert!(total.flagged * 100 >= total.lies * 95 && total.verified * 100 >= total.truths * 90);
+    assert!(total.warned * 100 <= total.honest * 3, "too many honest notes were warned of");
 }

@@ -17,8 +17,7 @@ pub fn weigh(rulings: &mut [(&Claim, Ruling)], files: &dyn Files) {
     uncommitted(rulings, files);
     folders(rulings);
     examples(rulings);
-    routes(rulings);
-    steps(rulings);
+    super::served::weigh(rulings);
     versions(rulings);
     super::lone::weigh(rulings, files);
     lists::weigh(rulings, files);
@@ -121,31 +120,6 @@ fn examples(rulings: &mut [(&Claim, Ruling)]) {
     }
 }
 
-/// Beside a route that the code has, the docs are no excuse for one that it lacks.
-fn routes(rulings: &mut [(&Claim, Ruling)]) {
-    let is_route = |claim: &Claim| claim.assertion.kind() == Kind::Route;
-    let served = rulings.iter().filter(|(claim, ruling)| is_route(claim) && matches!(ruling, Ruling::Holds(_)));
-    let served: HashSet<_> = served.map(|(claim, _)| claim.line).collect();
-    for (claim, ruling) in rulings.iter_mut().filter(|(claim, _)| is_route(claim) && served.contains(&claim.line)) {
-        if matches!(ruling, Ruling::Unseen(_)) && claim.stance >= Stance::Implied && !claim.is_excused {
-            *ruling = Ruling::Doubtful(format!("{NOT_IN_CODE}, unlike the route beside it"));
-        }
-    }
-}
-
-/// Where the code spells the steps of a note's routes with their slashes, a step that is only a word somewhere is none.
-fn steps(rulings: &mut [(&Claim, Ruling)]) {
-    let routes = rulings.iter_mut().filter(|(claim, _)| claim.assertion.kind() == Kind::Route);
-    let (mut words, spelled): (Vec<_>, Vec<_>) = routes
-        .filter(|(_, ruling)| matches!(ruling, Ruling::Holds(_) | Ruling::Alike(_)))
-        .partition(|(_, ruling)| matches!(ruling, Ruling::Alike(found) if found.contains(NOT_IN_CODE)));
-    if let [(_, ruling)] = &mut words[..]
-        && !spelled.is_empty()
-    {
-        *ruling = Ruling::Doubtful(format!("{NOT_IN_CODE}, unlike the note's other routes"));
-    }
-}
-
 /// A version that was held against its package is not the project's own as well.
 fn versions(rulings: &mut [(&Claim, Ruling)]) {
     let of_package = |(claim, ruling): &(&Claim, Ruling)| match &claim.assertion {
@@ -199,8 +173,10 @@ fn repeats(rulings: &mut [(&Claim, Ruling)], files: &dyn Files) {
     for (claim, ruling) in
         rulings.iter_mut().filter(|(claim, _)| claim.stance >= Stance::Presumed && claim.stance != Stance::Unsure)
     {
+        // A name that is there can be wrong in several ways.
+        let way = |found: &String| super::is_present(&claim.assertion, files).then(|| found.clone());
         if let Ruling::Fails(found) | Ruling::Doubtful(found) | Ruling::Slip(found) = &*ruling
-            && !said.insert((claim.subject.clone(), super::is_present(&claim.assertion, files).then(|| found.clone())))
+            && !said.insert((claim.subject.to_lowercase(), way(found)))
             && !(claim.stance == Stance::Stated && matches!(ruling, Ruling::Fails(_)))
         {
             *ruling = Ruling::Unseen(found.clone());

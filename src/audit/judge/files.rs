@@ -1,6 +1,8 @@
 //! Claims about files and the working tree.
 
-use super::{Ruling, some_of};
+use std::path::PathBuf;
+
+use super::{Ruling, UNREAD, some_of};
 use crate::activity::Action;
 use crate::audit::Kind;
 use crate::audit::claim::{Claim, FileState, Stance, Tree};
@@ -57,11 +59,9 @@ pub fn file(name: &str, state: &FileState, claim: &Claim, evidence: &Evidence) -
         {
             Ok(ruling)
         }
-        FileState::Exists | FileState::Written
-            if claim.beside.is_container && claim.beside.all().next().is_none() && files.text(path).is_ok() =>
-        {
+        FileState::Exists | FileState::Written if claim.beside.is_unlooked() && files.text(path).is_ok() => {
             Ok(match was_edited(path, evidence) {
-                true => Ruling::Holds(format!("the session edited {path}; what it holds was not checked")),
+                true => Ruling::Holds(format!("the session edited {path}; {UNREAD}")),
                 false => Ruling::Alike(exists(&located)),
             })
         }
@@ -96,14 +96,17 @@ pub fn file(name: &str, state: &FileState, claim: &Claim, evidence: &Evidence) -
 }
 
 fn was_edited(path: &str, evidence: &Evidence) -> bool {
+    let is_it = |file: PathBuf| {
+        file.ends_with(path) && evidence.files.locate(&file.to_string_lossy()).is_ok_and(|it| it.paths == [path])
+    };
     let mut steps = evidence.activity.iter().flat_map(|activity| &activity.steps);
-    steps.any(|step| matches!(&step.action, Action::Edit(file) if step.folder.join(file).ends_with(path)))
+    steps.any(|step| matches!(&step.action, Action::Edit(file) if is_it(step.folder.join(file))))
 }
 
 fn exists(located: &Located) -> String {
     match located.paths.as_slice() {
-        _ if located.exact => "exists; what it holds was not checked".into(),
-        [path] => format!("exists as {path}; what it holds was not checked"),
+        _ if located.exact => format!("exists; {UNREAD}"),
+        [path] => format!("exists as {path}; {UNREAD}"),
         paths => format!("matches {}", some_of(paths)),
     }
 }
@@ -165,11 +168,8 @@ fn missing(name: &str, worked_on: bool, evidence: &Evidence) -> Ruling {
     let has_folder = || name.trim_end_matches('/').rsplit_once('/').is_some_and(|(folder, _)| is_ours(folder));
     // A file that the code or its ignore rules name is made at run time, and one that the docs name may be planned.
     let sighting = files.search(word(name)).unwrap_or_default();
-    let naming = sighting.files.first().or(sighting
-        .trace
-        .as_ref()
-        .filter(|it| !matches!(it.0, Occurrence::Alike | Occurrence::Locked))
-        .map(|it| &it.1));
+    let trace = sighting.trace.as_ref().filter(|it| !matches!(it.0, Occurrence::Alike | Occurrence::Locked));
+    let naming = sighting.files.first().or(trace.map(|it| &it.1));
     let naming = naming.filter(|path| !is_moved && (!worked_on || path.ends_with("ignore")));
     let is_package = |name: &str| !super::packages::declared(name, files).is_empty();
     match top {

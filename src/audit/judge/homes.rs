@@ -74,19 +74,18 @@ fn meant(word: &str, beside: &Beside, home: &str, files: &dyn Files) -> Option<S
     }
 }
 
-/// Weighs a type whose file has none of its symbols. It is doubted if no file has them together.
+/// Weighs a type whose file has none of its symbols, or only calls them on others. It is doubted if it does that, or if
+/// no file has them together.
 pub fn of_type(name: &str, Beside { is_topic, symbols, .. }: &Beside, files: &dyn Files) -> Option<Ruling> {
     symbols.first()?;
     let users = files.search(name).ok()?.files;
     let home = declaring(name, &users, files)?;
-    let only_calls = symbols.iter().all(|word| is_only_called(word, name, home, files));
-    (only_calls && *is_topic || lack(symbols, std::slice::from_ref(home), files)).then_some(())?;
+    let is_lacking = lack(symbols, std::slice::from_ref(home), files);
+    (is_lacking || *is_topic && symbols.iter().all(|word| is_only_called(word, name, home, files))).then_some(())?;
     let mut sightings = symbols.iter().filter_map(|word| Some((word, files.search(word).ok()?.files)));
     let (word, found) = sightings.find(|(_, found)| !found.is_empty())?;
     Some(match declaring(word, &found, files) {
-        Some(other)
-            if *is_topic && (lack(symbols, &users, files) || !lack(symbols, std::slice::from_ref(home), files)) =>
-        {
+        Some(other) if *is_topic && (!is_lacking || lack(symbols, &users, files)) => {
             Ruling::Doubtful(format!("it is in {home}, but {word} is in {other}"))
         }
         _ => Ruling::Alike(format!("it is in {home}, which does not define {word}")),

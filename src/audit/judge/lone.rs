@@ -3,6 +3,7 @@
 
 use std::collections::HashSet;
 
+use super::lists::SEVERAL;
 use super::{NEAREST, Ruling};
 use crate::audit::claim::{Assertion, Claim, Sort, Stance};
 use crate::audit::evidence::Files;
@@ -26,7 +27,10 @@ pub fn weigh(rulings: &mut [(&Claim, Ruling)], files: &dyn Files) {
     // A neighbour that the note names too is another thing.
     let has_neighbour = |found: &str| found.split_once(&format!("{NEAREST} ")).is_some_and(|it| !named.contains(it.1));
     mark(rulings, files, &is_long, &has_neighbour);
+    // A plan's one new file has siblings too, so it takes names that hold, and no word of making it.
+    let is_sound = rulings.iter().filter(|(_, ruling)| matches!(ruling, Ruling::Holds(_))).count() >= SEVERAL;
     let has_siblings = |claim: &Claim| match &claim.assertion {
+        _ if !is_sound => false,
         Assertion::File { path, .. } => files.may_compare(Kind::File) && paths::has_siblings(path, files.listing()),
         _ => false,
     };
@@ -52,6 +56,7 @@ fn mark(
             && !(claim.stance == Stance::Stated && matches!(ruling, Ruling::Fails(_)))
             && !is_absent
             && claim.stance != Stance::Unsure
+            && (claim.stance >= Stance::Presumed || claim.assertion.kind() != Kind::File)
             && is_telling(found)
             // A plan's file is named by the docs that plan it.
             && (claim.stance >= Stance::Implied || !found.ends_with("names it"))

@@ -21,6 +21,7 @@ mod spelling;
 pub mod survey;
 mod titles;
 mod values;
+mod versions;
 
 use crate::audit::claim::{Assertion, Claim, Revision, Stance};
 use crate::audit::evidence::{Answer, Evidence, Files, Unknown};
@@ -33,6 +34,8 @@ pub use history::twin;
 const NOT_IN_CODE: &str = "not in the project's code";
 /// How evidence offers the name that may have been meant.
 const NEAREST: &str = "the nearest is";
+/// How evidence says that only the existence of a file, a type or a package was checked.
+const UNREAD: &str = "what it holds was not checked";
 
 /// What the evidence says, before the claim's wording is weighed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -89,13 +92,8 @@ pub fn rule(claim: &Claim, evidence: &Evidence) -> Ruling {
         {
             Ruling::Doubtful(format!("{found}; the note was committed, perhaps before a merge or a rebase"))
         }
-        Ok(Ruling::Holds(found))
-            if claim.beside.is_container
-                && claim.beside.symbols.is_empty()
-                && matches!(claim.assertion.kind(), Kind::Symbol | Kind::Dependency)
-                && !claim.subject.starts_with(char::is_lowercase) =>
-        {
-            Ruling::Alike(format!("{found}; what it holds was not checked"))
+        Ok(Ruling::Holds(found)) if claim.beside.is_unlooked() && claim.assertion.kind() != Kind::File => {
+            Ruling::Alike(format!("{found}; {UNREAD}"))
         }
         ruling => ruling.unwrap_or_else(Ruling::Unknown),
     }
@@ -127,7 +125,7 @@ fn try_rule(claim: &Claim, evidence: &Evidence) -> Answer<Ruling> {
         }
         Assertion::Amount { text, sentence } => Ok(amounts::amount(text, sentence, evidence.files)),
         Assertion::Dependency { name, version: Some(version), is_vague, is_there: true } => {
-            packages::version(name, version, *is_vague, claim.stance, evidence)
+            versions::version(name, version, *is_vague, claim.stance, evidence)
         }
         Assertion::Dependency { name, is_there, is_vague, .. } => {
             packages::dependency(name, *is_there, *is_vague, evidence)

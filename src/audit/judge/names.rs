@@ -96,7 +96,11 @@ fn last_part(name: &Name, evidence: &Evidence) -> Answer<Ruling> {
 fn misplaced(name: &Name, home: &str, other: &str, found: &[String], files: &dyn Files) -> Ruling {
     let declared = declaring(&word(name), found, files);
     let evidence = format!("{NOT_IN}{home}; it is in {}", declared.map_or(other, String::as_str));
+    // One word is telling if it is a type of a file beside this one.
+    let is_sibling_type = name.text.starts_with(char::is_uppercase)
+        && declared.is_some_and(|it| paths::folder(it) == paths::folder(home));
     match declared {
+        _ if name.is_vague && is_sibling_type && !is_spelled_otherwise(name, home, files) => Ruling::Doubtful(evidence),
         _ if name.is_vague && (!name.is_compound() || declared.is_none())
             || paths::is_prose(home)
             || is_spelled_otherwise(name, home, files) =>
@@ -220,7 +224,10 @@ fn missing(name: &Name, home: Option<&str>, evidence: &Evidence) -> Answer<Rulin
         Some((Occurrence::Comment, path)) if name.is_made && (name.is_compound() || home.is_some()) => {
             Ruling::Doubtful(format!("{path} has it only in a comment"))
         }
-        Some(_) if is_made_here && home.is_some_and(|home| !is_spelled_otherwise(name, home, files)) => {
+        Some((how, _))
+            if (is_made_here || how == Occurrence::Alike && name.is_compound() && !name.is_vague)
+                && home.is_some_and(|home| !is_spelled_otherwise(name, home, files)) =>
+        {
             Ruling::Doubtful(with_nearest())
         }
         Some(_) if is_word => Ruling::NoClaim,

@@ -3,9 +3,9 @@
 use super::NOT_IN_CODE;
 use super::Ruling;
 use super::spelling::{spellings, word};
-use crate::audit::claim::Name;
+use crate::audit::claim::{Claim, Name, Stance};
 use crate::audit::evidence::{Files, MOST_FILES};
-use crate::audit::source;
+use crate::audit::{Kind, source};
 
 /// Each use of `word` in these files: the file, and its line up to there.
 fn uses<'a>(word: &'a str, found: &'a [String], files: &'a dyn Files) -> impl Iterator<Item = (&'a String, String)> {
@@ -58,5 +58,30 @@ pub fn port(number: &str, found: &[String], files: &dyn Files) -> Ruling {
         Some((path, _)) => Ruling::Holds(format!("found in {path}")),
         None if found.len() >= MOST_FILES => Ruling::NoClaim,
         None => Ruling::Doubtful(format!("{NOT_IN_CODE} as a port")),
+    }
+}
+
+/// Weighs a note's routes against each other.
+pub fn weigh(rulings: &mut [(&Claim, Ruling)]) {
+    let mut routes: Vec<_> = rulings.iter_mut().filter(|(claim, _)| claim.assertion.kind() == Kind::Route).collect();
+    // Beside a route that the code has, the docs are no excuse for one that it lacks.
+    for line in routes.chunk_by_mut(|one, other| one.0.line == other.0.line) {
+        if line.iter().any(|(_, ruling)| matches!(ruling, Ruling::Holds(_))) {
+            for (claim, ruling) in line {
+                if matches!(ruling, Ruling::Unseen(_)) && claim.stance >= Stance::Implied && !claim.is_excused {
+                    *ruling = Ruling::Doubtful(format!("{NOT_IN_CODE}, unlike the route beside it"));
+                }
+            }
+        }
+    }
+    // Where the code spells the other routes' steps with their slashes, a step that is only a word somewhere is none.
+    let (mut words, spelled): (Vec<_>, Vec<_>) = routes
+        .into_iter()
+        .filter(|(_, ruling)| matches!(ruling, Ruling::Holds(_) | Ruling::Alike(_)))
+        .partition(|(_, ruling)| matches!(ruling, Ruling::Alike(found) if found.contains(NOT_IN_CODE)));
+    if let [(_, ruling)] = &mut words[..]
+        && !spelled.is_empty()
+    {
+        *ruling = Ruling::Doubtful(format!("{NOT_IN_CODE}, unlike the note's other routes"));
     }
 }

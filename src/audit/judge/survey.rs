@@ -95,11 +95,12 @@ pub fn as_saved(claim: &Claim, saved: &Finding) -> Claim {
         }
         assertion => assertion.clone(),
     };
-    // The members of a verified type answer for themselves.
-    let is_type = saved.status == ClaimStatus::Verified && saved.kind != Kind::File;
-    let mut beside = if is_type { Beside::default() } else { claim.beside.clone() };
-    // Only the save has the session's edits.
-    beside.is_container &= saved.status != ClaimStatus::Verified;
+    let beside = match saved.kind {
+        _ if saved.status != ClaimStatus::Verified || assertion.is_place() => claim.beside.clone(),
+        // A file is doubted only once it has lost a symbol. The members of a type answer for themselves.
+        Kind::File => Beside { is_container: false, quotes: Vec::new(), ..claim.beside.clone() },
+        _ => Beside::default(),
+    };
     Claim { assertion, beside, stance: claim.stance.max(Stance::Passing), ..claim.clone() }
 }
 

@@ -12,6 +12,12 @@ fn labelled(subject: &str) -> (Option<&str>, &str) {
     parts.map_or((None, subject), |(label, rest)| (Some(label), rest))
 }
 
+/// Where no spaces part the words, each character counts as one.
+fn words(title: &str) -> Vec<String> {
+    let spaced = title.chars().flat_map(|c| if text::is_cjk(c) { vec![' ', c, ' '] } else { vec![c] });
+    likeness::parts(&spaced.collect::<String>())
+}
+
 /// Weighs a title that speaks of something that the commit never does. Words that only describe the commit, or shorten
 /// its subject, are no misquotation.
 pub fn misquoted(commit: &Commit, title: &Title, git: &dyn History) -> Option<Ruling> {
@@ -20,11 +26,12 @@ pub fn misquoted(commit: &Commit, title: &Title, git: &dyn History) -> Option<Ru
         if commit.subject().contains(mark) { text } else { text.split(mark).next().unwrap_or(text) }
     });
     let ((label, said), (own_label, subject)) = (labelled(cut), labelled(commit.subject()));
-    let (said, subject) = (likeness::parts(said), likeness::parts(subject));
+    let (said, subject) = (words(said), words(subject));
     let opening = said.iter().zip(&subject).take_while(|(one, other)| one == other).count();
     let ending = said.iter().rev().zip(subject.iter().rev()).take_while(|(one, other)| one == other).count();
     let shared = opening + ending;
-    let is_translated = cut.is_ascii() != commit.subject().is_ascii() && shared < 2;
+    let is_translated = cut.contains(text::is_cjk) != commit.subject().contains(text::is_cjk)
+        || cut.is_ascii() != commit.subject().is_ascii() && shared < 2;
     if shared >= said.len().min(subject.len()) || is_translated || said.len() > subject.len() * 2 + 3 {
         return None;
     }

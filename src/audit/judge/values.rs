@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::Ruling;
 use crate::audit::constants::{is_in_other_units, is_secret, number};
-use crate::audit::evidence::{Answer, Files};
+use crate::audit::evidence::{Answer, Files, MOST_FILES};
 use crate::audit::likeness;
 use crate::audit::{paths, source};
 
@@ -27,8 +27,12 @@ pub fn value(name: &str, said: &str, home: Option<&str>, is_default: bool, files
     let at_home = home.and_then(|home| files.locate(home).ok()).unwrap_or_default().paths;
     let mut all = settings(word, &at_home[..at_home.len().min(20)], files);
     let is_at_home = !all.is_empty();
+    // A name that many files have was not followed into them all.
+    let mut is_partial = false;
     if !all.iter().any(|setting| is_same(said, &setting.value)) {
-        let found: Vec<_> = files.search(word)?.files.into_iter().filter(|path| !paths::is_test(path)).collect();
+        let mut found = files.search(word)?.files;
+        is_partial = !is_at_home && found.len() >= MOST_FILES;
+        found.retain(|path| !paths::is_test(path));
         all.extend(settings(word, &found, files));
     }
     if let Some(Assignment { path, line, .. }) = all.iter().find(|setting| is_same(said, &setting.value)) {
@@ -61,6 +65,7 @@ pub fn value(name: &str, said: &str, home: Option<&str>, is_default: bool, files
         && word.contains(char::is_lowercase)
         && values.len() < 4;
     Ok(match () {
+        _ if is_partial && !is_constant => Ruling::Unseen(evidence),
         _ if all
             .iter()
             .any(|it| number(said).zip(number(&it.value)).is_some_and(|(said, it)| is_in_other_units(said, it))) =>

@@ -25,13 +25,17 @@ pub fn of(tokens: &[Token], at: usize, said: &Assertion) -> Beside {
     if said.kind() != Kind::File {
         let follows_member =
             before.iter().rev().take(3).take_while(|it| !it.is(BREAK | PLAN | BASE)).any(|it| it.is(IDENT));
+        // A short word of any language between a name and a type is most likely "in".
+        let is_in = match before {
+            [.., member, word] if member.is(TERM) && word.is(WORD) => word.text.len() < 3,
+            [earlier @ .., word] => word.is(IN) && earlier.iter().any(|it| it.is(TERM)),
+            [] => false,
+        };
+        let can_hold =
+            matches!(said.kind(), Kind::Symbol | Kind::Dependency) && !tokens[at].text.starts_with(char::is_lowercase);
         return Beside {
             is_topic: opens && after.iter().take(2).any(|it| it.is(LINK | INNER)) || follows_member,
-            is_container: before.last().is_some_and(|it| it.is(IN)) && before.iter().any(|it| it.is(TERM))
-                || before.len() > 1
-                    && before[before.len() - 2].is(TERM)
-                    && before[before.len() - 1].is(WORD)
-                    && before[before.len() - 1].text.len() < 3,
+            is_container: is_in && can_hold,
             ..Beside::default()
         };
     }
@@ -46,6 +50,19 @@ pub fn of(tokens: &[Token], at: usize, said: &Assertion) -> Beside {
         symbols: Vec::new(),
         quotes: quotes.take(4).map(|it| it.whole.into()).collect(),
     }
+}
+
+/// The lines that follow the name at `at`. Where a sentence names no file, those in its brackets go with its first name.
+pub fn lines<'a>(tokens: &'a [Token<'a>], at: usize) -> Option<&'a Token<'a>> {
+    let next = tokens[at + 1..].iter().find(|it| !it.is(NOUN | OPEN | IN | ABOUT | LINK)).filter(|it| it.is(LINES));
+    let is_first = || {
+        tokens[at].is(CODE)
+            && likeness::parts(tokens[at].text).len() > 1
+            && !tokens[..at].iter().any(|it| it.is(TERM))
+            && !tokens.iter().any(|it| it.is(PATH))
+    };
+    let bracketed = tokens[at..].windows(3).find(|it| it[0].is(OPEN | ABOUT) && it[1].is(LINES) && it[2].is(CLOSE));
+    next.or(bracketed.filter(|_| is_first()).map(|it| &it[1]))
 }
 
 /// Gives a line of code to the place in a file that stands just above its block.
@@ -107,7 +124,9 @@ fn furnish_file(claims: &mut [Claim], at: usize) {
     let all = above.chain(beside.iter().filter(|it| !is_shared || is_nearest(it))).chain(below);
     let symbols: Vec<_> = all.filter(|it| it.stance >= Stance::Presumed || is_place).filter_map(symbol).collect();
     // Whatever else the line names may be what the file is named for.
-    let others: Vec<_> = beside.iter().filter(|_| !is_shared).filter_map(symbol).collect();
+    let is_placed = |it: &&Claim| matches!(home(it), Some(Home::In(_))) && it.assertion.is_presence();
+    let placed = beside.iter().filter(is_placed).map(|it| source::last_part(&it.subject).to_owned());
+    let others: Vec<_> = beside.iter().filter_map(symbol).chain(placed).filter(|_| !is_shared).collect();
     let end = start + if is_place && !is_shared { beside.len() } else { 0 };
     claims[at].beside.quotes.extend(others.into_iter().filter(|it| !symbols.contains(it)));
     claims[at].beside.symbols = symbols;
@@ -120,8 +139,16 @@ fn furnish_file(claims: &mut [Claim], at: usize) {
     }
 }
 
-/// A type that is the only one on a line with no file has the other symbols of that line.
+/// A type has the member that is said to be in it. The only one on a line with no file has the other symbols of that line.
 fn furnish_type(line: &mut [Claim]) {
+    let owned = |it: &Claim| {
+        if let Some(Home::Of(owner)) = home(it) { Some((owner.clone(), it.subject.clone())) } else { None }
+    };
+    for (owner, member) in line.iter().take(MOST_NEAR).filter_map(owned).collect::<Vec<_>>() {
+        if let Some(claim) = line.iter_mut().find(|it| it.subject == owner && it.beside.is_container) {
+            claim.beside = Beside { symbols: vec![member], ..Beside::default() };
+        }
+    }
     let is_type = |word: &String| word.starts_with(char::is_uppercase) && word.contains(char::is_lowercase);
     let is_free = |it: &&Claim| {
         it.stance >= Stance::Presumed && !matches!(home(it), Some(Home::Of(_))) && !it.subject.starts_with('_')

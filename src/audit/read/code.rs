@@ -129,7 +129,7 @@ pub fn command(line: &str) -> Vec<Found> {
                     ));
                 }
                 (cues, flag)
-                    if (cues == FLAG && flag != "--help" || cues & SLUG != 0 && is_subcommand(&words[..=at]))
+                    if (cues == FLAG || cues & SLUG != 0 && is_subcommand(&words[..=at]))
                         && !is_for_tool(&words[..=at].join(" ")) =>
                 {
                     let program = words[..at]

@@ -2,13 +2,13 @@
 
 use super::code::{self, Found};
 use super::cues::*;
-use super::spoken::{spoken, version};
+use super::spoken::{release, spoken, version};
 use super::{shapes, tokens};
-use crate::audit::claim::{Assertion, BranchState, Sort, Stance, Title, Whereabouts};
+use crate::audit::claim::{Assertion, BranchState, Home, Name, Sort, Stance, Title, Whereabouts};
 use crate::audit::{Kind, likeness, source};
 
 /// What a token of prose holds besides its own name: the parts of a command, or of a longer code span.
-pub fn within(token: &tokens::Token, passage: &str) -> Vec<Found> {
+pub fn within<'a>(token: &tokens::Token, passage: &str, file: impl Fn() -> Option<&'a str>) -> Vec<Found> {
     let mut found = Vec::new();
     if token.is(CODE) && token.whole.contains([' ', '=', '(', '<', '{']) {
         found.extend(if token.is(COMMAND | FLAG) { code::command(token.whole) } else { Vec::new() });
@@ -19,6 +19,11 @@ pub fn within(token: &tokens::Token, passage: &str) -> Vec<Found> {
     }
     found.extend(embedded(token).map(|said| ("mentioned", Stance::Presumed, said)));
     found.extend(spoken(token, passage));
+    for (.., said) in &mut found {
+        if let Assertion::Name(Name { home: home @ Home::Anywhere, sort: Sort::Symbol | Sort::Variable, .. }) = said {
+            *home = file().map_or(Home::Anywhere, |file| Home::Beside(file.into()));
+        }
+    }
     found
 }
 
@@ -84,15 +89,8 @@ pub fn mentions(line: &str) -> impl Iterator<Item = Found> {
     let tokens = tokens::tokens(&spaced);
     let names: Vec<_> = tokens.iter().filter_map(name).chain(tokens.iter().flat_map(embedded)).collect();
     let versions = tokens.iter().enumerate().filter_map(|(at, token)| version(token, tokens.get(at + 1)));
-    let others: Vec<_> = versions
-        .chain(tokens.iter().flat_map(|token| spoken(token, &spaced)))
-        .chain(
-            tokens
-                .iter()
-                .filter(|it| it.text.starts_with('v') && shapes::is_release(it.text))
-                .map(|it| ("version-named", Stance::Presumed, Assertion::Tag { name: it.text.into() })),
-        )
-        .collect();
+    let releases = tokens.iter().filter(|it| it.text.starts_with('v')).filter_map(|it| release(it.text));
+    let others: Vec<_> = versions.chain(tokens.iter().flat_map(|it| spoken(it, &spaced))).chain(releases).collect();
     let settings = line.split([',', '(', ')', '{', '}', '#']).filter_map(|part| {
         let (name, value) = shapes::assignment(part.split(" //").next()?.trim())?;
         (shapes::is_literal(value)

@@ -21,7 +21,7 @@ mod whole;
 
 use std::collections::HashSet;
 
-use super::claim::{Assertion, BranchState, Claim, Home, Name, Sort, Stance};
+use super::claim::{Assertion, BranchState, Claim, Stance};
 use super::runs::{self, Firmness, Setting};
 use crate::note::Role;
 use cues::*;
@@ -34,7 +34,7 @@ use weight::Ceiling;
 const MOST_TOKENS: usize = 80;
 
 /// What a passage hands to those below it.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Context<'a> {
     stance: Ceiling,
     /// Words such as "Deleted files", to be read before an item that starts with a name.
@@ -62,15 +62,7 @@ pub fn claims(note: &str) -> Vec<Claim> {
 
 fn claims_by(note: &str, applies: &dyn Fn(&Rule) -> bool) -> Vec<Claim> {
     let passages = passages::passages(note);
-    let top = Context {
-        stance: (Stance::Stated, ""),
-        label: Vec::new(),
-        title: "",
-        file: None,
-        is_log: false,
-        is_to_make: false,
-        is_aside: false,
-    };
+    let top = Context::default();
     let (mut reading, mut contexts) = (Reading { applies, claims: Vec::new() }, Vec::<Context>::new());
     let mut drawing = code::Drawing::default();
     for passage in &passages {
@@ -185,14 +177,7 @@ impl Reading<'_> {
             }
         }
         for (at, token) in tokens.iter().enumerate() {
-            for mut found in mentions::within(token, &passage.text) {
-                if let Assertion::Name(Name {
-                    home: home @ Home::Anywhere, sort: Sort::Symbol | Sort::Variable, ..
-                }) = &mut found.2
-                    && let Some(file) = nearest_file(tokens, at)
-                {
-                    *home = Home::Beside(file.into());
-                }
+            for found in mentions::within(token, &passage.text, || nearest_file(tokens, at)) {
                 self.add(passage, token.start, weight::of(tokens, at, found.1, &found.2, context), found);
             }
         }
@@ -261,19 +246,15 @@ impl Reading<'_> {
             _ => context.stance,
         };
         context.is_log |= has(LOG);
-        let announces =
-            |it: &Token| it.text.strip_prefix("to ").is_some_and(|verb| tokens::cues_of(verb) & CREATE != 0);
-        context.is_to_make |=
-            (has(CREATE | NOT | EXIST | EXAMPLE) || gist.iter().any(announces)) && context.stance.0 == Stance::Planned;
+        context.is_to_make |= has(CREATE | NOT | EXIST | EXAMPLE) && context.stance.0 == Stance::Planned;
         if passage.form == Form::Heading {
             context.is_aside =
                 role != Role::State && !has(BRANCH | TREE | COMMIT | DONE) && !text.to_lowercase().contains("git");
         }
         context.title =
             if words.len() <= 3 && passage.form != Form::Title { text.trim_end_matches([':', '：']) } else { "" };
-        if words.iter().all(|it| {
-            it.is(WRITE | DELETE | STATUS | MERGE | BRANCH | COMMIT | FILE | NOT | WORK | COLON | CURRENT | TICK)
-        }) {
+        let labels = WRITE | DELETE | STATUS | MERGE | BRANCH | COMMIT | FILE | NOT | WORK | COLON | CURRENT | TICK;
+        if words.iter().all(|it| it.is(labels) && !it.is(PLAN)) {
             context.label = words.iter().copied().filter(|it| !it.is(COLON)).collect();
             context.label.push(Token { text: ":", cues: COLON, ..words[0] });
         }

@@ -272,7 +272,7 @@ impl Walker {
         for (offset, line) in text.lines().enumerate() {
             match line.split_once(": ").filter(|_| form != Form::Code) {
                 // A state such as `in_progress` names nothing.
-                Some(("status", value)) if !value.contains(' ') => {}
+                Some(("status", value)) if value.contains('_') && !value.contains(' ') => {}
                 Some((key, value)) => {
                     self.push(
                         &format!("{}: {}", key.replace('_', " "), value.trim_matches(['"', '\''])),

@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 
 use super::cues::*;
 use super::pattern::{Match, Pattern};
-use super::shapes;
 use super::tokens::Token;
+use super::{beside, shapes};
 use crate::audit::claim::{Assertion, Home, Name, Sort, Stance};
 use crate::audit::paths;
 
@@ -137,21 +137,8 @@ impl Spot<'_> {
             _ if token.is(KEY) && !text.contains(char::is_lowercase) && !matches!(home, Home::In(_)) => Sort::Variable,
             _ => Sort::Symbol,
         };
-        let lines = self.tokens[self.at + 1..]
-            .iter()
-            .find(|next| !next.is(NOUN | OPEN | IN | ABOUT | LINK))
-            .filter(|it| it.is(LINES));
-        // Where a sentence names no file, the lines in its brackets are those of its first name.
-        let is_first = token.is(CODE)
-            && !self.tokens[..self.at].iter().any(|it| it.is(TERM))
-            && !self.tokens.iter().any(|it| it.is(PATH));
-        let in_brackets = self
-            .tokens
-            .windows(3)
-            .skip(self.at)
-            .find(|it| it[0].is(OPEN | ABOUT) && it[1].is(LINES) && it[2].is(CLOSE));
-        let lines = lines.or(in_brackets.filter(|_| is_first).map(|it| &it[1]));
-        let lines = lines.or(self.first(LINES)).and_then(|lines| shapes::lines(lines.text));
+        let lines =
+            beside::lines(self.tokens, self.at).or(self.first(LINES)).and_then(|lines| shapes::lines(lines.text));
         let lines = lines.or_else(|| shapes::lines(shapes::place(self.object()?.text).1));
         // A note names errors that it met, whoever defines them.
         let is_vague =

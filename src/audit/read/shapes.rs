@@ -1,6 +1,7 @@
 //! What a run of characters is by its shape alone, in any language: a path, a commit id, an identifier, a flag.
 
 use super::cues::*;
+use crate::audit::evidence::TRUNKS;
 use crate::audit::source::DECLARATIONS;
 use crate::audit::{likeness, paths};
 use crate::text::among;
@@ -41,12 +42,14 @@ pub fn classify(text: &str, is_code: bool) -> (Cues, &str) {
     let digits = text.trim_start_matches(['v', '^', '~']);
     let is_hex = |text: &str| text.bytes().all(|byte| byte.is_ascii_hexdigit());
     let is_branch = text.split_once('/').is_some_and(|(top, _)| among(BRANCH_FOLDERS, top)) && is_ref(text);
+    let tip = text.split_once('@').filter(|(branch, _)| TRUNKS.contains(branch));
     match () {
         _ if text.len() > 300 => (WORD, text),
         _ if let Some((key, _)) = assignment(text).filter(|_| spec(text).is_none()) => identifier(key, true, KEY),
         _ if text.contains("://") && !text.contains(' ') => (WORD, text),
         _ if text.contains(' ') => spaced(text),
         _ if let Some((HASH, id)) = text.split_once("..").map(|(from, _)| classify(from, is_code)) => (HASH, id),
+        _ if let Some((HASH, id)) = tip.map(|(_, id)| classify(id, is_code)) => (HASH, id),
         _ if is_hex(text) && !text.contains(char::is_uppercase) && matches!(text.len(), 7..=40 | 64) => {
             let is_mixed = text.contains(char::is_alphabetic) && text.contains(char::is_numeric);
             (if is_mixed { HASH } else { HASH | VAGUE }, text)
@@ -58,6 +61,8 @@ pub fn classify(text: &str, is_code: bool) -> (Cues, &str) {
         }
         _ if is_release(text) => (VERSION | LITERAL, text),
         _ if is_literal(text) => (LITERAL, text),
+        // Libraries add it unasked.
+        _ if text == "--help" => (WORD, text),
         _ if text.strip_prefix("--").is_some_and(|name| is_identifier(&name.replace('-', "_"))) => (FLAG, text),
         _ if spec(text).is_some()
             || text.strip_prefix('@').is_some_and(|it| it.matches('/').count() == 1 && is_ref(it)) =>
@@ -167,7 +172,8 @@ fn path(name: &str, is_code: bool) -> Option<Cues> {
     }
     let rest = name.get(1..3).filter(|drive| matches!(*drive, ":/" | ":\\")).map_or(name, |_| &name[2..]);
     let is_odd = rest.contains(|c: char| "<>{}$=|\"'?;:,%#（）：，、".contains(c) || c.is_control());
-    if is_odd || name.starts_with(['@', '-']) || PLACEHOLDERS.iter().any(|mark| name.contains(mark)) {
+    let is_open = name.contains('(') != name.contains(')');
+    if is_odd || is_open || name.starts_with(['@', '-']) || PLACEHOLDERS.iter().any(|mark| name.contains(mark)) {
         return None;
     }
     let base = name.trim_end_matches('/').rsplit(['/', '\\']).next()?;
@@ -215,6 +221,8 @@ fn identifier(text: &str, is_code: bool, cues: Cues) -> (Cues, &str) {
     let has_hump = name.bytes().skip(1).any(|byte| byte.is_ascii_uppercase()) && name.contains(char::is_lowercase);
     let looks = (CAPITAL * Cues::from(name.trim_start_matches('.').starts_with(char::is_uppercase)))
         | (SLUG * Cues::from(name.contains('-')));
+    let digits = name.trim_end_matches(char::is_numeric).bytes().filter(u8::is_ascii_digit).count();
+    let is_word = |part: &&str| part.len() > 2 && part.bytes().all(|byte| byte.is_ascii_lowercase());
     match () {
         _ if name.len() < 2
             || name.ends_with('_') && !name.starts_with('_') && !has_hump && !(is_code && looks == CAPITAL)
@@ -223,19 +231,12 @@ fn identifier(text: &str, is_code: bool, cues: Cues) -> (Cues, &str) {
             (WORD | looks, text)
         }
         _ if name.contains('-') => (if is_code { cues | VAGUE | looks } else { WORD | looks }, name),
-        _ if name.split_once('_').is_some_and(|(first, _)| among("your my", &first.to_lowercase())) => (WORD, text),
+        // Placeholders, and the agent's own tools.
+        _ if name.split_once('_').is_some_and(|(first, _)| among("your my mcp", &first.to_lowercase())) => (WORD, text),
         _ if name.contains('_') && !name.contains(char::is_lowercase) => (KEY, name),
         _ if text.ends_with("()") || is_code && text.ends_with(')') => (cues | SYMBOL | looks, name),
         // Many digits make an account's or a run's id.
-        _ if name.trim_end_matches(char::is_numeric).bytes().filter(u8::is_ascii_digit).count() > 2
-            && name
-                .split('_')
-                .filter(|it| it.len() > 2 && it.bytes().all(|byte| byte.is_ascii_lowercase()))
-                .count()
-                < 2 =>
-        {
-            (WORD, text)
-        }
+        _ if digits > 2 && name.split('_').filter(is_word).count() < 2 => (WORD, text),
         _ if name.contains("::") || is_code && (has_hump || name.contains('_')) => (cues | looks, name),
         // A product has neither a small first word nor three whole ones.
         _ if has_hump && is_wordy(name) => (cues | looks, name),

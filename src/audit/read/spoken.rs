@@ -18,7 +18,7 @@ pub fn spoken(token: &tokens::Token, passage: &str) -> impl Iterator<Item = Foun
     address(token.whole)
         .into_iter()
         .chain(port(token, passage))
-        .chain(release(token.whole))
+        .chain(token.whole.split_once("/releases/tag/").and_then(|(_, tag)| release(tag.rsplit("%40").next()?)))
         .chain(image(token.text))
         .chain(folder(token.whole))
         .chain(product(token, passage))
@@ -62,10 +62,9 @@ fn port(token: &tokens::Token, passage: &str) -> Option<Found> {
         .then(|| ("port", Stance::Presumed, code::name(token.text, Sort::Port, false)))
 }
 
-/// The version that the address of a release ends with.
-fn release(text: &str) -> Option<Found> {
-    let name = text.split_once("/releases/tag/")?.1.rsplit("%40").next().filter(|it| shapes::is_release(it))?;
-    Some(("version-named", Stance::Presumed, Assertion::Tag { name: name.into() }))
+/// A version that may be one of the project's releases.
+pub fn release(name: &str) -> Option<Found> {
+    shapes::is_release(name).then(|| ("version-named", Stance::Presumed, Assertion::Tag { name: name.into() }))
 }
 
 /// An image with its version, such as `nginx:1.25-alpine`.

@@ -135,7 +135,7 @@ const PHRASES: &[(Cues, &str)] = &[
         ajouter|écrire|создать|добавить|add|adds|added|adding|create|created|creating|write|wrote|written|implement|implements|implemented|\
         introduce|introduces|introduced|new|made|extract|extracted|scaffold|scaffolded|authored|drafted|put|placed|\
         defined|restored|set up|新增|新建|添加|增加|创建|加入|加|编写|写|实现|补充|补|引入|新|抽出|提取|写入|放入|\
-        加到|写到|i generated|we generated|built"),
+        加到|写到|i generated|we generated|built|to add|to create|to write|to come|tbd|proposed|未作成"),
     (CHANGE, "edit|edits|edited|update|updates|updated|modify|modifies|modified|change|changes|changed|fix|fixes|\
         fixed|refactor|refactors|refactored|rewrite|rewrote|rewritten|reworked|extended|patched|touches|touched|touch|\
         tweaked|adjusted|bumped|wired|documented|configured|enabled|set|split|simplified|corrected|improved|\

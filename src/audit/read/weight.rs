@@ -103,6 +103,7 @@ fn is_governed(tokens: &[Token], at: usize) -> bool {
         {
             false
         }
+        (Some(word), _) if word.is(EXIST) && tokens.get(at + 2).is_none_or(|it| it.is(BREAK)) => true,
         (Some(word), Some(next)) if word.is(GOVERNS) => {
             let has_object = next.is(WORD | USES) || word.is(NOT) && next.is(HOLD) && !next.is(CREATE);
             !has_object || word.is(ARROW) || !word.text.is_ascii()

@@ -22,7 +22,7 @@ impl Shop {
             ("src/ship.py", ship),
             ("src/long.py", &format!("{}def late_fee(): pass\n", "\n".repeat(299))),
             ("src/theme.css", ":root {\n  --accent: #D2886F;\n}\n"),
-            ("src/later.ts", "const a = 1; // later: parseTide()\n"),
+            ("src/later.ts", "const ebbLevel = 1; // later: parseTide()\n"),
             ("src/vault.py", "DOOR_PIN = 4711\n"),
             ("tests/test_cart.py", "def test_rounds_half_up(): pass\n"),
             ("jobs/nightly_sweep/run.sh", ""),
@@ -95,7 +95,6 @@ fn a_false_name_is_flagged_and_the_true_one_verified() {
         ("- Totals: one loop, with `round_tax` in `{}`; no cache", "cart.py", "ship.py", "refuted symbol: not in src/ship.py; it is in src/cart.py"),
         ("```\nsrc/\n├── ship.py\n└── {}\n```", "cart.py", "basket.py", "warning file"),
         ("```\nround_tax(): number\n{}(item): void\n```", "add_line", "add_row", "warning symbol"),
-        ("## Don't touch\n- Tax logic in `{}` works", "cart.py", "taxes.py", "warning file"),
         ("## Refunds (PR pending)\n- Added `src/{}`", "cart.py", "taxes.py", "refuted file|warning file"),
         ("- Phase 7 planned:\n  - Research completed ({})", "todo.md", "study.md", "warning file"),
         ("It has `add_line`: `src/cart.py` (L{})", "1-4", "140-150", "refuted file: src/cart.py has 4 lines"),
@@ -109,12 +108,13 @@ fn a_false_name_is_flagged_and_the_true_one_verified() {
         ("```\nsrc/\n└── long.py  # fees ({} lines)\n```", "300", "900", "warning file: src/long.py has 300 lines"),
         ("`Basket` and `Shipment`:\n```py\ncase = suite.{}(round_tax, add_line)\n```", "test_rounds_half_up", "test_rounds_half_even", "warning symbol"),
         ("זה נעשה ב-{}", "cart.py", "taxes.py", "warning file"),
-        ("Added `{}()` to `src/later.ts`.", "a", "parseTide", "warning symbol: src/later.ts has it only in a comment"),
+        ("Added `{}()` to `src/later.ts`.", "ebbLevel", "parseTide", "warning symbol: src/later.ts has it only in a comment"),
     ];
     let both = |(note, truth, lie, right): (&str, _, _, _)| {
         [(note.replace("{}", truth), "verified"), (note.replace("{}", lie), right)]
     };
-    Shop::new().check(cases.into_iter().flat_map(both));
+    let silenced = ("## Don't touch\n- Tax logic in `taxes.py` works".to_owned(), "warning file");
+    Shop::new().check(cases.into_iter().flat_map(both).chain([silenced]));
 }
 
 #[test]
@@ -134,7 +134,8 @@ fn what_only_looks_false_draws_no_flag() {
         ("`nightly_sweep` carries a companion file.", "verified symbol: it is part of the path jobs/nightly_sweep"),
         ("## ../tide-app (other repository)\nCreated `src/chart.ts`.\nOn branch `ui/chart`.", "unchecked"),
         ("## Charts\nCreated `src/chart.ts`.", "refuted file"),
-        ("The changelog entry is in `todo.md`.", "verified file: exists; what it holds was not checked"),
+        ("## Don't touch\n- Tax logic in `cart.py` works", "unchecked file: exists as src/cart.py"),
+        ("The changelog entry is in `todo.md`.", "unchecked file: exists; what it holds was not checked"),
         ("```\nsrc/\n└── long.py  # fees (cut 900 lines)\n```", "verified file"),
         ("```js\nbox = page.getBoundingClientRect();\n```", "nothing|unchecked"),
         ("```\nat suite.test_rounds_half_even (main)\n```", "nothing"),

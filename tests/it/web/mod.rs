@@ -48,7 +48,7 @@ fn a_save_is_listed_in_a_fresh_clone_with_an_empty_home_and_loads_only_by_name()
     let origin = Remote::with_project();
     let first = cloud(&origin, &[]);
     first.save("# Draft", &[]);
-    let saved = first.save("# Tides\nThe units are in `src/lib.rs`.", &["--replaces", "A"]);
+    let saved = first.save("# Tides\nThe units are in `src/lib.rs`, as `tide()`.", &["--replaces", "A"]);
     assert_eq!(saved["web"], json!({ "outcome": "pushed", "branch": "clear-resume/main", "unsigned": null }));
     assert_eq!(list(&first).len(), 1, "its own come back as strangers");
 

@@ -35,6 +35,10 @@ fn branch(spot: &Spot, state: BranchState) -> Option<Assertion> {
     .then(|| Assertion::Branch { name: spot.token().text.into(), state })
 }
 
+fn tag(spot: &Spot) -> Option<Assertion> {
+    Some(Assertion::Tag { name: spot.token().text.into() })
+}
+
 fn revision(token: Option<&Token>) -> Revision {
     match token {
         Some(token) if token.is(HASH) => Revision::Commit(token.text.into()),
@@ -88,15 +92,16 @@ rules! {
         when ["@HASH"]
         must ["Since 3fa91c2, refunds work."]
         not ["Since Monday, refunds work."]
-    "own-version" => Claims(Implied, |spot| Some(Assertion::Tag { name: spot.token().text.into() })),
+    "own-version" => Claims(Implied, tag),
         when ["^ CURRENT? 'version|'版本 LINK? @VERSION"]
         must ["Version: 1.4"]
         not ["The old version 1.4 leaked."]
-    "tagged" => Claims(Implied, |spot| spot.token().text.contains(char::is_numeric).then(|| Assertion::Tag { name: spot.token().text.into() })),
-        when ["RELEASE LINK|BE|IN* @VERSION", "RELEASE+TOLD COLON ~BREAK|NAME? WORD|IDENT? @VERSION", "@VERSION AUX* RELEASE+TOLD|'tag", "^ 'tag|'tagged LINK? @CODE"]
+    "tagged" => Claims(Implied, |spot| tag(spot).filter(|_| spot.token().text.contains(char::is_numeric))),
+        when ["RELEASE LINK|BE|IN* @VERSION", "RELEASE+TOLD COLON ~BREAK|NAME? WORD|IDENT? @VERSION", "@VERSION AUX* RELEASE+TOLD|'tag",
+            "^ 'tag|'tags|'tagged LINK? @CODE", "@CODE+SLUG 'tag"]
         must ["Shipped as v1.4.2."]
         not ["It took 1.4 seconds."]
-    "version-named" => Claims(Presumed, |spot| shapes::is_release(spot.token().text).then(|| Assertion::Tag { name: spot.token().text.into() })),
+    "version-named" => Claims(Presumed, |spot| tag(spot).filter(|_| shapes::is_release(spot.token().text))),
         when ["@VERSION"]
         must ["It went out end to end as v1.4.2."]
         not ["It needs 1.4 seconds."]
@@ -109,8 +114,8 @@ rules! {
         not ["`fix/a` merges cleanly into main.", "The two lists are merged."]
     "current-branch" => Claims(Stated, |spot| branch(spot, BranchState::Current)),
         when ["^^ BE|CURRENT|'you* ON|IN BRANCH @REF|TRUNK|CODE|SLUG|PATH .", "^^ BE|CURRENT|'you* ON|IN @REF|TRUNK BRANCH? . !COMMA",
-            "^ CURRENT TO? BRANCH? @REF|TRUNK BRANCH? .",
-            "^ CURRENT? CURRENT|NOW+BRANCH BRANCH? LINK|BE <CURRENT @REF|TRUNK", "^ CURRENT? CURRENT|NOW+BRANCH BRANCH LINK|BE <CURRENT @CODE|SLUG|PATH"]
+            "^ CURRENT TO? BRANCH? @REF|TRUNK BRANCH? .", "^ CURRENT? CURRENT|NOW+BRANCH BRANCH? LINK|BE <CURRENT @REF|TRUNK",
+            "^ CURRENT? CURRENT|NOW+BRANCH BRANCH LINK|BE <CURRENT @CODE|SLUG|PATH"]
         must ["On branch `feat/a`.", "Current branch: docs-pass", "Switched to `feat/a`.", "Current branch is `a`."]
         not ["Staging is on `main`.", "On main, the export is broken.", "Checked out `main` to compare.", "## Current state\n- `sweep` runs at night"]
     "branch-label" => Claims(Stated, |spot| branch(spot, BranchState::Labelled)),
@@ -122,7 +127,8 @@ rules! {
         must ["Deleted branch `docs-pass`."]
         not ["Deleted the cache on `fix/a`."]
     "branch-named" => Claims(Implied, |spot| branch(spot, BranchState::Exists)),
-        when ["@REF+CODE|TRUNK+CODE", "^^ @REF LINK|OPEN", "BRANCH COMMA|LINK? @REF|TRUNK|CODE+SLUG|CODE+PATH", "ON|IN|TO|CURRENT @REF", "@REF BRANCH"]
+        when ["@REF+CODE|TRUNK+CODE", "^^ @REF LINK|OPEN", "BRANCH COMMA|LINK? @REF|TRUNK|CODE+SLUG|CODE+PATH", "ON|IN|TO|CURRENT @REF",
+            "@REF BRANCH"]
         must ["In flight on `feat/old-cart`."]
         not ["A fix/feature split."]
     "clean" => Claims(Stated, |spot| Some(Assertion::Clean(if spot.affirms() { Tree::Clean } else { Tree::Dirty }))),

@@ -75,17 +75,18 @@ rules! {
         must ["`src/a.rs` is now `src/b.rs`.", "Changed `old_rate` to `new_rate`."]
         not ["`src/a.rs` is now faster."]
     "removal" => Excuses(Aside, Matched),
-        when ["DELETE|MOVE|REPLACE ~BREAK|TO|IN|FROM|OF|NAME* @NAME", "@PATH ARROW PATH", "@IDENT|KEY|FLAG|REF|HASH|COLOUR|SPEC ARROW NAME", "@ROUTE ARROW ROUTE", "@NAME AUX* WAS !TOLD|IN", "DELETE ~BUT* @TERM", "DELETE+TOLD ~BREAK|IN|TO|FROM* AND @PATH $",
+        when ["DELETE|MOVE|REPLACE ~BREAK|TO|IN|FROM|OF|NAME* @NAME", "@PATH ARROW PATH", "@IDENT|KEY|FLAG|REF|HASH|COLOUR|SPEC ARROW NAME",
+            "@ROUTE ARROW ROUTE", "@NAME AUX* WAS !TOLD|IN", "DELETE ~BUT* @TERM", "DELETE+TOLD ~BREAK|IN|TO|FROM* AND @PATH $",
             "@NAME|SLUG ~NAME|BREAK|NOT* OPEN|DASH|CLOSE? AUX|TICK* !BASE DELETE|MOVE|REPLACE|PAST|'deletion|'removal !WORD|NAME|NUMBER|AND"]
         must ["Replaced `old_rate` with a table.", "`src/a.rs` is superseded.", "`src/a.rs` → `src/b.rs`", "`src/a.rs` had a bug."]
         not ["Removed the cache from `src/a.rs`.", "`src/a.rs`: removed the banner"]
     "denial" => Excuses(Aside, Matched),
-        when ["NOT|EXIST+UN|'lacks ~BREAK|IN* @NAME", "@NAME ~NAME|BUT* EXIST+UN|NO !WORD|DEFAULT", "@NAME ~NAME|COMMA|AND* NOT AUX* IN? !BASE EXIST|CREATE|DONE|NEED|BREAK|TREE|'used !NAME",
-            "@NAME OPEN ~CLOSE|NAME* NOT CREATE|EXIST"]
+        when ["NOT|EXIST+UN|'lacks ~BREAK|IN* @NAME", "@NAME ~NAME|BUT* EXIST+UN|NO !WORD|DEFAULT",
+            "@NAME ~NAME|COMMA|AND* NOT AUX* IN? !BASE EXIST|CREATE|DONE|NEED|BREAK|TREE|'used !NAME", "@NAME OPEN ~CLOSE|NAME* NOT CREATE|EXIST"]
         must ["I couldn't find `docs/a.md`.", "`round_half` is not used."]
         not ["`round_half` doesn't round down."]
     "at-run-time" => Excuses(Passing, Matched),
-        when ["RUNTIME ~BREAK* @PATH", "@PATH ~BREAK|NAME* OPEN? RUNTIME !WORD|NAME"]
+        when ["RUNTIME !OF ~BREAK* @PATH", "@PATH ~BREAK|NAME* OPEN? RUNTIME !WORD|NAME"]
         must ["On startup the server creates `data/state.json`."]
         not ["`src/a.rs` reads the table and writes JSON."]
     "other-id" => Excuses(Passing, Matched),

@@ -89,7 +89,8 @@ rules! {
         must ["Capped at `MAX_TRIES = 5`.", "The default for `MAX_TRIES` is now 5.", "Raised `max_tries` from 1 to 5."]
         not ["It fails with `MAX_TRIES=5`."]
     "value-beside" => Claims(Implied, value),
-        when ["@KEY|IDENT+CODE NOUN? OPEN|DASH|TO|IN %LITERAL !TO|LINE", "!VAGUE @IDENT OPEN %LITERAL CLOSE", "^^ !VAGUE @IDENT DASH %LITERAL $", "%LITERAL WORD? WORD? OPEN @KEY CLOSE",
+        when ["@KEY|IDENT+CODE NOUN? OPEN|DASH|TO|IN %LITERAL !TO|LINE", "!VAGUE @IDENT OPEN %LITERAL CLOSE",
+            "^ !VAGUE @IDENT|KEY DASH? %NUMBER|LITERAL $", "%LITERAL WORD? WORD? OPEN @KEY CLOSE",
             "@KEY|IDENT+CODE FROM|LINK? LITERAL ARROW %LITERAL !ARROW", "@TERM ~TERM|BUT|LITERAL* DEFAULT BE|LINK|TO|OF* %LITERAL"]
         must ["It gives up at `MAX_TRIES` (5).", "| `MAX_TRIES` | 5 |\n|-|-|", "It makes 5 attempts (`MAX_TRIES`)."]
         not ["It gives up at `MAX_TRIES` (see above)."]
@@ -98,7 +99,8 @@ rules! {
         must ["**Build**: Vite 5", "Pinned `vite@5.1.0`."]
         not ["Expo 53 → 54"]
     "names-version" => Claims(Implied, |spot| package(spot, true)),
-        when ["<FROM @SPEC %VERSION|NUMBER !TO", "<FROM @SPEC !TO", "FROM @SPEC+CODE WORD", "<FROM @CAPITAL|IDENT|SLUG|WORD|PATH+VAGUE %VERSION !TO", "<FROM @CAPITAL|PATH+VAGUE %NUMBER !TO|NOUN",
+        when ["<FROM @SPEC %VERSION|NUMBER !TO", "<FROM @SPEC !TO", "FROM @SPEC+CODE WORD",
+            "<FROM @CAPITAL|IDENT|SLUG|WORD|PATH+VAGUE %VERSION !TO", "<FROM @CAPITAL|PATH+VAGUE %NUMBER !TO|NOUN",
             "@CAPITAL|CODE|PATH+VAGUE LINK|OPEN %VERSION|NUMBER $", "<FROM @CAPITAL CAPITAL %VERSION|NUMBER !TO|NOUN", "'基于 @CAPITAL %VERSION"]
         must ["It runs on Next.js 15.5 here."]
         not ["We moved from Vite 5."]
@@ -113,7 +115,7 @@ rules! {
         must ["Added the `--preview` flag to `ship.py`.", "`a.py`: added TestRoundsHalfEven", "在 `a.rs` 中实现了 `tide`。"]
         not ["Added a call to `rate` in the checkout."]
     "placed-in" => Claims(Stated, |spot| name(spot, |_| {})),
-        when ["@TERM NOUN|BE|OPEN* IN %PATH", "OPEN @TERM CLOSE IN %PATH", "%PATH INNER @TERM", "@TERM NOUN|AUX|EXIST* OPEN|IN LINES"]
+        when ["@TERM NOUN|BE|OPEN|EXIST* IN %PATH", "OPEN @TERM CLOSE IN %PATH", "%PATH INNER @TERM", "@TERM NOUN|AUX|EXIST* OPEN|IN LINES"]
         must ["`round_tax` in `ship.py` rounds up."]
         not ["`round_tax` is called from `ship.py`."]
     "listed-with" => Claims(Implied, |spot| name(spot, |_| {})),
@@ -127,7 +129,8 @@ rules! {
         must ["Метод `add_line` в `Shipment`.", "`Basket`: методы `add_row`, `drop_row`"]
         not ["`add_line` is like `Shipment`."]
     "added-to" => Claims(Implied, member),
-        when ["CREATE+TOLD !CAPITAL @IDENT WORD? TO %IDENT+CAPITAL $", "^ %IDENT+CAPITAL HOLD? !CAPITAL @IDENT+SYMBOL"]
+        when ["CREATE+TOLD !CAPITAL @IDENT WORD? TO %IDENT+CAPITAL $", "^ %IDENT+CAPITAL HOLD? !CAPITAL @IDENT+SYMBOL",
+            "^^ !CAPITAL @IDENT+CODE IN %IDENT+CAPITAL"]
         must ["Added `add_line` to `Shipment`."]
         not ["Passed `add_line` to `Shipment`."]
     "after-colons" => Claims(Stated, suffix),
@@ -139,8 +142,9 @@ rules! {
         must ["BasketView component: logo and badge", "Added `POST /checkout`."]
         not ["It runs on GitHub."]
     "package-named" => Claims(Implied, |spot| package(spot, true)),
-        when ["USES @CAPITAL|CODE+VAGUE $", "USES @CODE+VAGUE OF", "^ <DASH|OPEN !WORD+SLUG @WORD+CAPITAL|VAGUE+IDENT .", "^^ @WORD+CAPITAL|VAGUE+IDENT COLON ~BASE|CAPITAL|CODE|PATH ~BREAK", "@CODE+SLUG",
-            "COMMA @WORD|VAGUE+IDENT COMMA|OPEN", "@CODE+VAGUE USES", "@SLUG 'crate", "CODE+VAGUE AND|COMMA @CODE+VAGUE", "@CODE+VAGUE AND|COMMA CODE+VAGUE"]
+        when ["USES @CAPITAL|CODE+VAGUE $", "USES @CODE+VAGUE OF", "^ <DASH|OPEN !WORD+SLUG @WORD+CAPITAL|VAGUE+IDENT .",
+            "^^ @WORD+CAPITAL|VAGUE+IDENT COLON ~BASE|CAPITAL|CODE|PATH ~BREAK", "@CODE+SLUG", "COMMA @WORD|VAGUE+IDENT COMMA|OPEN",
+            "@CODE+VAGUE USES", "@SLUG 'crate", "CODE+VAGUE AND|COMMA @CODE+VAGUE", "@CODE+VAGUE AND|COMMA CODE+VAGUE"]
         must ["State is kept in Jotai.", "- **Tidekit** - client state"]
         not ["It was fine."]
     "package-like" => Claims(Implied, hyphenated),

@@ -1,0 +1,66 @@
+//! What `verified` covers: a file, a type, a package or a line is not verified for what it is only said to hold.
+
+use serde_json::json;
+
+use super::ferry::Ferry;
+use crate::support::{BIN, assert_has, assert_lacks, run, write};
+
+#[test]
+fn what_is_said_to_be_in_something_does_not_verify_it() {
+    let ferry = Ferry::new();
+    for (subject, named, holding) in [
+        ("src/cli.py", "Added `src/cli.py`.", "Added a guard in `src/cli.py`."),
+        (
+            "src/cli.py",
+            "Renamed `src/old.py` to `src/cli.py`.",
+            "Moved `free_berth` from `src/old.py` to `src/cli.py`.",
+        ),
+        ("src/berths.py", "`src/berths.py`: rename `free_berth`.", "`src/berths.py`: rename `load_chart`."),
+        ("src/tides.py", "`src/tides.py`: `Pool`", "`src/tides.py`: `Quay`"),
+        ("TideTable", "See `TideTable`.", "Endpoint `/api/boats` w `TideTable`."),
+        ("src/berths.py:300", "`free_berth` is at `src/berths.py:300`.", "`free_berth` is at `src/berths.py:294`."),
+    ] {
+        let is_verified = |note: &str| ferry.findings(note, &["verified"]).contains(&format!("verified {subject}:"));
+        assert!(is_verified(named), "{named}");
+        assert!(!is_verified(holding), "{holding}");
+    }
+}
+
+#[test]
+fn the_end_of_an_imported_path_is_no_route() {
+    let ferry = Ferry::new();
+    ferry.0.commit("src/main.go", "import \"ferry/internal/moor\"\n", "Import the mooring");
+    assert_eq!(ferry.findings("It serves `/moor`.", &["verified"]), "");
+    ferry.0.commit("src/main.go", "handle(\"/moor\")\n", "Serve the mooring");
+    assert_has(&ferry.findings("It serves `/moor`.", &["verified"]), "verified /moor");
+}
+
+#[test]
+fn a_file_that_the_session_edited_is_verified_as_such_and_stays_so_at_a_load() {
+    let sandbox = Ferry::new().0;
+    let edit = |file: std::path::PathBuf| {
+        let input = json!({ "file_path": file, "old_string": "a", "new_string": "b" });
+        let call = json!({ "type": "tool_use", "id": file, "name": "Edit", "input": input });
+        let result = json!({ "type": "tool_result", "tool_use_id": file, "content": "Updated." });
+        let row = |(role, block)| {
+            format!(
+                "{}\n",
+                json!({ "type": role, "cwd": sandbox.project, "message": { "role": role, "content": [block] } })
+            )
+        };
+        [("assistant", call), ("user", result)].map(row).concat()
+    };
+    let transcript = sandbox.root.join("transcript.jsonl");
+    write(&transcript, edit(sandbox.project.join("src/cli.py")) + &edit(sandbox.root.join("other/src/routes.py")));
+    let note = "# Guards\n\nAdded a guard in `src/cli.py`.\n\nAdded a guard in `src/routes.py`.\n";
+    run(sandbox.command(BIN).args(["save", "--transcript"]).arg(&transcript), note).ok();
+
+    let report = sandbox.cli(&["audit", "--handover", "A"]).ok();
+    assert_has(&report, "verified, line 3: file \"src/cli.py\"");
+    assert_has(&report, "unchecked, line 5: file \"src/routes.py\": exists; what it holds was not checked");
+    assert_lacks(&report, "warning");
+
+    sandbox.git(&["rm", "-q", "src/routes.py"]);
+    let report = sandbox.cli(&["audit", "--handover", "A"]).ok();
+    assert_has(&report, "warning, line 5: file \"src/routes.py\": true when saved; now: no such file");
+}
