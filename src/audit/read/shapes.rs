@@ -225,7 +225,7 @@ fn identifier(text: &str, is_code: bool, cues: Cues) -> (Cues, &str) {
     let is_word = |part: &&str| part.len() > 2 && part.bytes().all(|byte| byte.is_ascii_lowercase());
     match () {
         _ if name.len() < 2
-            || name.ends_with('_') && !name.starts_with('_') && !has_hump && !(is_code && looks == CAPITAL)
+            || name.ends_with('_') && !name.starts_with('_') && !has_hump && (!is_code || looks != CAPITAL)
             || !is_identifier(&name.replace('-', "_")) =>
         {
             (WORD | looks, text)
