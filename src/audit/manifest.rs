@@ -58,7 +58,7 @@ pub fn is_build_file(path: &str) -> bool {
     let base = paths::basename(path);
     lists_packages(path)
         || among("CMakeLists.txt Package.swift Podfile .nvmrc .tool-versions runtime.txt rust-toolchain.toml", base)
-        || among("gradle.properties manifest.json setup.py tauri.conf.json", base)
+        || among("gradle.properties gradle-wrapper.properties manifest.json setup.py tauri.conf.json", base)
         || base.starts_with("Dockerfile")
         || base.starts_with('.') && base.ends_with("-version")
         || (base.contains("compose") || path.starts_with(".github/workflows/")) && base.ends_with("ml")

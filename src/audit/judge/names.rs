@@ -131,7 +131,7 @@ fn placed(name: &Name, path: &str, found: &[String], files: &dyn Files) -> Answe
                 .locate(file)
                 .is_ok_and(|it| it.paths.iter().any(|path| files.text(path).is_ok() && !paths::is_prose(path))) =>
         {
-            return Ok(Ruling::Holds(format!("found in {path}, though {NOT_IN}{file}")));
+            return Ok(Ruling::Alike(format!("found in {path}, though {NOT_IN}{file}")));
         }
         _ if let (Some(lines), Some(path)) =
             (name.lines, declaring(&word, found, files).or(found.first().filter(|_| found.len() == 1))) =>

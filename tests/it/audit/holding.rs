@@ -17,6 +17,11 @@ fn what_is_said_to_be_in_something_does_not_verify_it() {
         ),
         ("src/berths.py", "`src/berths.py`: rename `free_berth`.", "`src/berths.py`: rename `load_chart`."),
         ("src/tides.py", "`src/tides.py`: `Pool`", "`src/tides.py`: `Quay`"),
+        (
+            "free_berth",
+            "`src/berths.py` has new helpers (`free_berth`).",
+            "`src/cli.py` has new helpers (`free_berth`).",
+        ),
         ("TideTable", "See `TideTable`.", "Endpoint `/api/boats` w `TideTable`."),
         ("src/berths.py:300", "`free_berth` is at `src/berths.py:300`.", "`free_berth` is at `src/berths.py:294`."),
     ] {

@@ -25,6 +25,7 @@ fn dockyard() -> Ferry {
             r#"{"name":"@ferry/map","version":"0.7.2","engines":{"node":">=20"},"dependencies":{"tide.js":"10.6.1"}}"#,
         ),
         ("package-lock.json", r#"{"main":"styles/index.js"}"#),
+        ("gradle/gradle-wrapper.properties", "distributionUrl=https\\://example.com/gradle-8.11.1-bin.zip\n"),
         ("Makefile", "pack:\n\techo done\n"),
     ] {
         write(ferry.0.project.join(path), text);
@@ -64,6 +65,7 @@ fn a_name_is_read_in_any_spelling() {
         ("## Code\n`TideTable`, `load_chart`, `free_berth` and `BERTH_NAMES` keep them under `\"{}\"`.", "ferry_saves", "ferry_marks", "warning ferry_marks"),
         ("## Code\nEvery variable starts with `{}`.", "FERRY_", "BARGE_", "warning BARGE_"),
         ("## Docs\n- [The charts](docs/{}:1)", "charts.md", "buoys.md", "refuted docs/buoys.md:1"),
+        ("## Remaining\n- ✅ `web/{}`", "map.js", "legend.js", "warning web/legend.js"),
         ("## Log\nIt stands at `main@{}`.", "3fa91c2", "b8e2c07", "warning b8e2c07"),
         ("## Log\n- **Tags:** `before-refit-{}`", "v1", "v2", "warning before-refit-v2: no such tag"),
         ("## Log\n```\nbuilt from v{}\n```", "0.3.1", "0.2.7", "warning v0.2.7"),
@@ -126,6 +128,8 @@ fn a_package_is_known_by_its_version_its_address_or_its_rival() {
         ("## Stack\nCalls go through `github.com/{}`.", "a/hail", "b/shout", "warning github.com/b/shout"),
         ("## Stack\nThe server is {}/Postgres.", "Gin", "Fiber", "warning Fiber: not in the project; go.mod has gin"),
         ("## Stack\n- `@ferry/map@{}`", "0.7.2", "0.7.5", "warning @ferry/map 0.7.5: web/package.json has 0.7.2"),
+        ("## Stack\nUpgraded Gradle 6.9.2 → {}", "8.11.1", "8.10.2", "warning Gradle 8.10.2"),
+        ("## Stack\nThe store needs viem and react (pinned {}) for now.", "19.1.0", "18.2.0", "warning react 18.2.0"),
         ("## Stack\nIt runs on Node {}+ here.", "20", "18", "warning Node 18+"),
         ("## Stack\nIt runs on .NET {} here.", "10", "8", "warning .NET 8"),
     ]);

@@ -13,8 +13,8 @@ rules! {
         must ["Copy `a.py.template` from the root.", "## Next\nThe parser is ready; `a.rs` is in place, `tide()` is in `b.rs`."]
         not ["Add `src/a.rs`."]
     "deed-among-plans" => Presumes(Rest),
-        when ["^^ WRITE+TOLD !BASE", "^^ WORD? DONE OPEN"]
-        must ["## Planned\n- Research completed (x.md)", "## PR pending\n- Added `src/a.rs`"]
+        when ["^^ WRITE+TOLD !BASE", "^^ WORD? DONE OPEN", "^^ '✅ PATH"]
+        must ["## Next\n- ✅ `a.rs`", "## Planned\n- Research completed (x.md)", "## PR pending\n- Added `src/a.rs`"]
         not ["## Next\n- `src/a.rs` is added"]
     "plan" => Softens(Planned, Onward),
         when ["PLAN", "NEED !NOW", "^ AGENDA !FILE|CODE|VERSION|NUMBER", "AGENDA COLON|BASE|CREATE|BE", "TO BASE+WRITE|BASE+DELETE|BASE+MOVE"]
