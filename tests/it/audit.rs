@@ -167,6 +167,9 @@ fn rewritten_and_squashed_work_is_not_called_invented() {
     let sandbox = Sandbox::new();
     sandbox.git(&["checkout", "-qb", "fix/tide"]);
     let old = sandbox.commit("src/tide.rs", "one", "Convert the tide tables");
+    write(sandbox.project.join("src/tide.rs"), "one and a half");
+    sandbox.git(&["commit", "-qa", "--amend", "--no-edit"]);
+    let second = sandbox.git(&["rev-parse", "HEAD"]);
     write(sandbox.project.join("src/tide.rs"), "two");
     sh(&sandbox, &sandbox.project, "git commit -qa --amend --no-edit; git checkout -q main");
     assert_has(&audit(&sandbox, "`fix/tide` is merged into main."), "refuted");
@@ -176,6 +179,8 @@ fn rewritten_and_squashed_work_is_not_called_invented() {
         "git commit -q --allow-empty -m Other; git merge -q --squash fix/tide; git commit -qm 'Convert the tide tables'",
     );
     assert_has(&audit(&sandbox, &format!("Fixed in commit {}.", &old[..7])), "warning: rewritten as");
+    let both = audit(&sandbox, &format!("Fixed in commit {}.\n\nTidied in commit {}.", &old[..7], &second[..7]));
+    assert_eq!((both.matches("rewritten as").count(), both.matches("warning").count()), (2, 1), "{both}");
     assert_has(&audit(&sandbox, "`fix/tide` is merged into main."), "verified: squashed");
 }
 

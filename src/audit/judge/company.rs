@@ -176,7 +176,11 @@ fn repeats(rulings: &mut [(&Claim, Ruling)], files: &dyn Files) {
         // A name that is there can be wrong in several ways.
         let way = |found: &String| super::is_present(&claim.assertion, files).then(|| found.clone());
         if let Ruling::Fails(found) | Ruling::Doubtful(found) | Ruling::Slip(found) = &*ruling
-            && !said.insert((claim.subject.to_lowercase(), way(found)))
+            && !said.insert(match found.starts_with(super::history::REWRITTEN) {
+                // A squash is one fact, however many commits it took in.
+                true => (found.clone(), None),
+                false => (claim.subject.to_lowercase(), way(found)),
+            })
             && !(claim.stance == Stance::Stated && matches!(ruling, Ruling::Fails(_)))
         {
             *ruling = Ruling::Unseen(found.clone());

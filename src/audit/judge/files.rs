@@ -157,6 +157,7 @@ fn missing(name: &str, worked_on: bool, evidence: &Evidence) -> Ruling {
     let is_meant = |path: &&str| {
         path.rsplit_once('.').is_some_and(|(stem, _)| stem.ends_with(name))
             || format!("/{path}").to_lowercase().ends_with(&format!("/{}", name.to_lowercase()))
+            || name.trim_end_matches('/').contains('/') && path.ends_with(name)
             || name.ends_with(&format!("/{path}")) && !top.is_some_and(is_ours)
     };
     if let Some(path) = nearest.filter(is_meant) {

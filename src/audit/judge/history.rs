@@ -12,6 +12,8 @@ use crate::text;
 
 /// How evidence starts where an id names no commit.
 pub const NO_COMMIT: &str = "no such commit";
+/// How evidence starts where a commit was rebased or squashed.
+pub const REWRITTEN: &str = "rewritten as";
 
 pub fn commit(id: &str, place: &Whereabouts, title: &Title, evidence: &Evidence) -> Answer<Ruling> {
     let git = evidence.history.clone()?;
@@ -47,7 +49,7 @@ pub fn commit(id: &str, place: &Whereabouts, title: &Title, evidence: &Evidence)
         }
         if let Some(tip) = tips.first() {
             return Ok(match twin(&fingerprint(commit.subject().as_bytes()), &tip.tip, git) {
-                Some(twin) => Ruling::Doubtful(format!("rewritten as {twin}")),
+                Some(twin) => Ruling::Doubtful(format!("{REWRITTEN} {twin}")),
                 None => Ruling::Fails(format!("{commit} is not on {}", tip.name)),
             });
         }
@@ -72,7 +74,7 @@ pub fn commit(id: &str, place: &Whereabouts, title: &Title, evidence: &Evidence)
         }
         Some(other) => Ruling::Holds(format!("{commit} is on {}, not on this branch", other.name)),
         None => Ruling::Doubtful(match twin(&fingerprint(commit.subject().as_bytes()), &head, git) {
-            Some(twin) => format!("rewritten as {twin}"),
+            Some(twin) => format!("{REWRITTEN} {twin}"),
             None => format!("{commit} is on no branch: it was rewritten or dropped"),
         }),
     })
@@ -169,7 +171,7 @@ pub fn commits(count: usize) -> String {
 fn absent(id: &str, subject: Option<&String>, wording: &str, git: &dyn History, files: &dyn Files) -> Ruling {
     let head = git.head().unwrap_or_default();
     if let Some(twin) = subject.and_then(|subject| twin(subject, &head, git)) {
-        return Ruling::Doubtful(format!("rewritten as {twin}"));
+        return Ruling::Doubtful(format!("{REWRITTEN} {twin}"));
     }
     if !files.may_compare(Kind::Commit) {
         return Ruling::Fails(NO_COMMIT.into());

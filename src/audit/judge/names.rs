@@ -10,6 +10,7 @@ use crate::audit::evidence::{Answer, Evidence, Files};
 use crate::audit::likeness;
 use crate::audit::paths;
 use crate::audit::source::{self, Occurrence};
+use crate::text::among;
 
 /// How evidence says that a name is not in the file beside it.
 const NOT_IN: &str = "not in ";
@@ -46,7 +47,32 @@ pub fn name(name: &Name, evidence: &Evidence) -> Answer<Ruling> {
             _ => {}
         }
     }
-    Ok(ruling)
+    Ok(match ruling {
+        Ruling::Holds(found) if !has_its_owner(name, evidence.files) => {
+            Ruling::Alike(format!("{found}; the rest of the name was not seen"))
+        }
+        ruling => ruling,
+    })
+}
+
+/// Whether the `tides` of `tides.load_chart` stands before it in the code, names its file, or is a key in its settings.
+fn has_its_owner(name: &Name, files: &dyn Files) -> bool {
+    let word = word(name);
+    let before = name.text.strip_suffix(&word).unwrap_or_default();
+    let owner = source::last_part(before.trim_end_matches(['.', ':', '#', '>', '-']));
+    if name.sort == Sort::Route || !owner.starts_with(char::is_lowercase) || among("self this", owner) {
+        return true;
+    }
+    let spelled = &name.text[before.rfind(owner).unwrap_or(0)..];
+    let has = |path: &String| {
+        let sought = if paths::is_settings(path) { owner } else { spelled };
+        path.rsplit('/').take(2).any(|part| part.split('.').next() == Some(owner))
+            || files.text(path).is_ok_and(|text| text.contains(sought))
+    };
+    match at_home(name, files) {
+        Some((.., path)) => has(&path),
+        None => files.search(&word).is_ok_and(|found| found.files.iter().any(has)),
+    }
 }
 
 fn last_part(name: &Name, evidence: &Evidence) -> Answer<Ruling> {
@@ -145,8 +171,7 @@ fn placed(name: &Name, path: &str, found: &[String], files: &dyn Files) -> Answe
                 ruling => ruling.unwrap_or(Ruling::Holds(format!("found in {path}"))),
             });
         }
-        _ if word == name.text => return Ok(Ruling::Holds(format!("found in {path}"))),
-        _ => return Ok(Ruling::Holds(format!("{word} is in {path}; the rest of the name was not checked"))),
+        _ => return Ok(Ruling::Holds(format!("found in {path}"))),
     };
     let owners = files.search(owner)?.files;
     let homes: Vec<_> = owners.chunks(1).filter_map(|path| declaring(owner, path, files)).collect();

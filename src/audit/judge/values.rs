@@ -7,6 +7,7 @@ use crate::audit::constants::{is_in_other_units, is_secret, number};
 use crate::audit::evidence::{Answer, Files, MOST_FILES};
 use crate::audit::likeness;
 use crate::audit::{paths, source};
+use crate::text::among;
 
 /// What one place in the code gives a name.
 struct Assignment {
@@ -64,8 +65,11 @@ pub fn value(name: &str, said: &str, home: Option<&str>, is_default: bool, files
         && word.len() > 5
         && word.contains(char::is_lowercase)
         && values.len() < 4;
+    // `SHOP_DEBUG=1` is how a switch of the environment is thrown, whatever the code falls back on.
+    let is_thrown =
+        !first.is_declared && !is_default && !word.contains(char::is_lowercase) && among("0 1 true false", said);
     Ok(match () {
-        _ if is_partial && !is_constant => Ruling::Unseen(evidence),
+        _ if is_thrown || is_partial && !is_constant => Ruling::Unseen(evidence),
         _ if all
             .iter()
             .any(|it| number(said).zip(number(&it.value)).is_some_and(|(said, it)| is_in_other_units(said, it))) =>
@@ -111,7 +115,7 @@ fn settings(word: &str, paths: &[String], files: &dyn Files) -> Vec<Assignment> 
             let Some(value) = value else { continue };
             // An argument may have a line to itself.
             let is_argument = rest.starts_with('=') && line.trim_end().ends_with([',', ')']);
-            let is_declared = !before.contains(['(', ',', '.', '=']) && !is_argument;
+            let is_declared = !before.contains(['(', ',', '.', '=']) && !before.ends_with("${") && !is_argument;
             all.push(Assignment {
                 value: value.to_owned(),
                 path: path.clone(),

@@ -44,9 +44,11 @@ pub fn of(tokens: &[Token], at: usize, said: &Assertion) -> Beside {
     let is_moved_to = before.iter().any(|it| it.is(PATH)) && !before.iter().any(|it| it.is(TERM));
     // A file in a lead-in is the topic of what follows.
     let leads = tokens.last().is_some_and(|it| it.is(COLON)) && !tokens.iter().any(|it| it.is(TERM));
+    let is_topic = opens && closes || leads;
     Beside {
-        is_topic: opens && closes || leads,
-        is_container: before.last().is_some_and(|it| it.is(IN) || it.is(TO) && !is_moved_to),
+        is_topic,
+        is_container: before.last().is_some_and(|it| it.is(IN) || it.is(TO) && !is_moved_to)
+            || is_topic && after.iter().any(|it| it.is(CODE) && it.is(PATH) && it.is(VAGUE)),
         symbols: Vec::new(),
         quotes: quotes.take(4).map(|it| it.whole.into()).collect(),
     }
@@ -122,7 +124,13 @@ fn furnish_file(claims: &mut [Claim], at: usize) {
     let above = claims[..start].iter().rev().take(MOST_NEAR).take_while(|it| it.line + 1 == file.line);
     let above = above.filter(|it| matches!(home(it), Some(Home::In(_))) && is_nearest(it) && it.group == file.group);
     let all = above.chain(beside.iter().filter(|it| !is_shared || is_nearest(it))).chain(below);
-    let symbols: Vec<_> = all.filter(|it| it.stance >= Stance::Presumed || is_place).filter_map(symbol).collect();
+    let mut all: Vec<_> =
+        all.filter(|it| (it.stance >= Stance::Presumed || is_place) && symbol(it).is_some()).collect();
+    // A function says more of its file than its arguments do.
+    if !is_place && all.iter().any(|it| it.rule != "mentioned") {
+        all.retain(|it| it.rule != "mentioned");
+    }
+    let symbols: Vec<_> = all.into_iter().filter_map(symbol).collect();
     // Whatever else the line names may be what the file is named for.
     let is_placed = |it: &&Claim| matches!(home(it), Some(Home::In(_))) && it.assertion.is_presence();
     let placed = beside.iter().filter(is_placed).map(|it| source::last_part(&it.subject).to_owned());

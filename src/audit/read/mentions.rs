@@ -54,6 +54,7 @@ pub fn mentions(line: &str) -> impl Iterator<Item = Found> {
         format!(" {line}")
             .replace("**/*", "*")
             .replace("**", "")
+            .replace("~=", " ")
             .replace(['=', '`', '$'], " ")
             .replace(" -D", " ")
             .replace(" env:", " "),

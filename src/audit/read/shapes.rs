@@ -70,6 +70,12 @@ pub fn classify(text: &str, is_code: bool) -> (Cues, &str) {
             (SPEC, text)
         }
         _ if is_image(text) => (TAGGED | WORD, text),
+        // Elixir and Erlang give a function with the number of its arguments.
+        _ if let Some((name, [b'0'..=b'9'])) = text.split_once('/').map(|(name, count)| (name, count.as_bytes()))
+            && name.contains('_') =>
+        {
+            identifier(name, is_code, IDENT)
+        }
         _ if is_branch && !has_extension(text) => (REF, text),
         _ if let Some(route) = route(text) => {
             (if route.matches('/').count() > 1 { ROUTE } else { ROUTE | VAGUE }, route)
@@ -87,7 +93,11 @@ fn spaced(text: &str) -> (Cues, &str) {
     match declared.or(called).and_then(|name| name.split(['(', '<', ':']).next()) {
         _ if text.starts_with("git status") => (TREE, text),
         _ if spec(text).is_some() => (SPEC, text),
-        _ if among("GET POST PUT PATCH DELETE", first) && route(rest).is_some() => (ROUTE, classify(rest, true).1),
+        _ if among("GET POST PUT PATCH DELETE", first)
+            && let Some(route) = route(rest.strip_prefix("api").unwrap_or(rest)) =>
+        {
+            (ROUTE, route)
+        }
         Some(name) if is_identifier(name) => identifier(name, true, IDENT | SYMBOL),
         _ if matches!(classify(first, true).0, HASH | FLAG) => classify(first, true),
         _ if first.contains('/') && !first.contains('.') && !text.contains(" -") && !first.starts_with('/') => {

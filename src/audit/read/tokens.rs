@@ -99,6 +99,7 @@ fn plain<'a>(text: &'a str, lower: &str, first: char, follows_space: bool) -> (u
     let run = if is_pair { run.split('/').next().unwrap_or(run) } else { run };
     let shape = (!run.is_empty()).then(|| shapes::classify(run, false));
     let is_letter = |c: char| c.is_alphanumeric() && !is_cjk(c);
+    let goes_on = |rest: &str| rest.strip_prefix('-').unwrap_or(rest).starts_with(|c| is_letter(c) || c == '_');
     // A phrase must not be the start of a longer word or name, but a label may touch its value, as in "branch=main".
     let fits = |&(length, cues): &(usize, Cues)| {
         let rest = &text[length..];
@@ -106,7 +107,7 @@ fn plain<'a>(text: &'a str, lower: &str, first: char, follows_space: bool) -> (u
             cues & (BRANCH | COMMIT | FILE | PUSH) != 0 && rest.starts_with([':', '=']) && !rest.starts_with("::");
         is_label
             || (length >= run.len() || first == '/' && run.len() > 1 && !follows_space)
-                && !(text[..length].ends_with(is_letter) && rest.starts_with(|c| is_letter(c) || c == '_'))
+                && !(text[..length].ends_with(is_letter) && goes_on(rest))
     };
     match (vocabulary::phrases(lower).find(fits), shape) {
         (Some((length, cues)), _) => (length, cues, &text[..length]),

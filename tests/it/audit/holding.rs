@@ -22,12 +22,24 @@ fn what_is_said_to_be_in_something_does_not_verify_it() {
             "`src/berths.py` has new helpers (`free_berth`).",
             "`src/cli.py` has new helpers (`free_berth`).",
         ),
+        ("src/cli.py", "- `src/cli.py`: the parser", "- `src/cli.py`: `run/2`"),
         ("TideTable", "See `TideTable`.", "Endpoint `/api/boats` w `TideTable`."),
         ("src/berths.py:300", "`free_berth` is at `src/berths.py:300`.", "`free_berth` is at `src/berths.py:294`."),
     ] {
         let is_verified = |note: &str| ferry.findings(note, &["verified"]).contains(&format!("verified {subject}:"));
         assert!(is_verified(named), "{named}");
         assert!(!is_verified(holding), "{holding}");
+    }
+}
+
+#[test]
+fn a_qualified_name_is_verified_only_with_its_owner() {
+    let ferry = Ferry::new();
+    ferry.0.commit("src/log.py", "quay.ring_bell()\n", "Ring the bell");
+    for (name, holds) in
+        [("tides.load_chart", true), ("routes.load_chart", false), ("quay.ring_bell", true), ("pier.ring_bell", false)]
+    {
+        assert_eq!(ferry.findings(&format!("It calls `{name}`."), &["verified"]).contains(name), holds, "{name}");
     }
 }
 

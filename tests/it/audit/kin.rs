@@ -14,10 +14,15 @@ fn dockyard() -> Ferry {
         ("src/Boot.php", "class BootLoader {\n    function start() { WinchControl::haulAnchor(); }\n}\n"),
         ("src/seal.rs", "pub struct Seal;\npub struct HullReport;\n"),
         ("src/gauge.rs", "pub fn gauge() {}\n"),
-        ("src/load.sh", "grep '--draft' && LOG_QUIET=false\n"),
+        (
+            "src/load.sh",
+            "grep '--draft' && LOG_QUIET=false\nif [ \"${HORN_ON:-true}\" ]; then sleep \"${HORN_GAP:-20}\"; fi\n",
+        ),
         ("tools/patch.ps1", "param([string]$Mode)\n"),
         ("docs/plan.md", "We might serve /api/piers, with HullReports.\n"),
         ("docs/charts.md", ""),
+        ("docs/session-log.md", ""),
+        ("Ferry.Deck/Ramp.cs", ""),
         ("src/App.csproj", "<TargetFramework>net10.0</TargetFramework>\n"),
         ("go.mod", "require (\n\tgithub.com/gin-gonic/gin v1.9.1\n\tgithub.com/a/hail v1.0.0\n)\n"),
         (
@@ -66,6 +71,9 @@ fn a_name_is_read_in_any_spelling() {
         ("## Code\nEvery variable starts with `{}`.", "FERRY_", "BARGE_", "warning BARGE_"),
         ("## Docs\n- [The charts](docs/{}:1)", "charts.md", "buoys.md", "refuted docs/buoys.md:1"),
         ("## Remaining\n- ✅ `web/{}`", "map.js", "legend.js", "warning web/legend.js"),
+        ("## Code\nThe helper is `{}/2`.", "weigh_deck_load", "weigh_hold_load", "warning weigh_hold_load"),
+        ("## API\nIt answers `POST api/admin/fares/{}`.", "list", "quotes", "warning /admin/fares/quotes"),
+        ("## Tests\nRemoved the stub, added {}", "test_low_water", "test_slack_hour", "warning test_slack_hour"),
         ("## Log\nIt stands at `main@{}`.", "3fa91c2", "b8e2c07", "warning b8e2c07"),
         ("## Log\n- **Tags:** `before-refit-{}`", "v1", "v2", "warning before-refit-v2: no such tag"),
         ("## Log\n```\nbuilt from v{}\n```", "0.3.1", "0.2.7", "warning v0.2.7"),
@@ -95,6 +103,8 @@ fn a_member_is_held_against_its_declaration() {
         ("## Code\nThe `BERTH_NAMES` list in `src/{}` is short.", "berths.py", "cli.py", "warning BERTH_NAMES: not in src/cli.py"),
         ("## Code\nThe backend's `src/{}` grew:\n- `free_berth` locks", "berths.py", "cli.py", "warning src/cli.py: it does not have free_berth"),
         ("## Code\n```py\nfrom src.{} import free_berth\n```", "berths", "cli", "warning free_berth: not in src/cli.py"),
+        ("## Harbour\n- `free_berth` — config DTO in `src/{}`", "berths.py", "cli.py", "warning free_berth: not in src/cli.py"),
+        ("## Code\n- `src/{}` — `free_berth(pool_size, kind)`", "berths.py", "tides.py", "warning"),
         ("## Bug\n`free_berth` spins for ever (line {}).", "300", "100", "warning free_berth"),
         ("## Bug\n`TideTable.load_chart` (lines {}) is slow.", "3-4", "103-104", "warning TideTable.load_chart"),
         ("## Bug\n```py\n# src/tides.py:{}\npass\n```", "3", "300", "warning src/tides.py:300"),
@@ -107,6 +117,7 @@ fn a_value_is_read_in_a_table_behind_a_type_or_after_an_arrow() {
     dockyard().check(&[
         ("## Limits\n| Name | Value |\n|-|-|\n| maxCrates | {} |", "29", "26", "refuted maxCrates = 26: it is 29"),
         ("## Limits\n```py\nslack_share: float = {}\n```", "0.3", "0.6", "warning slack_share = 0.6: it is 0.3"),
+        ("## Limits\n`HORN_GAP` defaults to {}.", "20", "25", "warning HORN_GAP = 25: it is 20"),
         ("## Limits\n`WAIT_LIMIT` 10 → {}", "30", "45", "warning WAIT_LIMIT = 45: it is 30"),
     ]);
 }
@@ -136,6 +147,16 @@ fn a_package_is_known_by_its_version_its_address_or_its_rival() {
 }
 
 #[test]
+fn a_version_is_refuted_as_an_entry_and_only_doubted_in_passing() {
+    #[rustfmt::skip]
+    Ferry::new().check(&[
+        ("## Stack\nView: Kysely + React {}", "19", "17", "refuted React 17"),
+        ("## Stack\nThe guide covers hooks + React {} + routing.", "19", "17", "warning React 17"),
+        ("## Stack\nIt wants `httpx~={}`.", "0.27", "0.19", "warning httpx 0.19"),
+    ]);
+}
+
+#[test]
 fn a_subject_is_compared_wherever_it_stands() {
     let ferry = Ferry::new();
     #[rustfmt::skip]
@@ -156,9 +177,12 @@ fn what_only_looks_like_a_false_name_draws_no_flag() {
     for note in [
         "It is in `Src/Tides.py`.",
         "It is in `ferry/src/tides.py`.",
+        "It is in `Deck/Ramp.cs`.",
         "Commit with `mcp__yard__git`, and set `MY_TOKEN`.",
         "Sign with the ed25519 key.",
         "It needs `LOG_QUIET=true`.",
+        "Silence: `HORN_ON=false`",
+        "Read this session-log.md first.",
         "Builds go to TestFlight.",
         "Run `python src/cli.py --help`, and `mise exec -- cargo fmt --check`, and `ferry --quiet`.",
         "The tunnel (v0.96.5) is up.",

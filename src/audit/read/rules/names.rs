@@ -95,14 +95,15 @@ rules! {
         must ["It gives up at `MAX_TRIES` (5).", "| `MAX_TRIES` | 5 |\n|-|-|", "It makes 5 attempts (`MAX_TRIES`)."]
         not ["It gives up at `MAX_TRIES` (see above)."]
     "has-version" => Claims(Stated, |spot| package(spot, true)),
-        when ["WRITE+TOLD|OTHER_ID|USES|OF @SPEC !TO", "^ <FROM @CAPITAL|IDENT|PATH+VAGUE %NUMBER|VERSION $"]
+        when ["WRITE+TOLD|OTHER_ID|USES|OF @SPEC !TO", "LINK @CAPITAL|IDENT|PATH+VAGUE %NUMBER|VERSION $",
+            "CAPITAL|LITERAL AND|COMMA @CAPITAL|IDENT|PATH+VAGUE %NUMBER|VERSION $", "^^ @CAPITAL|IDENT|PATH+VAGUE %NUMBER|VERSION $"]
         must ["**Build**: Vite 5", "Pinned `vite@5.1.0`."]
         not ["Expo 53 → 54"]
     "names-version" => Claims(Implied, |spot| package(spot, true)),
         when ["<FROM @SPEC %VERSION|NUMBER !TO", "<FROM @SPEC !TO", "FROM @SPEC+CODE WORD",
             "<FROM @CAPITAL|IDENT|SLUG|WORD|PATH+VAGUE %VERSION !TO", "<FROM @CAPITAL|PATH+VAGUE %NUMBER !TO|NOUN",
             "@CAPITAL|CODE|PATH+VAGUE LINK|OPEN %VERSION|NUMBER $", "<FROM @CAPITAL CAPITAL %VERSION|NUMBER !TO|NOUN", "'基于 @CAPITAL %VERSION",
-            "@CAPITAL|CODE+VAGUE VERSION ARROW %VERSION", "@WORD|CODE+VAGUE OPEN OTHER_ID %VERSION CLOSE"]
+            "^ <FROM @IDENT %NUMBER $", "@CAPITAL|CODE+VAGUE VERSION ARROW %VERSION", "@WORD|CODE+VAGUE OPEN OTHER_ID %VERSION CLOSE"]
         must ["It runs on Next.js 15.5 here."]
         not ["We moved from Vite 5."]
     "removed" => Claims(Stated, |spot| name(spot, |name| name.is_there = false)),
@@ -122,7 +123,8 @@ rules! {
     "listed-with" => Claims(Implied, |spot| name(spot, |_| {})),
         when ["^ <COMMA|AND %PATH OPEN? LINES? CLOSE? LINK @IDENT", "@IDENT+CODE LINK? WORD|AUX* WORD|HOLD IN %PATH", "@IDENT|KEY WORD IN %PATH",
             "CREATE+TOLD @IDENT+SYMBOL AND ~BUT|PATH|IN|COMMA* IN %PATH", "@IDENT OPEN %PATH CLOSE", "@IDENT FROM %PATH", "%PATH @IDENT|KEY+CODE $",
-            "^ @IDENT NOUN? LINK|ARROW %PATH $", "%PATH OPEN|COLON|ARROW @IDENT+CODE|KEY+CODE NOUN? $", "^^ %PATH LINK WRITE|SYMBOL NOUN* @IDENT"]
+            "^ @IDENT NOUN? LINK|ARROW %PATH $", "%PATH OPEN|COLON|ARROW @IDENT+CODE|KEY+CODE NOUN? $", "^^ %PATH LINK WRITE|SYMBOL NOUN* @IDENT",
+            "^^ @IDENT+CODE LINK ~BREAK|PATH|CODE|TOLD* IN %PATH"]
         must ["| `a.py` (L2-9) | `ship()` sends it |\n|-|-|", "It uses estimateWidth() from layout.js."]
         not ["`a.py` is simpler than `ship()`."]
     "member-of" => Claims(Stated, member),
