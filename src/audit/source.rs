@@ -124,6 +124,15 @@ pub fn is_commented(path: &str, text: &str, at: usize) -> bool {
     };
     marks.iter().any(|mark| line.match_indices(mark).any(opens))
         || marks[0] == "//" && line.trim_start().starts_with("* ")
+        || path.ends_with(".py") && is_in_docstring(text, at)
+}
+
+/// Whether the last triple quotes before `at` open a line, at the start of a module or a block.
+fn is_in_docstring(text: &str, at: usize) -> bool {
+    let start = text.floor_char_boundary(at.saturating_sub(2000));
+    memchr::memmem::rfind(&text.as_bytes()[start..at], b"\"\"\"").map(|quotes| start + quotes).is_some_and(|quotes| {
+        quotes == 0 || line_before(text, quotes).trim().is_empty() && text[..quotes].trim_end().ends_with(':')
+    })
 }
 
 /// The part of a qualified name that the code spells out: `settle` of `Ledger.settle`.

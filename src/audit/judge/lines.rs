@@ -43,7 +43,9 @@ pub fn at<'a>(
     });
     let (is_far, is_other, _, word, at) = places.min()?;
     // One of many symbols, or one of its many uses, may be there by chance.
-    let is_telling = || source::uses(word, path, text).nth(3).is_none() || source::is_declaration(word, text, at);
+    let uses = || source::uses(word, path, text);
+    let is_telling =
+        || uses().nth(3).is_none() || uses().find(|it| source::is_declaration(word, text, *it)) == Some(at);
     (is_far || !is_other && distance(text, at, lines) == 0 && is_telling())
         .then(|| Ruling::mild(!is_far, format!("{word} is at {path}:{}", source::line_at(text, at))))
 }

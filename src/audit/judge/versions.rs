@@ -31,7 +31,8 @@ pub fn version(name: &str, version: &str, is_vague: bool, stance: Stance, eviden
     }
     // A plan may name a later version, but hardly an earlier one.
     let is_planned = |required: &str| stance <= Stance::Presumed && said > numbers(required);
-    let Some(first) = declared.first().filter(|_| !among(SERVERS, &manifest::call_name(name))) else {
+    let is_quoted = !version.starts_with(char::is_numeric);
+    let Some(first) = declared.first().filter(|_| is_quoted || !among(SERVERS, &manifest::call_name(name))) else {
         let mut pins = pins::pinned(name, files);
         pins.retain(|(path, _)| !declared.iter().any(|(manifest, ..)| manifest.path == *path));
         // "3.9+" is held against the least version, where one is given.
@@ -59,7 +60,6 @@ pub fn version(name: &str, version: &str, is_vague: bool, stance: Stance, eviden
             _ => Ruling::NoClaim,
         });
     };
-    let is_quoted = !version.starts_with(char::is_numeric);
     let is_allowed =
         declared.iter().any(|(.., required)| allows(required, &said) && (!is_quoted || numbers(required).is_empty()));
     let is_same_major = declared.iter().any(|(.., required)| numbers(required).first() == said.first());

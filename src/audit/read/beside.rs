@@ -18,6 +18,7 @@ const SHORTEST_QUOTE: usize = 20;
 pub fn of(tokens: &[Token], at: usize, said: &Assertion) -> Beside {
     let (before, after) = (&tokens[..at], &tokens[at + 1..]);
     let opens = before.iter().all(|it| it.is(TICK | NUMBER | WRITE | FILE | COLON))
+        || matches!((before, after), ([word], [colon, ..]) if word.is(IN) && colon.is(COLON))
         || before.last().is_some_and(|it| it.text == "|" || it.is(COLON) && before.len() == 2);
     let is_glossed = after.iter().skip(1).take(3).any(|it| it.is(TERM | LINK));
     let after = &after[after.iter().take_while(|it| it.is(TICK)).count()..];

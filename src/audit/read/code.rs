@@ -3,7 +3,7 @@
 use super::cues::*;
 use super::shapes::{self, classify};
 use super::tokens;
-use crate::audit::claim::{Assertion, FileState, Home, Name, Sort, Stance, Title, Whereabouts};
+use crate::audit::claim::{Assertion, BranchState, FileState, Home, Name, Sort, Stance, Title, Whereabouts};
 use crate::audit::{manifest, paths};
 use crate::text::among;
 
@@ -208,6 +208,7 @@ pub fn line(text: &str, drawing: &mut Drawing) -> Vec<Found> {
         _ if let Some(place) = Some(rest).filter(|_| among("// # --", first)).and_then(cited) => {
             vec![("cited", Stance::Implied, place)]
         }
+        (PATH, test) if test.contains("::") && !is_drawn => command(test),
         (cues, path)
             if cues & (PATH | REF) != 0
                 && (is_drawn
@@ -248,6 +249,13 @@ pub fn line(text: &str, drawing: &mut Drawing) -> Vec<Found> {
                     place: Whereabouts::Anywhere,
                     title: Title { text: rest.trim_start_matches([' ', '-', '–', '—']).into(), is_quoted: true },
                 },
+            )]
+        }
+        _ if first.eq_ignore_ascii_case("branch:") && shapes::is_ref(rest.trim()) => {
+            vec![(
+                "branch-label",
+                Stance::Implied,
+                Assertion::Branch { name: rest.trim().into(), state: BranchState::Exists },
             )]
         }
         _ if let Some(names) = imported(code) => names.map(|said| ("imported", Stance::Presumed, said)).collect(),

@@ -105,7 +105,7 @@ const PHRASES: &[(Cues, &str)] = &[
         changes made|this session|✅|✔|✓|☑|已|已经|了|完成|已完成|完毕|做完|fertig|erledigt|completado|hecho|concluído|\
         сделано|完了|완료|delivered|implemented"),
     (EXAMPLE, "e.g.|e.g|eg|for example|for instance|such as|like|example:|instead of|rather than|similar to|\
-        something like|naming|例如|比如|类似|而不是|而非|placeholder|示例"),
+        something like|naming:|naming convention|例如|比如|类似|而不是|而非|placeholder|示例"),
     (EXCEPT, "except|apart from|aside from|other than|besides|all but|some of|part of|parts of|half of|save for|\
         excluding|mostly|most|partly|partially|almost|nearly|rest|everything else|nothing else|other|others|除了|除|\
         其余|其他|其它|大部分|部分|基本|aside|excepted|barring|minus|modulo|notwithstanding|not counting|以外|之外"),

@@ -185,9 +185,10 @@ impl<'a> Worktree<'a> {
     fn spellings(&self, name: &str) -> Answer<Vec<String>> {
         if name.starts_with(['/', '~', '$', '%']) || name.get(1..3) == Some(":/") {
             // `/src/a.ts` is from the project's root where that has a `src`, and this machine has no `/src`.
+            // Every machine has a `/lib`, so the folder below decides.
             let from_root = name.strip_prefix('/').filter(|rest| {
-                rest.find('/')
-                    .is_some_and(|top| top > 0 && self.has(&rest[..top]) && !Path::new(&name[..=top]).exists())
+                let mut ends = rest.match_indices('/').map(|(end, _)| end).take(2);
+                ends.any(|end| end > 0 && self.has(&rest[..end]) && !Path::new(&name[..=end]).exists())
             });
             let below = Path::new(name).strip_prefix(self.disk.root).ok().or(from_root.map(Path::new));
             let below = below.ok_or_else(outside)?;

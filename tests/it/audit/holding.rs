@@ -44,6 +44,24 @@ fn a_qualified_name_is_verified_only_with_its_owner() {
 }
 
 #[test]
+fn a_docstring_is_no_code_and_a_call_is_no_declaration() {
+    let ferry = Ferry::new();
+    let python = "def hail():\n    \"\"\"Hails.\n\n    Like sound_horn.\n    \"\"\"\n    ring_bell()\n";
+    ferry.0.commit("src/hail.py", python, "Hail");
+    let calls = format!("function castOff() {{\n}}\n{}{}", "\n".repeat(97), "  castOff({\n  })\n".repeat(4));
+    ferry.0.commit("web/deck.js", &calls, "Cast off");
+    for (note, holds) in [
+        ("See `ring_bell`.", true),
+        ("See `sound_horn`.", false),
+        ("`castOff` is at `web/deck.js:1`.", true),
+        ("`castOff` is at `web/deck.js:100`.", false),
+    ] {
+        let verified = ferry.findings(note, &["verified"]);
+        assert_eq!(verified.lines().any(|it| !it.starts_with("verified castOff")), holds, "{note}: {verified}");
+    }
+}
+
+#[test]
 fn the_end_of_an_imported_path_is_no_route() {
     let ferry = Ferry::new();
     ferry.0.commit("src/main.go", "import \"ferry/internal/moor\"\n", "Import the mooring");
