@@ -49,7 +49,7 @@ pub fn of(tokens: &[Token], at: usize, said: &Assertion) -> Beside {
     Beside {
         is_topic,
         is_container: before.last().is_some_and(|it| it.is(IN) || it.is(TO) && !is_moved_to)
-            || is_topic && after.iter().any(|it| it.is(CODE) && it.is(PATH) && it.is(VAGUE)),
+            || is_topic && after.iter().any(|it| it.is(SYMBOL) || it.is(CODE) && it.is(PATH) && it.is(VAGUE)),
         symbols: Vec::new(),
         quotes: quotes.take(4).map(|it| it.whole.into()).collect(),
     }

@@ -23,6 +23,7 @@ fn what_is_said_to_be_in_something_does_not_verify_it() {
             "`src/cli.py` has new helpers (`free_berth`).",
         ),
         ("src/cli.py", "- `src/cli.py`: the parser", "- `src/cli.py`: `run/2`"),
+        ("src/cli.py", "- `src/cli.py` - the parser", "- `src/cli.py` - Tide class"),
         ("TideTable", "See `TideTable`.", "Endpoint `/api/boats` w `TideTable`."),
         ("src/berths.py:300", "`free_berth` is at `src/berths.py:300`.", "`free_berth` is at `src/berths.py:294`."),
     ] {
