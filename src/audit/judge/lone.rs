@@ -30,11 +30,12 @@ pub fn weigh(rulings: &mut [(&Claim, Ruling)], files: &dyn Files) {
     // A plan's one new file has siblings too, so it takes names that hold, and no word of making it.
     let is_sound = rulings.iter().filter(|(_, ruling)| matches!(ruling, Ruling::Holds(_))).count() >= SEVERAL;
     let has_siblings = |claim: &Claim| match &claim.assertion {
-        _ if !is_sound => false,
         Assertion::File { path, .. } => files.may_compare(Kind::File) && paths::has_siblings(path, files.listing()),
         _ => false,
     };
-    mark(rulings, files, &has_siblings, &|_| true);
+    if is_sound {
+        mark(rulings, files, &has_siblings, &|_| true);
+    }
 }
 
 fn mark(

@@ -66,13 +66,18 @@ fn has_its_owner(name: &Name, files: &dyn Files) -> bool {
     let spelled = &name.text[before.rfind(owner).unwrap_or(0)..];
     let has = |path: &String| {
         let sought = if paths::is_settings(path) { owner } else { spelled };
-        path.rsplit('/').take(2).any(|part| part.split('.').next() == Some(owner))
+        path.rsplit('/').take(2).any(|part| is_named(part, owner))
             || files.text(path).is_ok_and(|text| text.contains(sought))
     };
     match at_home(name, files) {
         Some((.., path)) => has(&path),
         None => files.search(&word).is_ok_and(|found| found.files.iter().any(has)),
     }
+}
+
+/// Whether a file or a folder has this name, less its extensions.
+fn is_named(entry: &str, name: &str) -> bool {
+    entry.split('.').next() == Some(name)
 }
 
 fn last_part(name: &Name, evidence: &Evidence) -> Answer<Ruling> {
@@ -208,9 +213,8 @@ fn missing(name: &Name, home: Option<&str>, evidence: &Evidence) -> Answer<Rulin
     let (files, word) = (evidence.files, word(name));
     let bare = word.trim_start_matches('/');
     let finder = memchr::memmem::Finder::new(bare);
-    let is_stem = |path: &&String| {
-        finder.find(path.as_bytes()).is_some() && path.split('/').any(|part| part.split('.').next() == Some(bare))
-    };
+    let is_stem =
+        |path: &&String| finder.find(path.as_bytes()).is_some() && path.split('/').any(|part| is_named(part, bare));
     // A route is served from a folder or a file that is named for it, below one named for the step before.
     let step = name.text.rsplit('/').find(|step| step.starts_with(char::is_alphabetic) && *step != bare);
     let fits =

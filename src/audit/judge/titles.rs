@@ -14,8 +14,11 @@ fn labelled(subject: &str) -> (Option<&str>, &str) {
 
 /// Where no spaces part the words, each character counts as one.
 fn words(title: &str) -> Vec<String> {
-    let spaced = title.chars().flat_map(|c| if text::is_cjk(c) { vec![' ', c, ' '] } else { vec![c] });
-    likeness::parts(&spaced.collect::<String>())
+    let mut spaced = String::new();
+    for c in title.chars() {
+        if text::is_cjk(c) { spaced.extend([' ', c, ' ']) } else { spaced.push(c) }
+    }
+    likeness::parts(&spaced)
 }
 
 /// Weighs a title that speaks of something that the commit never does. Words that only describe the commit, or shorten

@@ -12,11 +12,9 @@ pub fn within<'a>(token: &tokens::Token, passage: &str, file: impl Fn() -> Optio
     let mut found = Vec::new();
     if token.is(CODE) && token.whole.contains([' ', '=', '(', '<', '{']) {
         found.extend(if token.is(COMMAND | FLAG) { code::command(token.whole) } else { Vec::new() });
-        found.extend(
-            code::requirement(token.whole)
-                .filter(|_| token.whole.contains(" = "))
-                .map(|it| ("required", Stance::Implied, it)),
-        );
+        if token.whole.contains(" = ") {
+            found.extend(code::requirement(token.whole).map(|it| ("required", Stance::Implied, it)));
+        }
         found.extend(mentions(token.whole));
     } else if token.whole == "npm" {
         let line = passage[token.start..].split(|c: char| !c.is_ascii() || ",.()".contains(c)).next();

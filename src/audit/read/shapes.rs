@@ -231,7 +231,7 @@ fn identifier(text: &str, is_code: bool, cues: Cues) -> (Cues, &str) {
     let has_hump = name.bytes().skip(1).any(|byte| byte.is_ascii_uppercase()) && name.contains(char::is_lowercase);
     let looks = (CAPITAL * Cues::from(name.trim_start_matches('.').starts_with(char::is_uppercase)))
         | (SLUG * Cues::from(name.contains('-')));
-    let digits = name.trim_end_matches(char::is_numeric).bytes().filter(u8::is_ascii_digit).count();
+    let digits = || name.trim_end_matches(char::is_numeric).bytes().filter(u8::is_ascii_digit).count();
     let is_word = |part: &&str| part.len() > 2 && part.bytes().all(|byte| byte.is_ascii_lowercase());
     match () {
         _ if name.len() < 2
@@ -246,7 +246,7 @@ fn identifier(text: &str, is_code: bool, cues: Cues) -> (Cues, &str) {
         _ if name.contains('_') && !name.contains(char::is_lowercase) => (KEY, name),
         _ if text.ends_with("()") || is_code && text.ends_with(')') => (cues | SYMBOL | looks, name),
         // Many digits make an account's or a run's id.
-        _ if digits > 2 && name.split('_').filter(is_word).count() < 2 => (WORD, text),
+        _ if digits() > 2 && name.split('_').filter(is_word).count() < 2 => (WORD, text),
         _ if name.contains("::") || is_code && (has_hump || name.contains('_')) => (cues | looks, name),
         // A product has neither a small first word nor three whole ones.
         _ if has_hump && is_wordy(name) => (cues | looks, name),
