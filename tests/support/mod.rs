@@ -158,6 +158,13 @@ impl Sandbox {
         write(self.project.join(path), content);
         self.git(&["add", "-A"]);
         self.git(&["commit", "-qm", subject]);
-        self.git(&["rev-parse", "HEAD"])
+        // A short id of digits alone reads as a number, and one of letters as a word.
+        let mut id = self.git(&["rev-parse", "HEAD"]);
+        while !id[..7].contains(char::is_alphabetic) || !id[..7].contains(char::is_numeric) {
+            let date = format!("--date=@{}", 1_700_000_000 + u32::from_str_radix(&id[..6], 16).unwrap());
+            self.git(&["commit", "-q", "--amend", "--no-edit", &date]);
+            id = self.git(&["rev-parse", "HEAD"]);
+        }
+        id
     }
 }

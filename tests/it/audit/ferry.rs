@@ -46,20 +46,7 @@ impl Ferry {
             write(sandbox.project.join(path), text);
         }
         sandbox.git(&["add", "-A"]);
-        let mut commit = sandbox.commit("src/ebb.py", "", "feat(tides): cache the charts for each harbour");
-        // An id of digits alone would be read as a number.
-        while !commit[..7].contains(char::is_alphabetic) || !commit[..7].contains(char::is_numeric) {
-            sandbox.git(&[
-                "commit",
-                "-q",
-                "--amend",
-                "-m",
-                "feat(tides): cache the charts for each harbour",
-                "-m",
-                &commit,
-            ]);
-            commit = sandbox.git(&["rev-parse", "HEAD"]);
-        }
+        let commit = sandbox.commit("src/ebb.py", "", "feat(tides): cache the charts for each harbour");
         sandbox.git(&["tag", "v0.3.1"]);
         sandbox.git(&["branch", "spike/buoys"]);
         Ferry(sandbox, commit[..7].to_owned())
