@@ -217,6 +217,10 @@ impl Moved {
                     && evidence.history.as_ref().is_ok_and(|git| git.head() == snapshot.head)
                     && is_meant()
             }
+            // The save knew what excuses a missing file, such as an edit elsewhere.
+            Assertion::File { path, .. } if saved.status == ClaimStatus::Unchecked && claim.assertion.is_presence() => {
+                !self.has_lost(claim) && evidence.files.locate(path).is_ok_and(|it| it.paths.is_empty())
+            }
             // A file that has not changed holds what it held, whichever version looked.
             Assertion::File { path, .. } if saved.status == ClaimStatus::Verified && claim.assertion.is_presence() => {
                 let is_same = |path: &String| snapshot.files.contains_key(path) && !self.changed.contains(path);

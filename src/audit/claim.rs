@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use super::runs::RunClaim;
-use super::{Kind, likeness};
+use super::{Kind, likeness, source};
 
 /// One checkable statement of a note.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -25,6 +25,9 @@ pub struct Claim {
     pub is_excused: bool,
     pub beside: Beside,
 }
+
+/// A shorter line of code could stand anywhere.
+pub const SHORTEST_QUOTE: usize = 20;
 
 /// What the note gives with a file, a place in it or a type.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -94,6 +97,10 @@ pub enum Assertion {
         id: String,
         place: Whereabouts,
         title: Title,
+    },
+    /// A commit that is given by its subject alone.
+    Subject {
+        text: String,
     },
     Branch {
         name: String,
@@ -254,6 +261,7 @@ impl Claim {
             | Assertion::Script { name, .. }
             | Assertion::Tag { name }
             | Assertion::Commit { id: name, .. }
+            | Assertion::Subject { text: name }
             | Assertion::Branch { name, .. }
             | Assertion::Image { name, .. }
             | Assertion::Container { name, .. } => name.clone(),
@@ -301,6 +309,13 @@ impl Name {
     pub fn is_compound(&self) -> bool {
         likeness::parts(&self.text).len() > 1
     }
+
+    /// Whether it is an error's. A note names the errors that it met, whoever defines them.
+    pub fn is_error(&self) -> bool {
+        let is_type = source::last_part(&self.text).starts_with(char::is_uppercase);
+        is_type && ["Error", "Exception", "Warning"].iter().any(|end| self.text.ends_with(end))
+            || self.text.starts_with("ERR_")
+    }
 }
 
 impl Assertion {
@@ -317,7 +332,7 @@ impl Assertion {
             Assertion::Dependency { .. } => Kind::Dependency,
             Assertion::Script { .. } => Kind::Script,
             Assertion::Tag { .. } => Kind::Tag,
-            Assertion::Commit { .. } => Kind::Commit,
+            Assertion::Commit { .. } | Assertion::Subject { .. } => Kind::Commit,
             Assertion::Branch { .. } => Kind::Branch,
             Assertion::Pushed { .. } | Assertion::Ahead { .. } => Kind::Pushed,
             Assertion::Merged { .. } => Kind::Merged,

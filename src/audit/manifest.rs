@@ -101,7 +101,7 @@ impl Manifest {
         manifest.scripts.extend(tree["scripts"].as_object().into_iter().flat_map(|scripts| scripts.keys().cloned()));
         let programs = [&tree["bin"], &tree["project"]["scripts"], &tree["tool"]["poetry"]["scripts"]];
         manifest.programs = programs.iter().filter_map(|it| it.as_object()).flat_map(|it| it.keys().cloned()).collect();
-        manifest.collect(&tree, false);
+        manifest.collect(&tree, false, &tree["versions"]);
         // An extra may be made of the project's other extras.
         manifest.packages.retain(|(name, _)| *name != manifest.name);
         for (at, (package, _)) in manifest.packages.iter().enumerate() {
@@ -120,8 +120,8 @@ impl Manifest {
         self.by_name.get(name).into_iter().flatten().map(|at| &self.packages[*at])
     }
 
-    /// Finds the tables and lists of dependencies, however deep they lie.
-    fn collect(&mut self, value: &Value, is_list: bool) {
+    /// Finds the tables and lists of dependencies, however deep they lie. Gradle's catalog keeps their `versions` apart.
+    fn collect(&mut self, value: &Value, is_list: bool, versions: &Value) {
         for (key, value) in value.as_object().into_iter().flatten() {
             let opens = key.to_lowercase().contains("dependenc")
                 || among("require requires require-dev packages dev-packages libraries", key);
@@ -130,10 +130,11 @@ impl Manifest {
                     self.packages.extend(list.iter().filter_map(|it| requirement(it.as_str()?)))
                 }
                 _ if is_list => {
-                    let version = value.as_str().or(value["version"].as_str()).unwrap_or_default();
+                    let listed = || versions[value["version"]["ref"].as_str()?].as_str();
+                    let version = value.as_str().or(value["version"].as_str()).or_else(listed).unwrap_or_default();
                     self.packages.push((key.clone(), version.to_owned()));
                 }
-                _ => self.collect(value, opens),
+                _ => self.collect(value, opens, versions),
             }
         }
     }
@@ -190,6 +191,7 @@ mod tests {
             ("Gemfile", "gem 'rails', '~> 7.1'", "rails", "~> 7.1"),
             ("a.csproj", "<PackageReference Include=\"Serilog\" Version=\"3.1.0\" />", "Serilog", "3.1.0"),
             ("pom.xml", "<artifactId>gson</artifactId>\n  <version>2.10</version>", "gson", "2.10"),
+            ("libs.versions.toml", "[versions]\nk = '2.3'\n[libraries]\nktor = { version.ref = 'k' }", "ktor", "2.3"),
             ("build.gradle", "id 'org.tide.boot' version '2.3.1'", "boot", "2.3.1"),
         ] {
             assert_eq!(Manifest::parse(path, text).packages, [(name.into(), version.into())], "{path}");

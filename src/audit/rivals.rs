@@ -190,7 +190,9 @@ impl Product {
             .map(|end| (end, around(end, &[' ', '=', '\n'])))
             .find(|(_, own)| name.is_ascii() && key(own).eq(key(name)) && !crate::text::among(PACKAGES_ALONE, own))?;
         let is_word = own.starts_with(char::is_uppercase);
-        (!is_word || name.starts_with(char::is_uppercase)).then(|| Product {
+        // "Roll-up" is a word of the language.
+        let is_split = name.contains('-') && own.chars().all(char::is_alphabetic);
+        (!is_split && (!is_word || name.starts_with(char::is_uppercase))).then(|| Product {
             job: around(end, &['\n']),
             names: around(end, &[' ', '\n']),
             is_word,

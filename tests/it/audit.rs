@@ -6,6 +6,7 @@ mod ferry;
 mod holding;
 mod kin;
 mod names;
+mod quoted;
 
 use std::ffi::OsString;
 use std::fs;

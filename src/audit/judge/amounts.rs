@@ -37,7 +37,9 @@ impl Gist {
     /// A name in small letters may be any variable, and is taken only for a default.
     fn describe(&self, constant: &Constant) -> bool {
         let is_setting = !constant.name.contains(char::is_lowercase) || self.stems.iter().any(|stem| stem == "defau");
-        is_setting && self.shared(constant) > 1 && self.telling(constant, false) < 2
+        // A word of the name may be left unsaid only if another shows it to be an amount.
+        let unsaid = usize::from(constant.stems.iter().any(|stem| among(COMMON, stem)));
+        is_setting && self.shared(constant) > 1 && self.telling(constant, false) <= unsaid
     }
 }
 

@@ -1,6 +1,6 @@
 //! Claims about files and the working tree.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{Ruling, UNREAD, some_of};
 use crate::activity::Action;
@@ -99,8 +99,17 @@ fn was_edited(path: &str, evidence: &Evidence) -> bool {
     let is_it = |file: PathBuf| {
         file.ends_with(path) && evidence.files.locate(&file.to_string_lossy()).is_ok_and(|it| it.paths == [path])
     };
-    let mut steps = evidence.activity.iter().flat_map(|activity| &activity.steps);
-    steps.any(|step| matches!(&step.action, Action::Edit(file) if is_it(step.folder.join(file))))
+    edits(evidence).any(is_it)
+}
+
+/// The files that the session edited.
+fn edits(evidence: &Evidence) -> impl Iterator<Item = PathBuf> {
+    let steps = evidence.activity.into_iter().flat_map(|activity| &activity.steps);
+    steps.filter_map(|step| if let Action::Edit(file) = &step.action { Some(step.folder.join(file)) } else { None })
+}
+
+fn is_outside(file: &Path, files: &dyn Files) -> bool {
+    matches!(files.locate(&file.to_string_lossy()), Err(Unknown::Unknowable(_)))
 }
 
 fn exists(located: &Located) -> String {
@@ -145,12 +154,16 @@ fn missing(name: &str, worked_on: bool, evidence: &Evidence) -> Ruling {
         // "Changed `a.rs`" can be true of a file that was removed later.
         return if worked_on { Ruling::Doubtful(evidence) } else { Ruling::Fails(evidence) };
     }
+    if edits(evidence).any(|file| file.ends_with(name) && is_outside(&file, files)) {
+        return Ruling::Unseen("not in the project; the session edited a file of that name elsewhere".into());
+    }
     let is_ours = |top: &str| top.is_empty() || !paths::matching(top, files.listing()).is_empty();
     let is_made = |folder: &str| among(MADE_FOLDERS, folder) && !is_ours(folder);
     let nearest = files.may_compare(Kind::File).then(|| paths::nearest(name, files.listing())).flatten();
     let is_moved = nearest.is_some_and(|path| paths::basename(path) == paths::basename(name));
     let is_beside = is_moved && nearest.is_some_and(|path| top.is_some_and(|top| paths::is_within(path, top)));
-    if among(MADE_EXTENSIONS, extension) || name.split('/').any(is_made) && !is_beside {
+    let is_output = among(MADE_EXTENSIONS, extension) && !paths::has_siblings(name, files.listing());
+    if is_output || name.split('/').any(is_made) && !is_beside {
         return Ruling::Unseen("not there now; it looks like a program's output".into());
     }
     // Imports leave the extension out, some disks ignore case, and a path may start above the project.

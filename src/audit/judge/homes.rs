@@ -1,7 +1,7 @@
 //! Whether the symbols that a note gives with a file or a type are at home there.
 
 use super::Ruling;
-use crate::audit::claim::Beside;
+use crate::audit::claim::{Beside, SHORTEST_QUOTE};
 use crate::audit::evidence::Files;
 use crate::audit::{paths, source};
 
@@ -28,9 +28,10 @@ fn lack(symbols: &[String], homes: &[String], files: &dyn Files) -> bool {
         && homes.iter().all(|path| !paths::is_prose(path) && files.text(path).is_ok_and(|text| lacks(&text)))
 }
 
-/// Whether the note ties symbols to a file that has none of them, so that their home is worth a search.
-pub fn is_astray(beside: &Beside, homes: &[String], files: &dyn Files) -> bool {
-    lack(&beside.symbols, homes, files)
+/// What the note ties to a file that has none of it, so that its home is worth a search: symbols, or else quoted code.
+pub fn strays<'a>(beside: &'a Beside, homes: &[String], files: &dyn Files) -> &'a [String] {
+    let given = if beside.symbols.is_empty() { &beside.quotes } else { &beside.symbols };
+    if lack(given, homes, files) { given } else { &[] }
 }
 
 /// Weighs a file that does not have all that the note gives with it.
@@ -44,8 +45,9 @@ pub fn of_file(beside: &Beside, homes: &[String], files: &dyn Files) -> Option<R
         homes.iter().take(MOST_HOMES).any(|path| files.text(path).is_ok_and(|text| has(path, &text)))
     };
     let stray = beside.all().find(|word| !is_in(word))?;
-    let mut others = beside.symbols.iter().filter_map(|word| Some((word, meant(word, beside, home, files)?)));
-    Some(match is_astray(beside, homes, files).then(|| others.next()).flatten() {
+    let mut others =
+        strays(beside, homes, files).iter().filter_map(|word| Some((word, meant(word, beside, home, files)?)));
+    Some(match others.next() {
         Some((word, other)) => Ruling::Doubtful(format!("{LACKS} {word}, which is in {other}")),
         None => Ruling::Alike(format!("it exists, but was not seen to hold {stray}")),
     })
@@ -61,6 +63,10 @@ fn meant(word: &str, beside: &Beside, home: &str, files: &dyn Files) -> Option<S
     let has_two = |other: &&String| {
         files.text(other).is_ok_and(|text| beside.symbols.iter().filter(|it| text.contains(*it)).count() > 1)
     };
+    if beside.symbols.is_empty() {
+        // Only a line of code that stands in one file tells where it is from.
+        return found.first().filter(|_| found.len() == 1 && word.len() >= SHORTEST_QUOTE).cloned();
+    }
     if beside.is_topic {
         let using = found.iter().find(|other| found.len() == 1 || is_sibling(other) || has_two(other));
         return declaring(word, &found, files).or(using).cloned();

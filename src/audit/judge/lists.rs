@@ -224,15 +224,12 @@ fn stands_out(claim: &Claim, [group, peers, note, kin]: [Tally; 4], programs: &H
                 (peers.held > 0 || claim.stance > Stance::Presumed && (kin.held > 1 || kin.held == kin.missed))
                     && !name.text.contains(':')
             }
+            _ if name.is_error() => false,
             _ if !name.is_compound() || name.text.contains(char::is_numeric) => false,
             _ if !matches!(&*claim.rule, "named" | "mentioned") => peers.held > 0,
             Sort::Variable => peers.held > 0,
             _ if is_test(claim) => note.held > SEVERAL,
-            _ if likeness::parts(&name.text).len() > 2
-                && !name.text.contains(['-', '.'])
-                && claim.rule == "named"
-                && !name.text.ends_with("Error") =>
-            {
+            _ if likeness::parts(&name.text).len() > 2 && !name.text.contains(['-', '.']) && claim.rule == "named" => {
                 peers.held > 1
             }
             _ => {

@@ -17,7 +17,7 @@ pub fn weigh(rulings: &mut [(&Claim, Ruling)], files: &dyn Files) {
     let is_long = |claim: &Claim| match &claim.assertion {
         Assertion::Name(name) => {
             name.sort != Sort::Route
-                && !name.text.ends_with("Error")
+                && !name.is_error()
                 // A pasted trace names what was there when it was printed.
                 && !(claim.rule == "mentioned" && name.text.contains('.'))
                 && likeness::is_long(source::last_part(&name.text))

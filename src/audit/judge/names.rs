@@ -19,7 +19,7 @@ const NOT_IN: &str = "not in ";
 pub fn at_home(name: &Name, files: &dyn Files) -> Option<(usize, bool, String)> {
     let (Home::In(file) | Home::Beside(file)) = &name.home else { return None };
     let word = word(name);
-    files.locate(file).ok()?.paths.into_iter().take(MOST_HOMES).find_map(|path| {
+    let mut homes = files.locate(file).ok()?.paths.into_iter().take(MOST_HOMES).filter_map(|path| {
         let text = files.text(&path).ok()?;
         let is_template = [".example", ".sample", ".template"].iter().any(|mark| path.contains(mark));
         let counts = |(_, how): &(usize, Occurrence)| match how {
@@ -29,7 +29,9 @@ pub fn at_home(name: &Name, files: &dyn Files) -> Option<(usize, bool, String)> 
         let places: Vec<_> = source::find(&word, &path, &text).filter(counts).take(200).map(|(at, _)| at).collect();
         let near = places.iter().find(|at| name.lines.is_none_or(|lines| lines::reaches(&text, **at, lines)));
         Some((source::line_at(&text, *near.or(places.first())?), near.is_some(), path))
-    })
+    });
+    let first = homes.next()?;
+    Some(if first.1 { first } else { homes.find(|(_, is_near, _)| *is_near).unwrap_or(first) })
 }
 
 pub fn name(name: &Name, evidence: &Evidence) -> Answer<Ruling> {
@@ -270,9 +272,8 @@ fn missing(name: &Name, home: Option<&str>, evidence: &Evidence) -> Answer<Rulin
         None if was_seen(&word, evidence) => {
             Ruling::Unseen(format!("{absent}; the session saw it in a command's output"))
         }
-        None if name.is_made || home.is_some() && name.is_compound() && !word.ends_with("Error") => {
-            Ruling::Doubtful(with_nearest())
-        }
+        None if name.is_error() && !name.is_made => Ruling::Untraced(absent),
+        None if name.is_made || home.is_some() && name.is_compound() => Ruling::Doubtful(with_nearest()),
         None if is_word && has_no_acronym && name.is_compound() && nearest.is_some() => {
             Ruling::Doubtful(with_nearest())
         }

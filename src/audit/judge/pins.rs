@@ -67,6 +67,8 @@ fn versions<'a>(name: &'a str, path: &'a str, text: &'a str) -> impl Iterator<It
         let before = source::line_before(text, *at).trim();
         !is_spaced || before.is_empty() || before.ends_with("package(")
     });
+    // An action's own version says nothing of the tool that it sets up.
+    let places = places.filter(move |at| name.contains('/') || !text[at + name.len()..].starts_with("@v"));
     places.filter_map(move |at| version(&text[at + name.len()..text.floor_char_boundary(at + name.len() + 80)]))
 }
 
@@ -80,10 +82,10 @@ fn version(rest: &str) -> Option<&str> {
     let mut words = between.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
     let is_linked = words.all(|word| among("v version of git tag from exact", word))
         && (!between.contains('\n') || between.contains("tag"));
-    let is_marked = matches!(between, ":" | "@") || ["version", "tag", ">", "^"].iter().any(|it| between.contains(it));
+    let is_marked =
+        matches!(between, ":" | "@" | "@v") || ["version", "tag", ">", "^"].iter().any(|it| between.contains(it));
     let start = between.rfind(">=").unwrap_or(between.len());
-    // An action's own version says nothing of the tool that it sets up.
-    (is_linked && between != "@v" && (digits.contains('.') || is_marked) && digits.matches('.').count() < 3)
+    (is_linked && (digits.contains('.') || is_marked) && digits.matches('.').count() < 3)
         .then(|| &rest[start..between.len() + digits.len()])
 }
 
@@ -99,7 +101,7 @@ mod tests {
             ("\": \">=18\"", Some(">=18")),
             (".git\n  git_tag 8.0.8", Some("8.0.8")),
             (" 1.22\n", Some("1.22")),
-            ("@v4", None),
+            ("@v4", Some("4")),
             (": 3000", None),
             (" listens on 1.2", None),
             ("=127.0.0.1", None),

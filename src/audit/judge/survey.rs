@@ -62,12 +62,15 @@ fn recognize_root(claims: &mut [Claim], files: &dyn Files) {
     let strays = claims.iter().filter_map(|claim| claim.assertion.path()).filter(|path| path.contains('/'));
     let strays: BTreeSet<_> = strays.filter(|path| !files.locate(path).is_ok_and(|it| !it.paths.is_empty())).collect();
     let mut roots = BTreeMap::<_, usize>::new();
+    let is_deep = |rest: &str| rest.trim_end_matches('/').matches('/').count() > 1 && files.has(paths::folder(rest));
     for path in strays.into_iter().take(MOST_STRAYS).filter(|path| !path.starts_with("..")) {
         let mut splits = path.match_indices('/').map(|(at, _)| path.split_at(at + 1));
-        if let Some((root, _)) =
-            splits.find(|(root, rest)| !rest.is_empty() && files.has(rest) && !files.has(root.trim_start_matches('/')))
+        let is_ours = |rest: &str| !rest.is_empty() && files.has(rest) || is_deep(rest);
+        if let Some((root, rest)) =
+            splits.find(|(root, rest)| is_ours(rest) && !files.has(root.trim_start_matches('/')))
         {
-            *roots.entry(root.to_owned()).or_default() += 1;
+            // Two of the project's folders in a row, below another machine's, are enough.
+            *roots.entry(root.to_owned()).or_default() += 1 + usize::from(root.starts_with('/') && is_deep(rest));
         }
     }
     let Some((root, _)) = roots.into_iter().filter(|(_, count)| *count > 1).max_by_key(|(_, count)| *count) else {
@@ -114,10 +117,12 @@ pub fn wanted<'a>(claims: impl Iterator<Item = &'a Claim>, files: &dyn Files) ->
     for claim in claims {
         let mut everywhere = claim.beside.symbols.iter().collect::<Vec<_>>();
         match claim.assertion.path().filter(|_| claim.assertion.kind() == Kind::File) {
-            _ if everywhere.is_empty() => {}
+            _ if claim.beside.all().next().is_none() => {}
             None => everywhere.push(&claim.subject),
-            Some(path) if files.locate(path).is_ok_and(|it| homes::is_astray(&claim.beside, &it.paths, files)) => {}
-            Some(_) => everywhere.clear(),
+            Some(path) => {
+                let homes = files.locate(path).unwrap_or_default().paths;
+                everywhere = homes::strays(&claim.beside, &homes, files).iter().collect();
+            }
         }
         everywhere.into_iter().for_each(|word| want(word, Need::Every));
         if let Assertion::Dependency { name, version: Some(_), .. } = &claim.assertion {

@@ -1,8 +1,8 @@
 //! Whether the words after a commit's id are that commit's.
 
-use super::Ruling;
+use super::{NEAREST, Ruling};
 use crate::audit::claim::Title;
-use crate::audit::evidence::{Commit, History};
+use crate::audit::evidence::{Commit, History, short};
 use crate::audit::likeness;
 use crate::text;
 
@@ -19,6 +19,23 @@ fn words(title: &str) -> Vec<String> {
         if text::is_cjk(c) { spaced.extend([' ', c, ' ']) } else { spaced.push(c) }
     }
     likeness::parts(&spaced)
+}
+
+/// Weighs a subject that stands without an id. One that is like no recent commit's may be a plan, or no subject at all.
+pub fn subject(text: &str, git: &dyn History) -> Ruling {
+    let (label, said) = (labelled(text).0, words(text));
+    let mut log = git.log(&git.head().unwrap_or_default(), None);
+    if let Some(commit) = log.iter().find(|commit| commit.subject() == text) {
+        return Ruling::Holds(format!("it is the subject of {}", short(&commit.id)));
+    }
+    log.retain(|commit| labelled(commit.subject()).0 == label);
+    let shared = |commit: &Commit| words(commit.subject()).iter().filter(|word| said.contains(word)).count();
+    let title = Title { text: text.into(), is_quoted: true };
+    let near = log.iter().rev().max_by_key(|commit| shared(commit)).filter(|it| shared(it) * 3 >= said.len() * 2);
+    match near.filter(|commit| misquoted(commit, &title, git).is_some()) {
+        Some(commit) => Ruling::Doubtful(format!("no recent commit has that subject; {NEAREST} {commit}")),
+        None => Ruling::NoClaim,
+    }
 }
 
 /// Weighs a title that speaks of something that the commit never does. Words that only describe the commit, or shorten

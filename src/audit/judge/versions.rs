@@ -30,7 +30,7 @@ pub fn version(name: &str, version: &str, is_vague: bool, stance: Stance, eviden
         return Ok(if stance < Stance::Implied { Ruling::NoClaim } else { ruling });
     }
     // A plan may name a later version, but hardly an earlier one.
-    let is_planned = |required: &str| stance <= Stance::Presumed && said > numbers(required);
+    let is_planned = |required: &str| stance <= Stance::Presumed && said > numbers(required) && !version.ends_with('+');
     let is_quoted = !version.starts_with(char::is_numeric);
     let Some(first) = declared.first().filter(|_| is_quoted || !among(SERVERS, &manifest::call_name(name))) else {
         let mut pins = pins::pinned(name, files);

@@ -3,7 +3,7 @@
 use super::cues::*;
 use super::passages::Passage;
 use super::tokens::Token;
-use crate::audit::claim::{Assertion, Beside, Claim, Home, Name, Sort, Stance};
+use crate::audit::claim::{Assertion, Beside, Claim, Home, Name, SHORTEST_QUOTE, Sort, Stance};
 use crate::audit::rivals::Product;
 use crate::audit::{Kind, likeness, paths, source};
 
@@ -11,15 +11,15 @@ use crate::audit::{Kind, likeness, paths, source};
 const LINES_BELOW: usize = 8;
 /// How many claims around a file are looked at, which keeps the work linear.
 const MOST_NEAR: usize = 40;
-/// A shorter line of code could stand anywhere.
-const SHORTEST_QUOTE: usize = 20;
 
 /// What its own sentence gives with the file or the type at the token `at`.
 pub fn of(tokens: &[Token], at: usize, said: &Assertion) -> Beside {
     let (before, after) = (&tokens[..at], &tokens[at + 1..]);
     let opens = before.iter().all(|it| it.is(TICK | NUMBER | WRITE | FILE | COLON))
         || matches!((before, after), ([word], [colon, ..]) if word.is(IN) && colon.is(COLON))
-        || before.last().is_some_and(|it| it.text == "|" || it.is(COLON) && before.len() == 2);
+        || before.last().is_some_and(|it| {
+            it.text == "|" || it.is(COLON) && before.len() <= 3 && !before.iter().any(|it| it.is(NAME))
+        });
     let is_glossed = after.iter().skip(1).take(3).any(|it| it.is(TERM | LINK));
     let after = &after[after.iter().take_while(|it| it.is(TICK)).count()..];
     let closes = after.first().is_none_or(|it| it.is(LINK | HOLD | STOP | INNER) || it.is(OPEN) && is_glossed);
@@ -40,7 +40,9 @@ pub fn of(tokens: &[Token], at: usize, said: &Assertion) -> Beside {
             ..Beside::default()
         };
     }
-    let quotes = tokens.iter().filter(|it| it.is(CODE) && !it.is(PATH | TERM) && it.whole.len() > 8);
+    let quotes = tokens
+        .iter()
+        .filter(|it| it.is(CODE) && !it.is(PATH | TERM) && it.whole.len() > 8 || it.is(ROUTE) && said.is_place());
     // In "moved `a.rs` to `b.rs`", the file itself is meant.
     let is_moved_to = before.iter().any(|it| it.is(PATH)) && !before.iter().any(|it| it.is(TERM));
     // A file in a lead-in is the topic of what follows.
@@ -51,7 +53,7 @@ pub fn of(tokens: &[Token], at: usize, said: &Assertion) -> Beside {
         is_container: before.last().is_some_and(|it| it.is(IN) || it.is(TO) && !is_moved_to)
             || is_topic && after.iter().any(|it| it.is(SYMBOL) || it.is(CODE) && it.is(PATH) && it.is(VAGUE)),
         symbols: Vec::new(),
-        quotes: quotes.take(4).map(|it| it.whole.into()).collect(),
+        quotes: quotes.take(4).map(|it| if it.is(ROUTE) { it.text } else { it.whole }.into()).collect(),
     }
 }
 
@@ -68,11 +70,12 @@ pub fn lines<'a>(tokens: &'a [Token<'a>], at: usize) -> Option<&'a Token<'a>> {
     next.or(bracketed.filter(|_| is_first()).map(|it| &it[1]))
 }
 
-/// Gives a line of code to the place in a file that stands just above its block.
+/// Gives a line of code to the place in a file, or the file as a topic, that stands just above its block.
 pub fn quote(claims: &mut [Claim], code: &Passage) {
     let (line, text) = (code.line_at(0), code.text.split(" //").next().unwrap_or_default().trim());
     let mut above = claims.iter_mut().rev().take(MOST_NEAR).take_while(|claim| claim.line + LINES_BELOW > line + 1);
-    if let Some(claim) = above.find(|claim| is_file(claim)).filter(|claim| claim.assertion.is_place())
+    if let Some(claim) = above.find(|claim| is_file(claim))
+        && (claim.assertion.is_place() || claim.beside.is_topic && claim.rule != "listed")
         && text.len() >= SHORTEST_QUOTE
         && !text.starts_with(['#', '/'])
     {

@@ -150,7 +150,7 @@ pub fn command(line: &str) -> Vec<Found> {
                 (cues, path)
                     if cues == PATH | VAGUE
                         && path.ends_with(|c: char| c.is_ascii_alphanumeric())
-                        && paths::extension(path).is_some()
+                        && (paths::extension(path).is_some() || at > 0 && shapes::is_ref(path))
                         && path.contains('/') =>
                 {
                     found.push(("file-given", Stance::Presumed, file(path)))

@@ -6,7 +6,7 @@
 //! | `~A`, `A?`, `A*` | Any other token; one or none; any number |
 //! | `@A`, `%A` | The subject, which may be a list; the object |
 //! | `!A`, `<A` | Nothing, unless the next token, or the last one, is an `A` |
-//! | `^`, `^^`, `$` | The start of a clause; of the sentence; the end of a clause |
+//! | `^`, `^^`, `$` | The start of a clause; of the sentence, with or without the label lent to it; the end of a clause |
 //! | `.` | The end of a clause that no condition, exception or list follows |
 
 use std::ops::Range;
@@ -140,7 +140,9 @@ fn go(steps: &[(Mark, Class)], tokens: &[Token], at: usize, so_far: &Match) -> O
         Mark::NotNext => !class.has(next),
         Mark::NotLast => !class.has(last),
         Mark::Start => last.is_none_or(|last| last.is(BREAK | COLON)),
-        Mark::SentenceStart => tokens[..at].iter().all(|token| token.is(TICK)),
+        Mark::SentenceStart => {
+            tokens[..at].iter().all(|it| it.is(TICK) || next.is_some_and(|next| next.start == it.start))
+        }
         Mark::End => next.is_none_or(|next| next.is(BREAK | COLON)),
         Mark::FullEnd => next.is_none_or(|next| next.is(BREAK) && !next.is(IF | AFTER | EXCEPT | WHICH)),
     };

@@ -140,9 +140,6 @@ impl Spot<'_> {
         let lines =
             beside::lines(self.tokens, self.at).or(self.first(LINES)).and_then(|lines| shapes::lines(lines.text));
         let lines = lines.or_else(|| shapes::lines(shapes::place(self.object()?.text).1));
-        // A note names errors that it met, whoever defines them.
-        let is_vague =
-            token.is(VAGUE | WORD) || ["Error", "Exception", "Warning"].iter().any(|end| text.ends_with(end));
         let owner = text.rsplit_once(['.', ':', '#']).map(|(owner, _)| owner.trim_end_matches(':'));
         let home = match (home, owner) {
             (Home::Anywhere | Home::Beside(_), Some(owner)) if token.is(CAPITAL) && sort == Sort::Symbol => {
@@ -150,7 +147,8 @@ impl Spot<'_> {
             }
             (home, _) => home,
         };
-        Name { text, sort, home, lines, is_vague, is_made: false, is_there: true }
+        let name = Name { text, sort, home, lines, is_vague: false, is_made: false, is_there: true };
+        Name { is_vague: token.is(VAGUE | WORD) || name.is_error(), ..name }
     }
 
     /// The object as a name's home, or else the file at hand.

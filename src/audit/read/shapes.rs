@@ -55,7 +55,10 @@ pub fn classify(text: &str, is_code: bool) -> (Cues, &str) {
             (if is_mixed { HASH } else { HASH | VAGUE }, text)
         }
         _ if text.len() == 7 && text.strip_prefix('#').is_some_and(is_hex) => (COLOUR | LITERAL, text),
-        _ if text.starts_with(['L', ':']) && lines(text).is_some() => (LINES, text),
+        // `L2` is a layer or a level.
+        _ if (text.starts_with('L') && text.len() > 2 || text.starts_with(':')) && lines(text).is_some() => {
+            (LINES, text)
+        }
         _ if digits.starts_with(char::is_numeric) && digits.chars().all(|c| "0123456789,._/+-–x".contains(c)) => {
             (if text.contains(['.', 'v']) { VERSION | LITERAL } else { NUMBER | LITERAL }, text)
         }
@@ -169,7 +172,15 @@ fn route(text: &str) -> Option<&str> {
     let route = text.split('?').next()?;
     let top = route.strip_prefix('/')?.split('/').next()?;
     let is_plain = route.chars().all(|c| c.is_ascii_alphanumeric() || "/-_:{}[]<>*".contains(c));
-    (is_plain && top.len() > 1 && top.starts_with(char::is_lowercase) && !among(SYSTEM_FOLDERS, top)).then_some(route)
+    // `/tide:plan` is an agent's command.
+    let is_step = top.len() > 1 && top.starts_with(char::is_lowercase) && !top.contains(':');
+    (is_plain && is_step && !among(SYSTEM_FOLDERS, top)).then_some(route)
+}
+
+/// Whether `to` is too unlike the file `from` to be its new name, as in `chart.py → tides.json`.
+pub fn is_output(from: &str, to: &str) -> bool {
+    let stem = |path| paths::basename(path).split('.').next();
+    has_extension(from) && has_extension(to) && paths::extension(from) != paths::extension(to) && stem(from) != stem(to)
 }
 
 fn has_extension(name: &str) -> bool {

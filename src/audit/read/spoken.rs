@@ -21,9 +21,11 @@ pub fn spoken(token: &tokens::Token, passage: &str) -> impl Iterator<Item = Foun
         .chain(token.whole.split_once("/releases/tag/").and_then(|(_, tag)| release(tag.rsplit("%40").next()?)))
         .chain(image(token.text))
         .chain(folder(token.whole))
+        .chain(variable(token.whole))
         .chain(product(token, passage))
         .chain(products(token.whole))
         .chain(module(token))
+        .chain(subject(token, passage))
         .chain(amount(token, passage))
 }
 
@@ -82,6 +84,23 @@ fn image(text: &str) -> Option<Found> {
 fn folder(text: &str) -> Option<Found> {
     let fixed = &text[..=text[..text.find(['{', '<', '*'])?].rfind('/')?];
     shapes::is_ref(fixed.trim_end_matches('/')).then(|| ("folder-of-pattern", Stance::Presumed, code::file(fixed)))
+}
+
+/// The variable that `SHOP_HOME/logs` starts with.
+fn variable(text: &str) -> Option<Found> {
+    let (top, rest) = text.split_once('/')?;
+    let (cues, name) = shapes::classify(top, false);
+    (cues == KEY && rest.starts_with(char::is_lowercase))
+        .then(|| ("mentioned", Stance::Presumed, code::name(name, Sort::Variable, false)))
+}
+
+/// A commit's subject, known by its label: `fix(cart): round the tax`. After an id, it is checked with that.
+fn subject(token: &tokens::Token, passage: &str) -> Option<Found> {
+    let (label, rest) = token.whole.split_once(": ").filter(|_| token.is(CODE))?;
+    let is_label = label.split(['(', '!']).next()?.bytes().all(|byte| byte.is_ascii_lowercase());
+    let before = &passage[passage.ceil_char_boundary(token.start.saturating_sub(60))..token.start];
+    (is_label && rest.split(' ').count() > 3 && tokens::cues_of(before) & HASH == 0)
+        .then(|| ("subject", Stance::Implied, Assertion::Subject { text: token.whole.into() }))
 }
 
 /// The well-known library that a token names, alone or with the next word.

@@ -53,6 +53,11 @@ pub fn tokens(text: &str) -> Vec<Token<'_>> {
         }
         at += length;
     }
+    for at in 2..tokens.len() {
+        if tokens[at - 1].is(ARROW) && shapes::is_output(tokens[at - 2].text, tokens[at].text) {
+            tokens[at - 1].cues = COMMA;
+        }
+    }
     tokens.split_mut(|token| token.is(STOP | COMMA | BUT)).for_each(mark_tense);
     let is_empty = |token: &Token| {
         let idle = FILLER | NOW | CURRENT | if token.text.starts_with(is_cjk) { DONE | YES | TOLD } else { 0 };

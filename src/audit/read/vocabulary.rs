@@ -144,7 +144,8 @@ const PHRASES: &[(Cues, &str)] = &[
     (DELETE, "delete|deletes|deleted|remove|removes|removed|drop|drops|dropped|gone|got rid of|ripped out|nuked|\
         purged|erased|axed|killed|pruned|scrapped|retired|eliminated|took out|cleaned out|rm'd|git rm|🗑|删除|删掉|删|移除|\
         去掉|清除|删去"),
-    (MOVE, "rename|renames|renamed|move|moves|moved|relocated|重命名|改名|更名|移动|移|迁移|挪|搬"),
+    (MOVE, "move|moves|moved|relocated|移动|移|迁移|挪|搬"),
+    (MOVE | REPLACE, "rename|renames|renamed|重命名|改名|更名"),
     (REPLACE, "replace|replaces|replaced|replacing|superseded|supersedes|folded|inlined|split|consolidated|替换|取代|\
         代替|拆分|converted|became|ported|swapped|migrated"),
     (EXIST, "exist|exists|present|in place|存在"),

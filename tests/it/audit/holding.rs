@@ -1,9 +1,11 @@
 //! What `verified` covers: a file, a type, a package or a line is not verified for what it is only said to hold.
 
+use std::path::PathBuf;
+
 use serde_json::json;
 
 use super::ferry::Ferry;
-use crate::support::{BIN, assert_has, assert_lacks, run, write};
+use crate::support::{BIN, Sandbox, assert_has, assert_lacks, run, write};
 
 #[test]
 fn what_is_said_to_be_in_something_does_not_verify_it() {
@@ -71,10 +73,9 @@ fn the_end_of_an_imported_path_is_no_route() {
     assert_has(&ferry.findings("It serves `/moor`.", &["verified"]), "verified /moor");
 }
 
-#[test]
-fn a_file_that_the_session_edited_is_verified_as_such_and_stays_so_at_a_load() {
-    let sandbox = Ferry::new().0;
-    let edit = |file: std::path::PathBuf| {
+/// Saves a note from a session that edited these files.
+fn save_after_edits(sandbox: &Sandbox, files: &[PathBuf], note: &str) {
+    let edit = |file: &PathBuf| {
         let input = json!({ "file_path": file, "old_string": "a", "new_string": "b" });
         let call = json!({ "type": "tool_use", "id": file, "name": "Edit", "input": input });
         let result = json!({ "type": "tool_result", "tool_use_id": file, "content": "Updated." });
@@ -87,9 +88,25 @@ fn a_file_that_the_session_edited_is_verified_as_such_and_stays_so_at_a_load() {
         [("assistant", call), ("user", result)].map(row).concat()
     };
     let transcript = sandbox.root.join("transcript.jsonl");
-    write(&transcript, edit(sandbox.project.join("src/cli.py")) + &edit(sandbox.root.join("other/src/routes.py")));
-    let note = "# Guards\n\nAdded a guard in `src/cli.py`.\n\nAdded a guard in `src/routes.py`.\n";
+    write(&transcript, files.iter().map(edit).collect::<String>());
     run(sandbox.command(BIN).args(["save", "--transcript"]).arg(&transcript), note).ok();
+}
+
+#[test]
+fn a_file_that_the_session_edited_outside_the_project_is_no_invention() {
+    let sandbox = Ferry::new().0;
+    let note = "# Memory\n\nUpdated `MEMORY.md`.\n\nUpdated `LESSONS.md`.\n";
+    save_after_edits(&sandbox, &[sandbox.root.join("memory/MEMORY.md")], note);
+    let report = sandbox.cli(&["audit", "--handover", "A"]).out;
+    assert_has(&report, "unchecked, line 3: file \"MEMORY.md\": not in the project; the session edited");
+    assert_has(&report, "refuted, line 5: file \"LESSONS.md\": no such file");
+}
+
+#[test]
+fn a_file_that_the_session_edited_is_verified_as_such_and_stays_so_at_a_load() {
+    let sandbox = Ferry::new().0;
+    let note = "# Guards\n\nAdded a guard in `src/cli.py`.\n\nAdded a guard in `src/routes.py`.\n";
+    save_after_edits(&sandbox, &[sandbox.project.join("src/cli.py"), sandbox.root.join("other/src/routes.py")], note);
 
     let report = sandbox.cli(&["audit", "--handover", "A"]).ok();
     assert_has(&report, "verified, line 3: file \"src/cli.py\"");

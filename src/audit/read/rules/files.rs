@@ -63,7 +63,7 @@ rules! {
         must ["`a.rs:12` has it.", "`a.rs` (L140-150)", "See line 9 of `a.rs`.", "在 `a.rs` 第 9 行。"]
         not ["Line 400 of the log mentions `a.rs`.", "`a.rs` (around line 80)"]
     "near-line" => Claims(Implied, last_line),
-        when ["@PATH OPEN|IN|COMMA|LINK* ABOUT %LINES", "@PATH OPEN|IN|COMMA|LINK* LINE ABOUT %NUMBER"]
+        when ["@PATH OPEN|IN|COMMA|LINK* ABOUT %LINES", "@PATH OPEN|IN|COMMA|LINK* LINE ABOUT %NUMBER", "^^ @PATH LINK ~PATH|LINES* IN|ON|ABOUT %LINES $"]
         must ["`a.rs` (around line 80)", "`a.rs` line ~80"]
         not ["`a.rs` (around 80 lines)"]
     "line-below-file" => Claims(Implied, |spot| Some(Assertion::File { path: spot.file?.into(), state: FileState::HasLines(shapes::lines(spot.token().text)?) })),

@@ -75,8 +75,8 @@ rules! {
         must ["`src/a.rs` is now `src/b.rs`.", "Changed `old_rate` to `new_rate`."]
         not ["`src/a.rs` is now faster."]
     "removal" => Excuses(Aside, Matched),
-        when ["DELETE|MOVE|REPLACE ~BREAK|TO|IN|FROM|OF|NAME* @NAME", "@PATH ARROW PATH", "@IDENT|KEY|FLAG|REF|HASH|COLOUR|SPEC ARROW NAME",
-            "@ROUTE ARROW ROUTE", "@NAME AUX* WAS !TOLD|IN", "DELETE ~BUT|CREATE* @TERM", "DELETE+TOLD ~BREAK|IN|TO|FROM* AND @PATH $",
+        when ["DELETE|REPLACE ~BREAK|TO|IN|FROM|OF|NAME* @NAME", "MOVE ~BREAK|TO|IN|FROM|OF|NAME* @PATH|ROUTE|KEY", "@PATH ARROW PATH",
+            "@IDENT|KEY|FLAG|REF|HASH|COLOUR|SPEC ARROW NAME", "@ROUTE ARROW ROUTE", "@NAME AUX* WAS !TOLD|IN", "DELETE ~BUT|CREATE* @TERM", "DELETE+TOLD ~BREAK|IN|TO|FROM* AND @PATH $",
             "@NAME|SLUG ~NAME|BREAK|NOT* OPEN|DASH|CLOSE? AUX|TICK* !BASE DELETE|MOVE|REPLACE|PAST|'deletion|'removal !WORD|NAME|NUMBER|AND"]
         must ["Replaced `old_rate` with a table.", "`src/a.rs` is superseded.", "`src/a.rs` → `src/b.rs`", "`src/a.rs` had a bug."]
         not ["Removed the cache from `src/a.rs`.", "`src/a.rs`: removed the banner"]

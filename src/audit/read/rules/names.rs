@@ -103,7 +103,7 @@ rules! {
         when ["<FROM @SPEC %VERSION|NUMBER !TO", "<FROM @SPEC !TO", "FROM @SPEC+CODE WORD",
             "<FROM @CAPITAL|IDENT|SLUG|WORD|PATH+VAGUE %VERSION !TO", "<FROM @CAPITAL|PATH+VAGUE %NUMBER !TO|NOUN",
             "@CAPITAL|CODE|PATH+VAGUE LINK|OPEN %VERSION|NUMBER $", "<FROM @CAPITAL CAPITAL %VERSION|NUMBER !TO|NOUN", "'基于 @CAPITAL %VERSION",
-            "^ <FROM @IDENT %NUMBER $", "@CAPITAL|CODE+VAGUE VERSION ARROW %VERSION", "@WORD|CODE+VAGUE OPEN OTHER_ID %VERSION CLOSE"]
+            "^ <FROM @IDENT|'next %NUMBER $", "@CAPITAL|CODE+VAGUE VERSION ARROW %VERSION", "@WORD|CODE+VAGUE OPEN OTHER_ID %VERSION CLOSE"]
         must ["It runs on Next.js 15.5 here."]
         not ["We moved from Vite 5."]
     "removed" => Claims(Stated, |spot| name(spot, |name| name.is_there = false)),
