@@ -36,7 +36,7 @@ fn short_name(package: &str) -> &str {
     let unnumbered = package.trim_end_matches(|c: char| c.is_ascii_digit());
     let package = unnumbered.strip_suffix("/v").or(unnumbered.strip_suffix(".v")).unwrap_or(package);
     match package.rsplit_once('/') {
-        Some((scope, "core")) => scope,
+        Some((scope, "core" | "framework" | "framework-bundle")) => scope,
         Some((scope, last)) if !scope.starts_with('@') || scope.contains(last) => last,
         _ => package,
     }

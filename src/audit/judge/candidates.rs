@@ -29,11 +29,13 @@ pub fn sift_packages(claims: &mut Vec<Claim>, files: &dyn Files) {
     let is_declared = |claim: &Claim| Some(!packages::declared(claim.assertion.package()?, files).is_empty());
     // For each list, its declared packages, and how many of its other entries could be one.
     let (mut lists, mut lines) = (HashMap::<_, (HashSet<_>, usize)>::new(), HashMap::<_, usize>::new());
+    let mut heads = HashMap::<_, usize>::new();
     let (mut judged, mut versioned, mut first) = (HashSet::new(), HashSet::new(), HashMap::new());
     for (claim, is_declared) in claims.iter().filter_map(|claim| Some((claim, is_declared(claim)?))) {
         let (declared, others) = lists.entry(claim.group).or_default();
-        first.entry(claim.line).or_insert_with(|| claim.subject.clone());
+        let is_first = *first.entry(claim.line).or_insert_with(|| claim.subject.clone()) == claim.subject;
         if is_declared {
+            *heads.entry(claim.group).or_default() += usize::from(is_first && claim.rule == "package-named");
             *lines.entry(claim.line).or_default() += 1;
             declared.insert(claim.subject.to_lowercase());
             judged.extend((claim.stance > Stance::Presumed).then(|| (claim.line, claim.subject.clone())));
@@ -66,9 +68,10 @@ pub fn sift_packages(claims: &mut Vec<Claim>, files: &dyn Files) {
                     "product-known" => false,
                     "package-like" => has_kin(name, files),
                     _ => {
-                        // Before a package, a word is its label.
-                        let is_label =
-                            least > 1 && lines.contains_key(&claim.line) && first[&claim.line] == claim.subject;
+                        // A word is a label before a package, or where no package opens an entry.
+                        let is_label = least > 1
+                            && first[&claim.line] == claim.subject
+                            && (lines.contains_key(&claim.line) || heads.get(&claim.group) < Some(&1));
                         is_among || is_listed && !is_label && !name.ends_with(char::is_numeric) || has_kin(name, files)
                     }
                 }

@@ -1,6 +1,6 @@
 //! Whether the symbols that a note gives with a file or a type are at home there.
 
-use super::Ruling;
+use super::{Ruling, UNREAD, members};
 use crate::audit::claim::{Beside, SHORTEST_QUOTE};
 use crate::audit::evidence::Files;
 use crate::audit::{paths, source};
@@ -82,12 +82,26 @@ fn meant(word: &str, beside: &Beside, home: &str, files: &dyn Files) -> Option<S
 
 /// Weighs a type whose file has none of its symbols, or only calls them on others. It is doubted if it does that, or if
 /// no file has them together.
-pub fn of_type(name: &str, Beside { is_topic, symbols, .. }: &Beside, files: &dyn Files) -> Option<Ruling> {
+pub fn of_type(
+    name: &str,
+    Beside { is_topic, is_container, symbols, .. }: &Beside,
+    files: &dyn Files,
+) -> Option<Ruling> {
     symbols.first()?;
     let users = files.search(name).ok()?.files;
-    let home = declaring(name, &users, files)?;
+    let Some(home) = declaring(name, &users, files) else {
+        let is_together = |path: &String| {
+            files.text(path).is_ok_and(|text| symbols.iter().all(|word| members::is_inside(word, name, path, &text)))
+        };
+        let user = users.first().filter(|_| *is_container && !users.iter().any(is_together))?;
+        return Some(Ruling::Alike(format!("found in {user}; {UNREAD}")));
+    };
     let is_lacking = lack(symbols, std::slice::from_ref(home), files);
-    (is_lacking || *is_topic && symbols.iter().all(|word| is_only_called(word, name, home, files))).then_some(())?;
+    if !is_lacking && !(*is_topic && symbols.iter().all(|word| is_only_called(word, name, home, files))) {
+        let text = files.text(home).ok()?;
+        let stray = symbols.iter().find(|word| *is_container && !members::is_inside(word, name, home, &text))?;
+        return Some(Ruling::Alike(format!("it is in {home}, but was not seen to hold {stray}")));
+    }
     let mut sightings = symbols.iter().filter_map(|word| Some((word, files.search(word).ok()?.files)));
     let (word, found) = sightings.find(|(_, found)| !found.is_empty())?;
     Some(match declaring(word, &found, files) {

@@ -11,6 +11,7 @@ mod homes;
 mod lines;
 mod lists;
 mod lone;
+mod members;
 mod names;
 mod packages;
 mod pins;

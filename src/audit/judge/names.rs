@@ -1,12 +1,12 @@
 //! Claims that a name is in the code: a symbol, key, variable, flag, route or colour.
 
 use super::homes::{MOST_HOMES, declaring, is_only_called};
-use super::spelling::{other_parts, spellings, word};
-use super::{NEAREST, NOT_IN_CODE, Ruling, lines};
+use super::spelling::{family, other_parts, spellings, word};
+use super::{NEAREST, NOT_IN_CODE, Ruling, lines, members};
 use crate::activity::Action;
 use crate::audit::Kind;
 use crate::audit::claim::{Home, Name, Sort};
-use crate::audit::evidence::{Answer, Evidence, Files};
+use crate::audit::evidence::{Answer, Evidence, Files, Sighting};
 use crate::audit::likeness;
 use crate::audit::paths;
 use crate::audit::source::{self, Occurrence};
@@ -198,7 +198,8 @@ fn placed(name: &Name, path: &str, found: &[String], files: &dyn Files) -> Answe
         {
             ruling
         }
-        (Some(home), ..) => Ruling::Holds(format!("found in {home}, with {owner}")),
+        (Some(home), ..) => members::of_another(&word, owner, home, &files.text(home)?)
+            .unwrap_or_else(|| Ruling::Holds(format!("found in {home}, with {owner}"))),
         // A type may have its methods in another file.
         (_, Some(home), Some(other)) if !owners.contains(other) => {
             Ruling::Fails(format!("{owner} is in {home}, but {word} is in {other}"))
@@ -280,9 +281,17 @@ fn missing(name: &Name, home: Option<&str>, evidence: &Evidence) -> Answer<Rulin
         None if matches!(&name.home, Home::Of(program) if super::flags::is_own_program(program, files)) => {
             Ruling::Doubtful(with_nearest())
         }
+        None if let Some(start) = family(name).filter(|it| name.is_vague && has_family(it, files)) => {
+            Ruling::Doubtful(format!("{}, unlike others that start with {start}", absent))
+        }
         None if name.is_vague || name.sort == Sort::Flag => Ruling::Untraced(with_nearest()),
         None => Ruling::Doubtful(with_nearest()),
     })
+}
+
+fn has_family(start: &str, files: &dyn Files) -> bool {
+    let Ok(Sighting { trace: Some((Occurrence::Alike, path)), .. }) = files.search(start) else { return false };
+    files.text(&path).is_ok_and(|text| source::names(&text).any(|name| name.starts_with(start)))
 }
 
 fn is_in_log(word: &str, evidence: &Evidence) -> bool {

@@ -41,6 +41,11 @@ pub fn other_parts(name: &Name) -> Vec<Name> {
     parts.into_iter().map(part).collect()
 }
 
+/// What the variables of one program start with: `SHOP_`.
+pub fn family(name: &Name) -> Option<&str> {
+    name.text.split_inclusive('_').next().filter(|start| name.sort == Sort::Variable && start.len() > 4)
+}
+
 /// Other ways in which code can spell it. Finding one excuses a miss, and verifies nothing.
 pub fn spellings(name: &Name) -> Vec<String> {
     let word = word(name);

@@ -137,6 +137,7 @@ pub fn wanted<'a>(claims: impl Iterator<Item = &'a Claim>, files: &dyn Files) ->
                     let is_whole_route = matches!(name.sort, Sort::Route | Sort::Port) && !parts.contains(name);
                     want(&spelling::word(name), if is_placed || is_whole_route { Need::Every } else { Need::First });
                     spelling::spellings(name).iter().for_each(|word| want(word, Need::Spare));
+                    spelling::family(name).into_iter().for_each(|start| want(start, Need::Spare));
                     if let Home::Of(owner) = &name.home
                         && is_placed
                     {

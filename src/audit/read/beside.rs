@@ -47,12 +47,17 @@ pub fn of(tokens: &[Token], at: usize, said: &Assertion) -> Beside {
     let is_moved_to = before.iter().any(|it| it.is(PATH)) && !before.iter().any(|it| it.is(TERM));
     // A file in a lead-in is the topic of what follows.
     let leads = tokens.last().is_some_and(|it| it.is(COLON)) && !tokens.iter().any(|it| it.is(TERM));
-    let is_topic = opens && closes || leads;
+    let is_remark = matches!((before, after), ([words @ .., open], [close, link, ..])
+        if open.is(OPEN) && close.is(CLOSE) && link.is(LINK) && !words.iter().any(|it| it.is(NAME | BREAK)));
+    let is_topic = opens && closes || leads || is_remark;
+    // In "`fleet.py`: Boat, Crew", plain words are types.
+    let is_list = is_topic && after.len() > 3 && after[1..].iter().all(|it| it.is(CAPITAL | COMMA | STOP));
+    let types = after.iter().filter(|it| is_list && it.is(CAPITAL) && it.is(WORD));
     Beside {
         is_topic,
         is_container: before.last().is_some_and(|it| it.is(IN) || it.is(TO) && !is_moved_to)
             || is_topic && after.iter().any(|it| it.is(SYMBOL) || it.is(CODE) && it.is(PATH) && it.is(VAGUE)),
-        symbols: Vec::new(),
+        symbols: types.map(|it| it.text.into()).collect(),
         quotes: quotes.take(4).map(|it| if it.is(ROUTE) { it.text } else { it.whole }.into()).collect(),
     }
 }
@@ -141,7 +146,7 @@ fn furnish_file(claims: &mut [Claim], at: usize) {
     let others: Vec<_> = beside.iter().filter_map(symbol).chain(placed).filter(|_| !is_shared).collect();
     let end = start + if is_place && !is_shared { beside.len() } else { 0 };
     claims[at].beside.quotes.extend(others.into_iter().filter(|it| !symbols.contains(it)));
-    claims[at].beside.symbols = symbols;
+    claims[at].beside.symbols.splice(..0, symbols);
     claims[at].beside.is_topic &= !is_shared;
     // The place answers for its lines.
     for claim in claims[start..end].iter_mut().filter(|it| symbol(it).is_some()) {

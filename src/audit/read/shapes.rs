@@ -75,9 +75,9 @@ pub fn classify(text: &str, is_code: bool) -> (Cues, &str) {
         _ if is_image(text) => (TAGGED | WORD, text),
         // Elixir and Erlang give a function with the number of its arguments.
         _ if let Some((name, [b'0'..=b'9'])) = text.split_once('/').map(|(name, count)| (name, count.as_bytes()))
-            && name.contains('_') =>
+            && name.contains(['_', '?', '!']) =>
         {
-            identifier(name, is_code, IDENT)
+            identifier(name.trim_end_matches(['?', '!']), is_code, IDENT)
         }
         _ if is_branch && !has_extension(text) => (REF, text),
         _ if let Some(route) = route(text) => {

@@ -117,3 +117,39 @@ fn a_file_that_the_session_edited_is_verified_as_such_and_stays_so_at_a_load() {
     let report = sandbox.cli(&["audit", "--handover", "A"]).ok();
     assert_has(&report, "warning, line 5: file \"src/routes.py\": true when saved; now: no such file");
 }
+
+#[test]
+fn a_member_is_verified_only_inside_its_type() {
+    let ferry = Ferry::new();
+    let types = "class Hull(Model):\n    draught_mm = 0\n\nclass Cabin(Model):\n    bunk_count = 0\n\nclass Barge(Hull):\n    pass\n";
+    ferry.0.commit("src/fleet.py", types, "Model the fleet");
+    ferry.check(&[
+        (
+            "## Done\n`{}.bunk_count` is optional.",
+            "Cabin",
+            "Hull",
+            "warning Hull.bunk_count: src/fleet.py has it outside Hull, in Cabin",
+        ),
+        ("## Map\n- `src/{}`: Hull, Cabin, Barge", "fleet.py", "cli.py", "warning src/cli.py: it does not have Hull"),
+        (
+            "## Done\n- **Quicker** (`src/{}`): sped up the `free_berth` scan",
+            "berths.py",
+            "cli.py",
+            "warning src/cli.py: it does not have",
+        ),
+    ]);
+    let unchecked = ferry.findings("`Barge.draught_mm` is optional.", &["unchecked"]);
+    assert_has(&unchecked, "Barge.draught_mm: src/fleet.py has it outside Barge");
+}
+
+#[test]
+fn a_type_is_not_verified_by_only_some_of_what_is_said_to_be_in_it() {
+    let ferry = Ferry::new();
+    ferry.0.commit("web/Pins.tsx", "function MapPins() { useQuery({ queryFn }) }\n", "Pin the boats");
+    ferry.0.commit("web/Flags.tsx", "function MapFlags() {\n  useQuery({})\n}\nconst queryFn = 1\n", "Flag the piers");
+    ferry.0.commit("web/Map.tsx", "import { key } from './MapKey'\n", "Draw the map");
+    for (name, holds) in [("MapPins", true), ("MapFlags", false), ("MapKey", false)] {
+        let verified = ferry.findings(&format!("Gave `queryFn` to the lazy `useQuery` in `{name}`."), &["verified"]);
+        assert_eq!(verified.contains(&format!("verified {name}")), holds, "{verified}");
+    }
+}

@@ -99,3 +99,20 @@ fn of_files_with_one_name_any_may_have_the_line() {
     ferry.0.commit("b/stack.yaml", &format!("{}PierBucket: 1\n{}", "\n".repeat(79), "\n".repeat(99)), "Add another");
     ferry.check(&[("## Done\n- `stack.yaml:{}` - added `PierBucket`", "80", "150", "warning")]);
 }
+
+#[test]
+fn a_setting_a_branch_or_a_framework_is_read_in_its_shorter_forms() {
+    let ferry = slipway();
+    ferry.0.commit("composer.json", r#"{ "require": { "keel/framework": "^7.1" } }"#, "Lay the keel");
+    ferry.0.commit("src/sea.ex", "def calm?(sea, wind), do: true\n", "Ask the sea");
+    ferry.0.git(&["branch", "quay"]);
+    #[rustfmt::skip]
+    ferry.check(&[
+        ("## Run\n```sh\nexport FERRY_{}=x\n```", "DB_URL", "CONNECTION", "warning FERRY_CONNECTION: not in the project's code, unlike others"),
+        ("## Git\nIt went to the `{}` branch.", "quay", "pier", "warning pier"),
+        ("## Stack\n- Keel {}", "7", "6", "refuted Keel 6"),
+        ("## Done\nAdded `{}?/2`.", "calm", "rough", "warning rough"),
+    ]);
+    let labels = "## Stack\n| Language | viem |\n|-|-|\n| Pages | react |\n| Queries | kysely |\n| Hosting | none |";
+    assert_eq!(ferry.flags(&format!("{SOUND}{labels}")), "");
+}

@@ -128,7 +128,7 @@ rules! {
         not ["Deleted the cache on `fix/a`."]
     "branch-named" => Claims(Implied, |spot| branch(spot, BranchState::Exists)),
         when ["@REF+CODE|TRUNK+CODE", "^^ @REF LINK|OPEN", "BRANCH COMMA|LINK? @REF|TRUNK|CODE+SLUG|CODE+PATH", "ON|IN|TO|CURRENT @REF",
-            "@REF BRANCH", "TO @TRUNK BRANCH", "^^ BRANCH COLON @WORD OPEN"]
+            "@REF BRANCH", "TO|ON @TRUNK|CODE BRANCH", "^^ BRANCH COLON @WORD OPEN"]
         must ["In flight on `feat/old-cart`."]
         not ["A fix/feature split."]
     "clean" => Claims(Stated, |spot| Some(Assertion::Clean(if spot.affirms() { Tree::Clean } else { Tree::Dirty }))),
