@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+use super::rivals::Product;
 use super::runs::RunClaim;
 use super::{Kind, likeness, source};
 
@@ -283,6 +284,14 @@ impl Claim {
             is_excused: false,
             beside: Beside::default(),
         }
+    }
+
+    /// The symbol that it names, if it has words enough to be found in one place.
+    pub fn symbol(&self) -> Option<String> {
+        let Assertion::Name(name @ Name { is_there: true, .. }) = &self.assertion else { return None };
+        let word = source::last_part(&name.text);
+        let is_telling = (likeness::parts(word).len() > 1 || word.contains('_')) && Product::called(word).is_none();
+        (is_telling && matches!(name.sort, Sort::Symbol | Sort::Variable | Sort::Flag)).then(|| word.to_owned())
     }
 
     /// Whether it is looked up. Even a doubt or a denial may misspell the name of something that is there.

@@ -22,13 +22,21 @@ pub fn recognize(claims: &mut Vec<Claim>, files: &dyn Files) {
         crate::text::among("template example sample dist bak orig", last)
             && paths::extension(&name[..name.len() - last.len() - 1]).is_some_and(|it| types.contains(it))
     };
-    for claim in claims.iter_mut() {
-        if let Assertion::Name(name) = &claim.assertion
-            && name.is_there
-            && paths::extension(&name.text)
-                .is_some_and(|it| types.contains(it) && !among_members(it) || is_copy(&name.text, it))
-        {
-            claim.assertion = Assertion::File { path: name.text.clone(), state: FileState::Exists };
+    for line in claims.chunk_by_mut(|one, other| one.line == other.line) {
+        let mut found = Vec::new();
+        for (at, claim) in line.iter_mut().enumerate() {
+            if let Assertion::Name(name) = &claim.assertion
+                && name.is_there
+                && paths::extension(&name.text)
+                    .is_some_and(|it| types.contains(it) && !among_members(it) || is_copy(&name.text, it))
+            {
+                claim.assertion = Assertion::File { path: name.text.clone(), state: FileState::Exists };
+                found.push(at);
+            }
+        }
+        // The only such file of a line has its symbols.
+        if let [at] = found[..] {
+            line[at].beside.symbols = line.iter().filter_map(Claim::symbol).collect();
         }
     }
     candidates::sift_packages(claims, files);

@@ -3,8 +3,7 @@
 use super::cues::*;
 use super::passages::Passage;
 use super::tokens::Token;
-use crate::audit::claim::{Assertion, Beside, Claim, Home, Name, SHORTEST_QUOTE, Sort, Stance};
-use crate::audit::rivals::Product;
+use crate::audit::claim::{Assertion, Beside, Claim, Home, SHORTEST_QUOTE, Stance};
 use crate::audit::{Kind, likeness, paths, source};
 
 /// How many lines below a file the note may still be telling what is there.
@@ -100,14 +99,6 @@ fn is_file(claim: &Claim) -> bool {
     claim.assertion.kind() == Kind::File
 }
 
-/// The symbol that a claim names, if it has words enough to be found in one place.
-fn symbol(claim: &Claim) -> Option<String> {
-    let Assertion::Name(name @ Name { is_there: true, .. }) = &claim.assertion else { return None };
-    let word = source::last_part(&name.text);
-    let is_telling = (likeness::parts(word).len() > 1 || word.contains('_')) && Product::called(word).is_none();
-    (is_telling && matches!(name.sort, Sort::Symbol | Sort::Variable | Sort::Flag)).then(|| word.to_owned())
-}
-
 fn home(claim: &Claim) -> Option<&Home> {
     if let Assertion::Name(name) = &claim.assertion { Some(&name.home) } else { None }
 }
@@ -134,22 +125,22 @@ fn furnish_file(claims: &mut [Claim], at: usize) {
     let above = above.filter(|it| matches!(home(it), Some(Home::In(_))) && is_nearest(it) && it.group == file.group);
     let all = above.chain(beside.iter().filter(|it| !is_shared || is_nearest(it))).chain(below);
     let mut all: Vec<_> =
-        all.filter(|it| (it.stance >= Stance::Presumed || is_place) && symbol(it).is_some()).collect();
+        all.filter(|it| (it.stance >= Stance::Presumed || is_place) && it.symbol().is_some()).collect();
     // A function says more of its file than its arguments do.
     if !is_place && all.iter().any(|it| it.rule != "mentioned") {
         all.retain(|it| it.rule != "mentioned");
     }
-    let symbols: Vec<_> = all.into_iter().filter_map(symbol).collect();
+    let symbols: Vec<_> = all.into_iter().filter_map(Claim::symbol).collect();
     // Whatever else the line names may be what the file is named for.
     let is_placed = |it: &&Claim| matches!(home(it), Some(Home::In(_))) && it.assertion.is_presence();
     let placed = beside.iter().filter(is_placed).map(|it| source::last_part(&it.subject).to_owned());
-    let others: Vec<_> = beside.iter().filter_map(symbol).chain(placed).filter(|_| !is_shared).collect();
+    let others: Vec<_> = beside.iter().filter_map(Claim::symbol).chain(placed).filter(|_| !is_shared).collect();
     let end = start + if is_place && !is_shared { beside.len() } else { 0 };
     claims[at].beside.quotes.extend(others.into_iter().filter(|it| !symbols.contains(it)));
     claims[at].beside.symbols.splice(..0, symbols);
     claims[at].beside.is_topic &= !is_shared;
     // The place answers for its lines.
-    for claim in claims[start..end].iter_mut().filter(|it| symbol(it).is_some()) {
+    for claim in claims[start..end].iter_mut().filter(|it| it.symbol().is_some()) {
         if let Assertion::Name(name) = &mut claim.assertion {
             name.lines = None;
         }
@@ -170,7 +161,7 @@ fn furnish_type(line: &mut [Claim]) {
     let is_free = |it: &&Claim| {
         it.stance >= Stance::Presumed && !matches!(home(it), Some(Home::Of(_))) && !it.subject.starts_with('_')
     };
-    let symbols = line.iter().take(MOST_NEAR).filter(is_free).filter_map(symbol);
+    let symbols = line.iter().take(MOST_NEAR).filter(is_free).filter_map(Claim::symbol);
     let (types, others): (Vec<_>, Vec<_>) = symbols.partition(is_type);
     if let [only] = &types[..]
         && !line.iter().any(is_file)

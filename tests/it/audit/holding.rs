@@ -153,3 +153,14 @@ fn a_type_is_not_verified_by_only_some_of_what_is_said_to_be_in_it() {
         assert_eq!(verified.contains(&format!("verified {name}")), holds, "{verified}");
     }
 }
+
+#[test]
+fn a_file_of_an_unfamiliar_type_is_held_to_its_symbols() {
+    let ferry = Ferry::new();
+    ferry.0.commit("hail.gs", "function onHail() {}\n", "Hail");
+    ferry.0.commit("toll.gs", "function payToll() {}\n", "Pay");
+    #[rustfmt::skip]
+    ferry.check(&[
+        ("## Files\n- `{}`: starts at `onHail`", "hail.gs", "toll.gs", "warning toll.gs: it does not have onHail"),
+    ]);
+}
