@@ -134,6 +134,7 @@ fn try_rule(claim: &Claim, evidence: &Evidence) -> Answer<Ruling> {
         Assertion::Script { runner, name } => packages::script(runner, name, evidence.files),
         Assertion::Tag { name } => history::tag(name, claim, evidence),
         Assertion::Commit { id, place, title } => history::commit(id, place, title, evidence),
+        Assertion::Subject { .. } if !evidence.files.may_compare(Kind::Commit) => Ok(Ruling::NoClaim),
         Assertion::Subject { text } => Ok(titles::subject(text, git()?)),
         Assertion::Branch { name, state } => history::branch(name, *state, evidence),
         Assertion::Pushed { what: what @ Revision::Head, to, pushed: false } => {

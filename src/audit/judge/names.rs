@@ -241,8 +241,7 @@ fn missing(name: &Name, home: Option<&str>, evidence: &Evidence) -> Answer<Rulin
     for other in spellings(name) {
         let found = files.search(&other)?;
         let alike = found.trace.filter(|it| it.0 == Occurrence::Alike && name.sort != Sort::Route).map(|it| it.1);
-        let path =
-            found.files.into_iter().next().or(alike).filter(|path| !other.ends_with(": ") || path.ends_with(".rs"));
+        let path = found.files.into_iter().chain(alike).find(|path| !other.ends_with(": ") || path.ends_with(".rs"));
         traces.extend(path.map(|path| (Occurrence::Alike, path)));
     }
     let absent = home.map_or(NOT_IN_CODE.to_owned(), |home| format!("{NOT_IN}{home}"));

@@ -96,7 +96,7 @@ impl<'a> Search<'a> {
                 }
             } else if !found.files.iter().any(|known| known == path) {
                 found.files.push(path.to_owned());
-                let is_enough = word.need != Need::Every || found.files.len() >= MOST_FILES;
+                let is_enough = word.need == Need::First || found.files.len() >= MOST_FILES;
                 if is_enough && !word.is_settled.swap(true, Relaxed) && word.need != Need::Spare {
                     self.open.fetch_sub(1, Relaxed);
                 }

@@ -116,3 +116,13 @@ fn a_setting_a_branch_or_a_framework_is_read_in_its_shorter_forms() {
     let labels = "## Stack\n| Language | viem |\n|-|-|\n| Pages | react |\n| Queries | kysely |\n| Hosting | none |";
     assert_eq!(ferry.flags(&format!("{SOUND}{labels}")), "");
 }
+
+#[test]
+fn a_rust_field_excuses_its_flag_whichever_file_has_the_word_first() {
+    let ferry = slipway();
+    ferry.0.commit("a/chart.yaml", "plot:\n  scale: 2\n", "Plot the chart");
+    let note = format!("{SOUND}Added the `--scale` flag.");
+    assert!(ferry.flags(&note).starts_with("warning --scale"));
+    ferry.0.commit("src/args.rs", "struct Args {\n    scale: u8,\n}\n", "Take a scale");
+    assert_eq!(ferry.flags(&note), "");
+}
