@@ -97,7 +97,8 @@ pub fn of_type(
         return Some(Ruling::Alike(format!("found in {user}; {UNREAD}")));
     };
     let is_lacking = lack(symbols, std::slice::from_ref(home), files);
-    if !is_lacking && !(*is_topic && symbols.iter().all(|word| is_only_called(word, name, home, files))) {
+    let is_caller = || *is_topic && symbols.iter().all(|word| is_only_called(word, name, home, files));
+    if !is_lacking && !is_caller() {
         let text = files.text(home).ok()?;
         let stray = symbols.iter().find(|word| *is_container && !members::is_inside(word, name, home, &text))?;
         return Some(Ruling::Alike(format!("it is in {home}, but was not seen to hold {stray}")));
